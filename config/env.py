@@ -1,0 +1,109 @@
+"""The one place where settings are read.
+
+From weakest to strongest: defaults, the home's askgrc.toml, the working directory's (or the one that
+ASKGRC_CONFIG names), each followed by its environments/<name>.toml, then .env, then the environment.
+"""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from functools import lru_cache
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+from dotenv import dotenv_values
+from pydantic import ValidationError
+
+from config.schema import AI_ALIASES, SECTIONS, Ai, Configuration
+
+FILE_NAME = "askgrc.toml"
+DEFAULT_HOME = "~/.askgrc"
+
+Layer = dict[tuple[str, str], Any]
+
+_VARIABLES = {
+    **{Ai.variable(key): ("ai", key) for key in AI_ALIASES},
+    **{cls.variable(key): (name, key) for name, cls in SECTIONS.items() for key in cls.model_fields},
+}
+_EMPTY_IS_A_VALUE = {("ai", "allowed_endpoints")}
+
+
+class ConfigurationError(ImproperlyConfigured):
+    """Its message names the setting and never its value, which may be a secret."""
+
+
+def current(config_file: Path | None = None) -> Configuration:
+    """The settings as they are now, so that a policy change needs no restart."""
+    dotenv = _parse_dotenv(_read(Path(".env")))
+    home = Path(variable("ASKGRC_HOME") or DEFAULT_HOME).expanduser().absolute()
+    named = config_file or variable("ASKGRC_CONFIG")
+    if named and not Path(named).is_file():
+        raise ConfigurationError(f"There is no configuration file at {named}.")
+    files = [home / FILE_NAME, Path(named or FILE_NAME)]
+    variables = _from_variables(dotenv) | _from_variables(os.environ)
+
+    values = _merge(files) | variables
+    if environment := values.get(("ai", "environment")):
+        overlay = Path("environments", f"{environment}.toml")
+        values = _merge([path for file in files for path in (file, file.parent / overlay)]) | variables
+    return _validate(home, values)
+
+
+def variable(name: str) -> str | None:
+    return os.environ.get(name) or _parse_dotenv(_read(Path(".env"))).get(name)
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    except (OSError, UnicodeError) as error:
+        raise ConfigurationError(f"{path} cannot be read as UTF-8 text ({type(error).__name__}).") from None
+
+
+@lru_cache(maxsize=4)
+def _parse_dotenv(text: str) -> dict[str, str | None]:
+    return dotenv_values(stream=StringIO(text), interpolate=False)
+
+
+def _from_variables(variables: Mapping[str, str | None]) -> Layer:
+    found = ((key, variables.get(name)) for name, key in _VARIABLES.items())
+    return {
+        _canonical(*key): value for key, value in found if value or (value == "" and key in _EMPTY_IS_A_VALUE)
+    }
+
+
+def _merge(files: list[Path]) -> Layer:
+    return {key: value for file in files for key, value in _parse_toml(file, _read(file)).items()}
+
+
+@lru_cache(maxsize=16)
+def _parse_toml(file: Path, text: str) -> Layer:
+    try:
+        tables = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigurationError(f"{file} is not valid TOML: {error}.") from None
+    for name, table in tables.items():
+        if name not in SECTIONS or not isinstance(table, dict):
+            raise ConfigurationError(f"{file}: '{name}' is not one of the tables {', '.join(SECTIONS)}.")
+    return {_canonical(name, key): value for name, table in tables.items() for key, value in table.items()}
+
+
+def _canonical(section: str, key: str) -> tuple[str, str]:
+    return ("assistant", AI_ALIASES[key]) if section == "ai" and key in AI_ALIASES else (section, key)
+
+
+def _validate(home: Path, values: Layer) -> Configuration:
+    tables: dict[str, Any] = {"home": home}
+    for (section, key), value in values.items():
+        tables.setdefault(section, {})[key] = value
+    try:
+        return Configuration.model_validate(tables)
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors():
+            section, key = map(str, problem["loc"][:2])
+            message = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            problems.append(f"{SECTIONS[section].variable(key)} ([{section}] {key}): {message}.")
+        raise ConfigurationError("\n".join(problems)) from None

@@ -1,0 +1,133 @@
+"""Every setting, with its type, default and effect."""
+
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AnyHttpUrl, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, field_validator
+
+Provider = Literal["mistral", "openai", "anthropic", "ollama", "builtin"]
+Mode = Literal["off", "byo", "managed_endpoint", "managed_claude", "managed_claude_baa"]
+DataScope = Literal["code_only", "synthetic", "records", "deidentified", "phi"]
+DataClass = Literal["synthetic", "phi"]
+
+
+def _split_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+CommaList = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
+
+
+class Section(BaseModel):
+    """A table of askgrc.toml. Each key is also an environment variable."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    prefix: ClassVar[str]
+    unprefixed: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def variable(cls, key: str) -> str:
+        return key.upper() if key in cls.unprefixed else cls.prefix + key.upper()
+
+
+class Server(Section):
+    prefix = "ASKGRC_"
+    unprefixed = ("database_url", "redis_url")
+
+    database_url: SecretStr | None = None
+    """A PostgreSQL URL. Unset, the database is SQLite in the home."""
+    redis_url: SecretStr | None = None
+    """A Redis URL for the queue and locks. Unset, both are files in the home."""
+    secret_key: SecretStr | None = None
+    """Signs sessions, links and tokens. Unset, one is generated and kept in the home."""
+    url: AnyHttpUrl | None = None
+    """The address that people use. With `https`, askgrc expects a TLS proxy and its cookies are secure."""
+    time_zone: ZoneInfo = ZoneInfo("UTC")
+    """Decides which day is today, for "overdue" and "expired"."""
+    debug: bool = False
+    """Django's debug pages. Refused in production."""
+    worker_threads: int = Field(200, ge=1)
+    """Questions that one worker handles at once. They mostly wait for a provider."""
+    queue_limit: int = Field(1000, ge=1)
+    """Questions that may wait for a worker. Past that, new ones are refused."""
+
+
+class Assistant(Section):
+    prefix = "AI_ASSISTANT_"
+
+    enabled: bool = False
+    """Turns questions on. With any provider but `builtin`, this is the consent to send them to it."""
+    provider: Provider = "mistral"
+    """Who plans and summarises: a model's provider, or `builtin` for none."""
+    api_key: SecretStr = SecretStr("")
+    """The provider's key. Ollama and many gateways need none."""
+    base_url: str = ""
+    """The provider's address. Empty means its usual one."""
+    model: str = "mistral-small-latest"
+    """The chat model."""
+    max_tokens: int = Field(1024, ge=1)
+    """The longest reply, hidden reasoning included."""
+    semantic_enabled: bool = False
+    """Finds requirements by meaning."""
+    embed_provider: Literal["mistral", "openai", "ollama", "local"] | None = None
+    """Who computes embeddings. Unset, it is the provider, and `local` for `builtin`."""
+    embed_model: str = ""
+    """The embedding model. Empty means the provider's usual one, such as `mistral-embed`."""
+    connect_timeout: float = Field(2, gt=0)
+    """Seconds to reach the provider."""
+    timeout: float = Field(30, gt=0)
+    """Seconds for one provider call, retries included."""
+    max_tool_rounds: int = Field(3, ge=1)
+    """The most steps in a plan."""
+    max_records_per_tool: int = Field(5, ge=1)
+    """The most cards from one step. The total is always the true one."""
+    ollama_url: str = "http://ollama:11434"
+    """Ollama's address."""
+    num_ctx: int = Field(8192, ge=1)
+    """Ollama's context window."""
+    routing_think: bool = False
+    """Lets an Ollama model think before it plans."""
+    answer_ttl: int = Field(3600, ge=1)
+    """Seconds for which a question and its answer are kept."""
+    rate_limit: int = Field(30, ge=0)
+    """Questions that one person may ask in a minute; 0 for no limit."""
+
+    @field_validator("provider", mode="before")
+    @classmethod
+    def _claude_is_anthropic(cls, name: Any) -> Any:
+        return "anthropic" if name == "claude" else name
+
+
+class Ai(Section):
+    prefix = "ASKGRC_AI_"
+
+    mode: Mode | None = None
+    """Unset, `byo`; or `managed_endpoint` once the assistant is enabled with a model's provider."""
+    data_scope: DataScope | None = None
+    """Unset, `code_only`; or `records` once the assistant is enabled with a model's provider."""
+    environment: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    """This instance's name: `dev`, `staging`, `prod` or your own. `serve` needs one."""
+    data_class: DataClass | None = None
+    """Whether the register holds real data. Derived for `dev`, `staging` and `prod`."""
+    production: bool | None = None
+    """Sets the ceiling on `data_scope`. Derived for `dev`, `staging` and `prod`."""
+    baa_attested: bool = False
+    """States that a business associate agreement is signed, as `managed_claude_baa` requires."""
+    allowed_endpoints: CommaList | None = None
+    """The `host` or `host:port` addresses that may be called. Unset, the provider's alone; empty, none."""
+
+
+class Configuration(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    home: Path
+    server: Server = Server()
+    assistant: Assistant = Assistant()
+    ai: Ai = Ai()
+
+
+SECTIONS: dict[str, type[Section]] = {"server": Server, "assistant": Assistant, "ai": Ai}
+
+# Keys of [ai] that are other names for keys of [assistant].
+AI_ALIASES = {"provider": "provider", "model": "model", "endpoint": "base_url"}
