@@ -1,0 +1,69 @@
+"""What askgrc's commands share."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from assistant.register.models import Person
+
+
+class Command(BaseCommand):
+    needs_database = True
+    requires_system_checks: Any = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if self.needs_database:
+            prepare_database()
+        return super().execute(*args, **options)
+
+    def tell(self, message: str) -> None:
+        """Standard output is for results alone."""
+        self.stderr.write(message, style_func=str)
+
+
+def prepare_database() -> None:
+    """Migrates SQLite by itself. A shared database is migrated once, on purpose, by its operator."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.HOME / "migrate.lock"):
+            if _is_behind():
+                call_command("migrate", verbosity=0, skip_checks=True)
+        return
+    try:
+        if _is_behind():
+            raise CommandError("The database is not up to date. Run: askgrc migrate")
+    except OperationalError:
+        raise CommandError(
+            "The database cannot be reached. Check DATABASE_URL, or run: askgrc doctor"
+        ) from None
+
+
+def _is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def add_as_user(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--as", dest="username", required=True, metavar="USER", help="act with this user's rights"
+    )
+
+
+def active_person(username: str) -> Person:
+    if person := Person.objects.filter(username=username, is_active=True).first():
+        return person
+    raise CommandError(f"There is no active user named '{username}' in {settings.HOME} (ASKGRC_HOME).")
+
+
+def input_lines(argument: str) -> Iterator[str]:
+    """The argument itself or, for `-`, each line of standard input."""
+    if argument == "-":
+        yield from (line.decode("utf-8-sig", errors="replace").strip() for line in sys.stdin.buffer)
+    else:
+        yield argument

@@ -1,0 +1,38 @@
+"""The `askgrc` command: Django's management commands, with hyphens allowed in their names."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from config.env import ConfigurationError
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    name, *arguments = sys.argv[1:] or ["--help"]
+    if name == "--version":
+        print(version("askgrc"))
+        return
+    try:
+        django.setup()
+        if name in ("-h", "--help", "help") and not arguments:
+            print(_overview())
+        else:
+            execute_from_command_line(["askgrc", name.replace("-", "_"), *arguments])
+    except ConfigurationError as error:
+        sys.exit(str(error))
+
+
+def _overview() -> str:
+    ours = {name: app for name, app in get_commands().items() if app.startswith(("assistant", "worker"))}
+    lines = [f"  {name:24}{load_command_class(app, name).help}" for name, app in sorted(ours.items())]
+    return "\n".join(
+        ["usage: askgrc COMMAND [--help]", "", *lines, "", "Django's commands work too: migrate, check…"]
+    )
+
+
+if __name__ == "__main__":
+    main()
