@@ -7,6 +7,7 @@ from assistant.policy.resolver import Posture, is_managed, resolve_effective_pol
 from config import env
 from config.schema import Configuration, DataClass, DataScope, Mode
 
+NOT_ENABLED = "The assistant is not enabled: set AI_ASSISTANT_ENABLED to true."
 OFF = "AI is turned off by policy: ASKGRC_AI_MODE ([ai] mode) is off."
 IN_PROCESS = ("builtin", "local")
 """The planner and the embedder that send nothing anywhere."""
@@ -61,7 +62,7 @@ def assistant_refusal(configuration: Configuration | None = None) -> str | None:
     """Why no question may be asked with the configured provider, if that is so."""
     configuration = configuration or env.current()
     if not configuration.assistant.enabled:
-        return "The assistant is not enabled: set AI_ASSISTANT_ENABLED to true."
+        return NOT_ENABLED
     return provider_refusal(current_policy(configuration), configuration.assistant.provider)
 
 

@@ -1,0 +1,85 @@
+"""The one door to a provider. Each entry point resolves the policy afresh, and raises Unavailable.
+
+`username` is whom the audit names: empty for the server's own work.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from assistant.errors import AssistantDisabled
+from assistant.policy.addresses import allowlist_refusal, cleartext_refusal
+from assistant.policy.audit import Trail
+from assistant.policy.effective import NOT_ENABLED, current_policy, provider_refusal, record_refusal
+from assistant.policy.models import Outcome, Purpose
+from assistant.policy.payloads import Finding, Passage, summary_data, without_identifiers
+from assistant.providers import calls
+from assistant.providers.dialect import Prompt, Schema, Vector
+from assistant.providers.endpoints import Endpoint, chat_endpoint, embedding_endpoint
+from config import env
+from config.schema import Assistant, Configuration
+
+
+def plan(instructions: str, message: str, schema: Schema, *, username: str) -> str:
+    """It takes no record, so every scope allows it."""
+    endpoint, trail = _admit(Purpose.PLAN, chat_endpoint, username)
+    return calls.complete(endpoint, Prompt(instructions, message, schema), partial(trail.witness, ()))
+
+
+def summarise(instructions: str, findings: Sequence[Finding], request: str, *, username: str) -> str:
+    records = [record for finding in findings for record in finding.records]
+    # A count tells of records too, so a finding with no card needs the same scope.
+    phi = [each.phi for each in findings] + [each.phi for each in records]
+    endpoint, trail = _admit(Purpose.SUMMARY, chat_endpoint, username, phi)
+    prompt = Prompt(instructions, f"Data: {summary_data(findings)}\n\n{without_identifiers(request)}")
+    references = list(dict.fromkeys(record.reference for record in records))
+    return calls.complete(endpoint, prompt, partial(trail.witness, references))
+
+
+def embed(passages: Sequence[Passage], *, username: str = "") -> list[Vector]:
+    """All or nothing: leave out beforehand the records that `effective.may_leave` refuses."""
+    endpoint, trail = _admit(Purpose.EMBEDDING, embedding_endpoint, username, [each.phi for each in passages])
+    return calls.embed(
+        endpoint,
+        [without_identifiers(passage.text) for passage in passages],
+        lambda batch: partial(trail.witness, [passages[index].reference for index in batch]),
+    )
+
+
+def embed_query(text: str, *, username: str) -> Vector:
+    """A query is of use only against embedded records, so it needs the scope that they do."""
+    endpoint, trail = _admit(Purpose.EMBEDDING, embedding_endpoint, username, [False])
+    return calls.embed(endpoint, [without_identifiers(text)], lambda batch: partial(trail.witness, ()))[0]
+
+
+def chat(instructions: str, prompt: str, *, username: str) -> str:
+    """The code assistant's prompt, which is `code_only` whatever the scope."""
+    endpoint, trail = _admit(Purpose.CHAT, chat_endpoint, username)
+    return calls.complete(endpoint, Prompt(instructions, prompt), partial(trail.witness, ()))
+
+
+def refusal(configuration: Configuration, endpoint: Endpoint, phi: Iterable[bool] = ()) -> str | None:
+    """Why the settings forbid sending records of these classes there, if they do. It uses no network."""
+    policy = current_policy(configuration)
+    reasons = [
+        provider_refusal(policy, endpoint.provider),
+        *(record_refusal(policy, phi=each) for each in sorted(set(phi))),
+        allowlist_refusal(endpoint, configuration.ai.allowed_endpoints),
+    ]
+    return next(filter(None, reasons), None)
+
+
+def _admit(
+    purpose: Purpose, endpoint_of: Callable[[Assistant], Endpoint], username: str, phi: Iterable[bool] = ()
+) -> tuple[Endpoint, Trail]:
+    configuration = env.current()
+    # The code assistant and the index have switches of their own.
+    if purpose in (Purpose.PLAN, Purpose.SUMMARY) and not configuration.assistant.enabled:
+        raise AssistantDisabled(NOT_ENABLED)
+    endpoint = endpoint_of(configuration.assistant)
+    policy = current_policy(configuration)
+    trail = Trail(username, purpose, policy, endpoint.provider, endpoint.model, endpoint.address)
+    if reason := refusal(configuration, endpoint, phi) or cleartext_refusal(endpoint):
+        trail.write(outcome=Outcome.BLOCKED)
+        raise AssistantDisabled(reason)
+    endpoint.check_key()
+    return endpoint, trail

@@ -1,0 +1,51 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Purpose(models.TextChoices):
+    PLAN = "plan", _("Plan")
+    SUMMARY = "summary", _("Summary")
+    EMBEDDING = "embedding", _("Embedding")
+    CHAT = "chat", _("Code assistant")
+    MCP = "mcp", _("MCP client")
+
+
+class Outcome(models.TextChoices):
+    """A failure has the code of its error."""
+
+    PENDING = "pending", _("No reply recorded")
+    OK = "ok", _("Succeeded")
+    BLOCKED = "blocked", _("Blocked by policy")
+    UNREACHABLE = "assistant_unreachable", _("Provider unavailable")
+    MODEL_MISSING = "model_missing", _("Unknown model")
+    MODEL_ERROR = "model_error", _("Refused or unusable")
+
+
+class AuditEntry(models.Model):
+    """One request to a model, or one reply to an MCP client. It holds no question, reply or key."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    # A name and not a link, so that the row outlives the account. Empty for the server's own work.
+    username = models.CharField(max_length=150, blank=True)
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    provider = models.CharField(max_length=20)
+    model = models.TextField(blank=True)
+    host = models.TextField(blank=True)
+    mode = models.CharField(max_length=20)
+    data_scope = models.CharField(max_length=20)
+    references = models.JSONField(default=list)
+    sent_bytes = models.PositiveIntegerField(default=0)
+
+    outcome = models.CharField(max_length=30, choices=Outcome, default=Outcome.PENDING)
+    status = models.PositiveSmallIntegerField(null=True)
+    reply_bytes = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveIntegerField(null=True)
+    output_tokens = models.PositiveIntegerField(null=True)
+    milliseconds = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["-at", "-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} at {self.at:%Y-%m-%d %H:%M:%S}: {self.outcome}"

@@ -1,0 +1,72 @@
+"""Ollama's own API, which alone lets a client set the context window."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, FiniteFloat
+
+from assistant.providers.dialect import Completion, Dialect, Embeddings, Ending, Prompt, Quirks, messages
+from assistant.providers.endpoints import Endpoint
+from assistant.providers.failures import Refused, TooLong
+from assistant.providers.transport import Request
+
+_BYTES_A_TOKEN = 3
+
+
+class _Message(BaseModel):
+    content: str = ""
+
+
+class _ChatReply(BaseModel):
+    message: _Message
+    done: bool = False
+    done_reason: str | None = None
+    prompt_eval_count: int | None = None
+    eval_count: int | None = None
+
+
+class _EmbeddingReply(BaseModel):
+    embeddings: list[list[FiniteFloat]]
+    prompt_eval_count: int | None = None
+
+
+class Ollama(Dialect):
+    def chat_request(self, endpoint: Endpoint, prompt: Prompt, quirks: Quirks) -> Request:
+        settings = endpoint.settings
+        # Older servers ignore `truncate`, drop the start of a long prompt and answer all the same.
+        tokens = len((prompt.instructions + prompt.message).encode(errors="replace")) // _BYTES_A_TOKEN
+        if tokens > settings.num_ctx:
+            raise TooLong(f"The prompt, of about {tokens} tokens, is too long. Raise AI_ASSISTANT_NUM_CTX.")
+        body = {
+            "model": endpoint.model,
+            "messages": messages(prompt),
+            "stream": False,
+            "think": bool(prompt.schema) and settings.routing_think and "no_thinking" not in quirks,
+            "truncate": False,
+            "shift": False,
+            "options": {"num_ctx": settings.num_ctx, "num_predict": settings.max_tokens, "temperature": 0},
+        }
+        if prompt.schema:
+            body["format"] = "json" if "no_schema" in quirks else prompt.schema
+        return Request("/api/chat", {}, body)
+
+    def workarounds(self, request: Request, refusal: Refused) -> list[str]:
+        if request.body["think"] and refusal.names("thinking"):
+            return ["no_thinking"]
+        return ["no_schema"] if "format" in request.body else []
+
+    def read_chat(self, content: bytes) -> Completion:
+        reply = _ChatReply.model_validate_json(content)
+        ending = Ending.CUT_OFF if reply.done_reason == "length" else Ending.COMPLETE
+        return Completion(
+            reply.message.content,
+            ending if reply.done else Ending.FAILED,
+            input_tokens=reply.prompt_eval_count,
+            output_tokens=reply.eval_count,
+        )
+
+    def embedding_request(self, endpoint: Endpoint, texts: Sequence[str]) -> Request:
+        return Request("/api/embed", {}, {"model": endpoint.model, "input": list(texts)})
+
+    def read_embeddings(self, content: bytes) -> Embeddings:
+        reply = _EmbeddingReply.model_validate_json(content)
+        return Embeddings(reply.embeddings, input_tokens=reply.prompt_eval_count)
