@@ -74,6 +74,10 @@ class Assistant(Section):
     """Who computes embeddings. Unset, it is the provider, and `local` for `builtin`."""
     embed_model: str = ""
     """The embedding model. Empty means the provider's usual one, such as `mistral-embed`."""
+    embed_base_url: str = ""
+    """The embedding provider's address, where it is not the chat provider's."""
+    embed_api_key: SecretStr = SecretStr("")
+    """The key for an embedding provider or address that is not the chat provider's."""
     connect_timeout: float = Field(2, gt=0)
     """Seconds to reach the provider."""
     timeout: float = Field(30, gt=0)

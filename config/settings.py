@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "rest_framework",
     "assistant.register",
+    "assistant.policy",
 ]
 
 if _server.database_url:

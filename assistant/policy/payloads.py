@@ -40,7 +40,10 @@ class Finding:
 
 def summary_data(findings: Sequence[Finding]) -> str:
     data = [
-        {**finding.about, "records": [{"reference": each.reference, **each.fields} for each in finding.records]}
+        {
+            **finding.about,
+            "records": [{"reference": each.reference, **each.fields} for each in finding.records],
+        }
         for finding in findings
     ]
     return json.dumps(_compact(data), ensure_ascii=False)

@@ -52,7 +52,9 @@ class Anthropic(Dialect):
             "messages": [{"role": "user", "content": prompt.message}],
         }
         if prompt.schema and "no_schema" not in quirks:
-            body["tools"] = [{"name": _TOOL, "description": "Submit the plan.", "input_schema": prompt.schema}]
+            body["tools"] = [
+                {"name": _TOOL, "description": "Submit the plan.", "input_schema": prompt.schema}
+            ]
             body["tool_choice"] = {"type": "tool", "name": _TOOL}
             if "no_forced_tool" in quirks:
                 body["tool_choice"] = {"type": "auto"}

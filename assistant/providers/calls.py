@@ -81,7 +81,9 @@ def embed(endpoint: Endpoint, texts: Sequence[str], witness_of: Callable[[range]
         deadline = time.monotonic() + endpoint.settings.timeout
         check = partial(_check_embeddings, len(batch))
         try:
-            return _send(endpoint, request, deadline, witness_of(batch), dialect.read_embeddings, check).vectors
+            return _send(
+                endpoint, request, deadline, witness_of(batch), dialect.read_embeddings, check
+            ).vectors
         except (Refused, TooLong) as refusal:
             if half := len(batch) // 2:
                 return vectors_of(batch[:half]) + vectors_of(batch[half:])

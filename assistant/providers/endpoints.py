@@ -51,7 +51,9 @@ class Endpoint:
         if not self.key and (self.provider in ("mistral", "anthropic") or self.is_openai_itself):
             raise AssistantUnreachable(f"{self.provider} needs a key: set {self.key_setting}.")
         if not (self.key.isascii() and self.key.isprintable()):
-            raise AssistantUnreachable(f"{self.key_setting} holds a character that no key has. Paste it again.")
+            raise AssistantUnreachable(
+                f"{self.key_setting} holds a character that no key has. Paste it again."
+            )
 
 
 def chat_endpoint(settings: Assistant) -> Endpoint:
@@ -77,7 +79,9 @@ def embedding_endpoint(settings: Assistant) -> Endpoint:
     return _endpoint(settings, provider, model, "embed_model", "embed_" if apart else "")
 
 
-def _endpoint(settings: Assistant, provider: str, model: str, model_setting: str, prefix: str = "") -> Endpoint:
+def _endpoint(
+    settings: Assistant, provider: str, model: str, model_setting: str, prefix: str = ""
+) -> Endpoint:
     url_setting, key_setting = f"{prefix}base_url", f"{prefix}api_key"
     if provider == "ollama" and not (prefix and settings.embed_base_url):
         stands_in = not prefix and settings.base_url and "ollama_url" not in settings.model_fields_set

@@ -49,13 +49,17 @@ def failure(endpoint: Endpoint, response: Response) -> Unavailable:
         return AssistantUnreachable(f"{said}: the account's quota or credit is spent.")
     if _NO_MODEL.search(text) or (status == 404 and is_json_error and not _NO_ROUTE.search(text)):
         pull = f", or run: ollama pull {endpoint.model}" if endpoint.provider == "ollama" else "."
-        return ModelMissing(f"{said}: it has no model '{endpoint.model}'. Check {endpoint.model_setting}{pull}")
+        return ModelMissing(
+            f"{said}: it has no model '{endpoint.model}'. Check {endpoint.model_setting}{pull}"
+        )
     if status in (401, 403):
         return AssistantUnreachable(f"{said}. Check {endpoint.key_setting}, and the account's quota.")
     if status in (404, 405):
         return AssistantUnreachable(f"{said}: no such API is there. Check {endpoint.url_setting}.")
     if status == 413 or _TOO_LONG.search(text) or (status == 429 and _exceeds_token_budget(response.headers)):
-        advice = "Raise AI_ASSISTANT_NUM_CTX." if endpoint.provider == "ollama" else "Use a larger model or plan."
+        advice = (
+            "Raise AI_ASSISTANT_NUM_CTX." if endpoint.provider == "ollama" else "Use a larger model or plan."
+        )
         return TooLong(f"{said}: the request is too long. {advice}")
     if status in (408, 409, 429) or (status >= 500 and status != 501):
         detail = f"{said}: it is {'limiting the rate of calls' if status == 429 else 'busy or failing'}."

@@ -5,7 +5,16 @@ from typing import Any
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from assistant.providers.dialect import Completion, Dialect, Embeddings, Ending, Prompt, Quirks, Schema, messages
+from assistant.providers.dialect import (
+    Completion,
+    Dialect,
+    Embeddings,
+    Ending,
+    Prompt,
+    Quirks,
+    Schema,
+    messages,
+)
 from assistant.providers.endpoints import Endpoint
 from assistant.providers.failures import Refused
 from assistant.providers.transport import Request
@@ -68,7 +77,9 @@ class OpenAI(Dialect):
         return Request("/chat/completions", _authorization(endpoint), body)
 
     def extras(self, endpoint: Endpoint) -> dict[str, Any]:
-        return {"store": False, "reasoning_effort": "none"} if endpoint.is_openai_itself else {"temperature": 0}
+        return (
+            {"store": False, "reasoning_effort": "none"} if endpoint.is_openai_itself else {"temperature": 0}
+        )
 
     def constraint(self, endpoint: Endpoint, schema: Schema) -> dict[str, Any]:
         """Local servers enforce any schema, and a small model should not have to spell out nulls."""
@@ -87,13 +98,17 @@ class OpenAI(Dialect):
         text = choice.message.content or ""
         return Completion(
             text if isinstance(text, str) else "".join(chunk.text for chunk in text if chunk.type == "text"),
-            Ending.REFUSED if choice.message.refusal else _ENDINGS.get(choice.finish_reason or "", Ending.COMPLETE),
+            Ending.REFUSED
+            if choice.message.refusal
+            else _ENDINGS.get(choice.finish_reason or "", Ending.COMPLETE),
             input_tokens=usage.prompt_tokens,
             output_tokens=usage.completion_tokens,
         )
 
     def embedding_request(self, endpoint: Endpoint, texts: Sequence[str]) -> Request:
-        return Request("/embeddings", _authorization(endpoint), {"model": endpoint.model, "input": list(texts)})
+        return Request(
+            "/embeddings", _authorization(endpoint), {"model": endpoint.model, "input": list(texts)}
+        )
 
     def read_embeddings(self, content: bytes) -> Embeddings:
         reply = _EmbeddingReply.model_validate_json(content)

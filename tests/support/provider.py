@@ -47,7 +47,9 @@ class Received:
 
     @property
     def instructions(self):
-        return self.body["system"][0]["text"] if "system" in self.body else self.body["messages"][0]["content"]
+        return (
+            self.body["system"][0]["text"] if "system" in self.body else self.body["messages"][0]["content"]
+        )
 
     @property
     def message(self):
@@ -81,7 +83,9 @@ def error(status, body=None, **headers):
 
 
 def rate_limited(retry_after=0):
-    return error(429, {"error": {"message": "slow down", "code": "rate_limit_exceeded"}}, retry_after=retry_after)
+    return error(
+        429, {"error": {"message": "slow down", "code": "rate_limit_exceeded"}}, retry_after=retry_after
+    )
 
 
 def garbage():
