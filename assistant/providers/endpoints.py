@@ -106,5 +106,5 @@ def _parsed(text: str, setting: str) -> httpx.URL:
     except (httpx.InvalidURL, UnicodeError):
         pass
     raise AssistantDisabled(
-        f"{Assistant.variable(setting)} must be an http:// or https:// address, with no user name or password."
+        f"{Assistant.variable(setting)} must be an http:// or https:// address with no password in it."
     )
