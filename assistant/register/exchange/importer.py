@@ -21,6 +21,7 @@ class Report:
     updated: int = 0
     unchanged: int = 0
     errors: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 @transaction.atomic
@@ -39,7 +40,7 @@ class _Line:
 
 class _Import:
     def __init__(self, tables: list[Table]):
-        self.report = Report()
+        self.report = Report(notes=[note for table in tables for note in table.notes])
         self.lines: dict[str, dict[str, _Line]] = {}
         for table in tables:
             self._index(table)

@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from assistant.register.exchange.tables import Table, UnreadableFile
+from assistant.register.frameworks.tables import framework_tables, is_framework_file
 from assistant.register.kinds import KINDS
 
 PEOPLE = "people"
@@ -12,6 +13,8 @@ PEOPLE = "people"
 def read(path: Path, kind: str | None = None) -> list[Table]:
     if not path.exists():
         raise UnreadableFile(str(path), "there is no such file or folder.")
+    if path.is_file() and is_framework_file(path.name):
+        return framework_tables(path.name, path.read_bytes())
     files = sorted(path.glob("*.csv")) if path.is_dir() else [path]
     if not files:
         raise UnreadableFile(str(path), "this folder holds no CSV file.")

@@ -12,6 +12,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[tuple[int, Sequence[str]]]
     """Each with its line in the file."""
+    notes: Sequence[str] = ()
+    """What the file's reader wants the report to say."""
 
 
 @dataclass(frozen=True)

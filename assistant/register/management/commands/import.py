@@ -32,6 +32,8 @@ class Command(BaseCommand):
         if report.errors:
             raise CommandError("\n".join(["Nothing was imported.", *map(str, report.errors)]))
         if not as_json:
+            for note in report.notes:
+                self.tell(note)
             self.stdout.write(
                 f"{report.created} created, {report.updated} updated, {report.unchanged} unchanged"
             )

@@ -1,0 +1,1 @@
+"""Published frameworks, read from the formats that they come in."""
