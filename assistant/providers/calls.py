@@ -1,11 +1,11 @@
 """A logical call: as many requests as retries, workarounds and batches take, each shown to a witness."""
 
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
+from time import monotonic, sleep
 from typing import TypeVar
 
 from assistant.errors import ModelError
@@ -54,7 +54,7 @@ Reply = TypeVar("Reply", bound=Usage)
 
 
 def complete(endpoint: Endpoint, prompt: Prompt, witness: Witness) -> str:
-    dialect, deadline = DIALECTS[endpoint.provider], time.monotonic() + endpoint.settings.timeout
+    dialect, deadline = DIALECTS[endpoint.provider], monotonic() + endpoint.settings.timeout
     model = (endpoint.provider, str(endpoint.url), endpoint.model)
     quirks = _learned.get(model, Quirks())
     while True:
@@ -78,7 +78,7 @@ def embed(endpoint: Endpoint, texts: Sequence[str], witness_of: Callable[[range]
 
     def vectors_of(batch: range) -> list[Vector]:
         request = dialect.embedding_request(endpoint, clipped[batch.start : batch.stop])
-        deadline = time.monotonic() + endpoint.settings.timeout
+        deadline = monotonic() + endpoint.settings.timeout
         check = partial(_check_embeddings, len(batch))
         try:
             return _send(
@@ -132,9 +132,9 @@ def _send(
         except Transient as error:
             backoff = FIRST_BACKOFF * 2**retries * random.uniform(0.75, 1)
             wait = backoff if error.wait is None else error.wait
-            if retries == RETRIES or time.monotonic() + wait >= deadline:
+            if retries == RETRIES or monotonic() + wait >= deadline:
                 raise
-            time.sleep(wait)
+            sleep(wait)
             retries += 1
 
 

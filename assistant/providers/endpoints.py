@@ -44,6 +44,10 @@ class Endpoint:
         """As opposed to a gateway that speaks its format."""
         return self.url.host.endswith("api.openai.com")
 
+    @property
+    def is_ollama_cloud(self) -> bool:
+        return self.provider == "ollama" and self.model.endswith(("-cloud", ":cloud"))
+
     def at(self, path: str) -> httpx.URL:
         return self.url.copy_with(path=self.url.path.rstrip("/") + path)
 

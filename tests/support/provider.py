@@ -17,6 +17,7 @@ import json
 import math
 import re
 import threading
+import time
 import zlib
 from collections import deque
 from contextlib import suppress
@@ -138,6 +139,13 @@ class FakeProvider:
 
     def received(self, purpose):
         return [request for request in self.requests if request.purpose == purpose]
+
+    def wait_for(self, count, seconds=60):
+        """Blocks until that many requests have come."""
+        deadline = time.monotonic() + seconds
+        while len(self.requests) < count:
+            assert time.monotonic() < deadline, f"{len(self.requests)} of {count} requests came"
+            time.sleep(0.01)
 
     def __enter__(self):
         listening = threading.Event()

@@ -1,0 +1,173 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import product
+from typing import get_args
+
+import pytest
+from django.db import OperationalError, connection
+
+from assistant.errors import AssistantDisabled, AssistantUnreachable
+from assistant.policy import audit, gate
+from assistant.policy.effective import current_policy
+from assistant.policy.models import AuditEntry
+from assistant.policy.payloads import Finding, Passage, Record
+from assistant.policy.resolver import SCOPES
+from config.schema import Mode
+from tests.support.provider import KEY, FakeProvider, error, rate_limited
+
+pytestmark = pytest.mark.django_db
+
+UUID = "3f2b8c1e-7d4a-4b6f-9a21-0c5e8d7f6a10"
+
+
+def summarise(fields, phi=False):
+    findings = [Finding({"total": 1}, False, [Record("RISK-1", phi, fields)])]
+    return gate.summarise("Summarise.", findings, "QUESTION", username="ciso")
+
+
+def chat():
+    return gate.chat("Help.", "PROMPT", username="dev")
+
+
+def allowed_markers(provider, mode, scope, environment, attested):
+    """docs/policy.md's two tables, written out again."""
+    claude = provider == "anthropic" and (mode == "managed_claude" or (mode.endswith("_baa") and attested))
+    if mode != "managed_endpoint" and not claude:
+        return set()
+    production = environment == "prod"
+    phi = production and scope == "phi" and mode == "managed_claude_baa"
+    ordinary = phi or (production and scope == "records") or (environment == "dev" and scope != "code_only")
+    return {"QUESTION", "PROMPT"} | ({"ORDINARY"} if ordinary else set()) | ({"HEALTH"} if phi else set())
+
+
+@pytest.mark.parametrize("name", ["mistral", "anthropic"])
+def test_exactly_what_the_policy_allows_leaves_and_each_request_has_its_row(provider, use_provider, name):
+    calls = [
+        lambda: gate.plan("Plan.", "QUESTION", {"type": "object"}, username="ciso"),
+        lambda: summarise({"title": "ORDINARY"}),
+        lambda: summarise({"title": "HEALTH"}, phi=True),
+        lambda: gate.embed([Passage("REQ-1", False, "ORDINARY")]),
+        lambda: gate.embed([Passage("REQ-1", False, "ORDINARY"), Passage("REQ-2", True, "HEALTH")]),
+        chat,
+    ]
+    for case in product(get_args(Mode), SCOPES, ["dev", "staging", "prod", "poc"], [True, False]):
+        mode, scope, environment, attested = case
+        if not attested and mode != "managed_claude_baa":
+            continue
+        use_provider(name, mode=mode, data_scope=scope, environment=environment, baa_attested=attested)
+        before = len(provider.requests)
+        for call in calls:
+            with suppress(AssistantDisabled):
+                call()
+        sent = " ".join(request.text for request in provider.requests[before:])
+        left = {marker for marker in ("QUESTION", "PROMPT", "ORDINARY", "HEALTH") if marker in sent}
+        assert left == allowed_markers(name, *case), case
+    rows = AuditEntry.objects.exclude(outcome="blocked").order_by("pk")
+    assert [row.sent_bytes for row in rows] == [len(request.text.encode()) for request in provider.requests]
+
+
+def test_the_row_says_who_sent_what_where_and_holds_no_content(provider, use_provider):
+    use_provider("mistral")
+    provider.queue(rate_limited(), "REPLY")
+    summarise({"title": "TITLE"})
+    limited, served = AuditEntry.objects.order_by("pk").values()
+    assert (limited["outcome"], limited["status"]) == ("assistant_unreachable", 429)
+    expected = {
+        "username": "ciso",
+        "purpose": "summary",
+        "provider": "mistral",
+        "model": "test-model",
+        "host": f"127.0.0.1:{provider.port}",
+        "mode": "managed_endpoint",
+        "data_scope": "records",
+        "references": ["RISK-1"],
+        "outcome": "ok",
+        "input_tokens": len(provider.requests[1].text) // 4,
+    }
+    assert served.items() >= expected.items()
+    assert not any(secret in str(served) for secret in ("QUESTION", "TITLE", "REPLY", KEY))
+
+
+def test_no_row_no_call(provider, use_provider, monkeypatch):
+    def fail(*args, **options):
+        raise OperationalError
+
+    use_provider()
+    monkeypatch.setattr(AuditEntry, "save", fail)
+    with pytest.raises(AssistantUnreachable, match="audit"):
+        chat()
+    assert provider.requests == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_calls_wait_together_with_their_rows_committed_and_no_connection(provider, use_provider):
+    connections = []
+
+    def call(_):
+        connections.append(connection._connections["default"])
+        return chat()
+
+    use_provider()
+    provider.released.clear()
+    with ThreadPoolExecutor(120) as threads:
+        replies = threads.map(call, range(120))
+        try:
+            provider.wait_for(120)
+            assert AuditEntry.objects.filter(outcome="pending").count() == 120
+            assert [each.connection for each in connections] == [None] * 120
+        finally:
+            provider.released.set()
+        assert len(list(replies)) == 120
+    assert AuditEntry.objects.filter(outcome="ok").count() == 120
+
+
+@pytest.mark.parametrize("allowed", ["", "llm.example", "127.0.0.1:1"])
+def test_an_unlisted_address_is_blocked_and_audited(provider, use_provider, allowed):
+    use_provider(allowed_endpoints=allowed)
+    with pytest.raises(AssistantDisabled, match="allowed_endpoints"):
+        chat()
+    assert provider.requests == []
+    assert AuditEntry.objects.get().outcome == "blocked"
+
+
+def test_plain_http_is_blocked_where_the_host_is_not_private(provider, use_provider, monkeypatch):
+    use_provider()
+    monkeypatch.setattr("assistant.policy.addresses.is_private", lambda address: False)
+    with pytest.raises(AssistantDisabled, match="plain HTTP"):
+        chat()
+    assert provider.requests == []
+
+
+def test_no_redirect_is_followed(provider, use_provider):
+    use_provider()
+    with FakeProvider() as elsewhere:
+        provider.queue(error(307, location=f"{elsewhere.url}/v1/chat/completions"))
+        with pytest.raises(AssistantUnreachable, match="redirect"):
+            chat()
+        assert elsewhere.requests == []
+
+
+def test_identifiers_are_stripped_and_long_fields_shortened(provider, use_provider):
+    use_provider()
+    summarise({"id": 7, "links": [{"risk_id": 8, "note": f"see {UUID.upper()}"}], "title": "x" * 5000})
+    gate.embed([Passage("REQ-1", False, f"see {UUID}")])
+    summary, embedding = provider.requests
+    assert '"links": [{"note": "see …"}]' in summary.message
+    assert '"id"' not in summary.message
+    assert len(summary.message) < 500
+    assert embedding.body["input"] == ["see …"]
+
+
+def test_a_count_without_cards_needs_the_scope_of_records(provider, use_provider):
+    use_provider(data_scope="code_only")
+    with pytest.raises(AssistantDisabled, match="data_scope"):
+        gate.summarise("Summarise.", [Finding({"total": 0}, False)], "QUESTION", username="ciso")
+    with pytest.raises(AssistantDisabled, match="data_scope"):
+        gate.embed_query("backups", username="ciso")
+    assert provider.requests == []
+
+
+def test_a_reply_to_an_mcp_client_is_audited():
+    audit.record_mcp(current_policy(), "ciso", "list_risks", ["RISK-1"], sent_bytes=90)
+    row = AuditEntry.objects.get()
+    assert (row.purpose, row.model, row.references, row.outcome) == ("mcp", "list_risks", ["RISK-1"], "ok")
