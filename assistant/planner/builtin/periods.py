@@ -1,0 +1,224 @@
+"""Numbers, dates and stretches of time in a question."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cache
+
+from babel.dates import get_month_names
+from dateutil.relativedelta import relativedelta
+from text_to_num import text2num
+
+from assistant.planner.builtin import grammar
+from assistant.planner.builtin.meaning import Meaning, Period, Role
+from assistant.planner.builtin.tokens import Keys, Token, key_of, keys_of
+
+_MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
+_UNITS = {
+    "day": relativedelta(days=1),
+    "week": relativedelta(weeks=1),
+    **{unit: relativedelta(months=months) for unit, months in _MONTHS_IN.items()},
+}
+_DAY = timedelta(days=1)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_ORDINAL = re.compile(r"(\d{1,2})(?:st|nd|rd|th|er|ere|e|eme)")
+_PART_OF_YEAR = {"q": "quarter", "t": "quarter", "h": "half", "s": "half"}
+_LARGEST_COUNT = 1000
+
+
+@cache
+def _time_words(language: str) -> dict[str, list[Keys]]:
+    return {name: [keys_of(word) for word in words] for name, words in grammar.load(language)["time"].items()}
+
+
+@cache
+def months(language: str) -> dict[str, int]:
+    names = (get_month_names(width, locale=language) for width in ("abbreviated", "wide"))  # type: ignore[arg-type]
+    return {key_of(name.rstrip(".")): month for table in names for month, name in table.items()} | {"sept": 9}
+
+
+class Reader:
+    """Each method yields, for every way to read the tokens from `at`, where it ends and what it found."""
+
+    def __init__(self, tokens: Sequence[Token], language: str, today: date):
+        self.tokens, self.language, self.today = tokens, language, today
+        self.keys = tuple(token.key for token in tokens)
+
+    def meanings(self, at: int) -> Iterator[tuple[int, Meaning]]:
+        yield from ((end, Meaning(number=number)) for end, number in self._numbers(at))
+        yield from ((end, Meaning(number=50, roles=[Role.PERCENT])) for end in self._word(at, "halfway"))
+        yield from ((end, Meaning(duration=duration)) for end, duration in self._durations(at))
+        with suppress(ValueError, OverflowError):  # 31 February is not a date, so it stays unexplained
+            yield from ((end, Meaning(period=period)) for end, period in self._periods(at))
+
+    def _text(self, at: int) -> str:
+        return self.tokens[at].folded if at < len(self.tokens) else ""
+
+    def _word(self, at: int, *names: str) -> Iterator[int]:
+        for name in names:
+            for keys in _time_words(self.language)[name]:
+                if self.keys[at : at + len(keys)] == keys:
+                    yield at + len(keys)
+
+    def _after_joints(self, at: int) -> Iterator[int]:
+        yield at
+        for end in self._word(at, "joint"):
+            yield from self._after_joints(end)
+
+    def _numbers(self, at: int) -> Iterator[tuple[int, float]]:
+        text = self._text(at)
+        if self.language == "en" and re.fullmatch(r"\d{1,3},\d{3}", text):
+            yield at + 1, float(text.replace(",", ""))
+        elif re.fullmatch(r"[0-9]{1,15}([.,][0-9]+)?", text):
+            yield at + 1, float(text.replace(",", "."))
+        elif text.isalpha():
+            for end in range(at + 1, min(at + 4, len(self.tokens)) + 1):
+                try:
+                    number = text2num(" ".join(token.text.lower() for token in self.tokens[at:end]), self.language)
+                except ValueError:
+                    return
+                yield end, number
+
+    def _counts(self, at: int) -> Iterator[tuple[int, int]]:
+        yield from ((end, int(n)) for end, n in self._numbers(at) if n == int(n) and n < _LARGEST_COUNT)
+        yield from ((end, 1) for end in self._word(at, "one"))
+
+    def _units(self, at: int) -> Iterator[tuple[int, str]]:
+        return ((end, unit) for unit in _UNITS for end in self._word(at, unit))
+
+    def _durations(self, at: int) -> Iterator[tuple[int, relativedelta]]:
+        for counted, count in self._counts(at):
+            yield from ((end, _UNITS[unit] * count) for end, unit in self._units(counted))
+
+    def _periods(self, at: int) -> Iterator[tuple[int, Period]]:
+        today = self.today
+        fixed = {
+            "today": Period(today, today),
+            "tomorrow": Period(today + _DAY, today + _DAY),
+            "yesterday": Period(today - _DAY, today - _DAY),
+            "future": Period(today, None),
+            "bygone": Period(None, today - _DAY),
+        }
+        yield from ((end, period) for name, period in fixed.items() for end in self._word(at, name))
+        yield from self._rolling(at)
+        yield from self._calendar(at)
+        yield from self._edges(at)
+        yield from self._written(at)
+
+    def _rolling(self, at: int) -> Iterator[tuple[int, Period]]:
+        """The next 90 days, les 6 derniers mois, within a year, 3 weeks ago."""
+        for names, sign in ((("next", "ahead"), 1), (("last", "behind"), -1)):
+            spans = [found for start in self._word(at, *names) for found in self._durations(start)]
+            spans += [(end, span) for mid, span in self._durations(at) for end in self._word(mid, *names)]
+            spans += [(end, _UNITS[unit]) for mid in self._word(at, names[1]) for end, unit in self._units(mid)]
+            for counted, count in self._counts(at):
+                for start in self._word(counted, *names):
+                    spans += [(end, _UNITS[unit] * count) for end, unit in self._units(start)]
+            yield from ((end, _between(self.today, self.today + span * sign)) for end, span in spans)
+        for word in self._word(at, "within"):
+            for start in self._after_joints(word):
+                yield from ((end, Period(self.today, self.today + span)) for end, span in self._durations(start))
+
+    def _calendar(self, at: int) -> Iterator[tuple[int, Period]]:
+        """This year, le mois dernier."""
+        for name, shift in (("this", 0), ("next", 1), ("last", -1)):
+            units = [found for start in self._word(at, name) for found in self._units(start)]
+            units += [(end, unit) for mid, unit in self._units(at) for end in self._word(mid, name)]
+            for end, unit in units:
+                period = _whole(unit, self.today + _UNITS[unit] * shift)
+                yield from ((last, period) for last in (end, *self._word(end, "this")))
+
+    def _edges(self, at: int) -> Iterator[tuple[int, Period]]:
+        """The end of March, début 2027, year end."""
+        for edge in ("end", "start"):
+            for word in self._word(at, edge):
+                for start in self._after_joints(word):
+                    periods = [*self._calendar(start), *self._written(start)]
+                    periods += [(end, _whole(unit, self.today)) for end, unit in self._units(start)]
+                    yield from ((end, _edge(period, edge)) for end, period in periods)
+        for mid, unit in self._units(at):
+            yield from ((end, _edge(_whole(unit, self.today), "end")) for end in self._word(mid, "end"))
+
+    def _written(self, at: int) -> Iterator[tuple[int, Period]]:
+        text = self._text(at)
+        if day := self._in_figures(text):
+            yield at + 1, Period(day, day)
+        if _YEAR.fullmatch(text):
+            yield at + 1, _whole("year", date(int(text), 1, 1))
+        if _YEAR.fullmatch(self._text(at + 1)) and any(self._word(at, "year")):
+            yield at + 2, _whole("year", date(int(self._text(at + 1)), 1, 1))
+        for mid, unit, month in self._parts_of_year(at):
+            for end, year in self._years(mid):
+                yield end, _whole(unit, date(year, month, 1), has_year=end > mid)
+        for mid, day_number, month in self._days(at):
+            for end, year in self._years(mid):
+                yield end, _whole("day", date(year, month, day_number), has_year=end > mid)
+
+    def _in_figures(self, text: str) -> date | None:
+        if match := re.fullmatch(r"(\d{4})[-/](\d\d?)[-/](\d\d?)", text):
+            return date(*map(int, match.groups()))
+        if not (match := re.fullmatch(r"(\d\d?)[-./](\d\d?)[-./](\d{4})", text)):
+            return None
+        first, second, year = map(int, match.groups())
+        if self.language == "fr" or first > 12 or first == second:
+            return date(year, second, first)
+        # In English, 01/02/2027 is either of two days.
+        return date(year, first, second) if second > 12 else None
+
+    def _month(self, at: int) -> int | None:
+        return months(self.language).get(self.keys[at]) if at < len(self.keys) else None
+
+    def _parts_of_year(self, at: int) -> Iterator[tuple[int, str, int]]:
+        for start in (at, *(end for mid in self._word(at, "month") for end in self._word(mid, "joint"))):
+            if month := self._month(start):
+                yield start + 1, "month", month
+        parts = []
+        if match := re.fullmatch(r"([qths])([1-4])", self._text(at)):
+            parts.append((at + 1, _PART_OF_YEAR[match[1]], int(match[2])))
+        if nth := self._ordinal(at):
+            parts += [(end, unit, nth) for unit in ("quarter", "half") for end in self._word(at + 1, unit)]
+        yield from ((end, unit, (nth - 1) * _MONTHS_IN[unit] + 1) for end, unit, nth in parts)
+
+    def _ordinal(self, at: int) -> int | None:
+        if match := _ORDINAL.fullmatch(self._text(at)):
+            return int(match[1])
+        ordinals = _time_words(self.language)["ordinals"]
+        word = self.keys[at : at + 1]
+        return ordinals.index(word) + 1 if word in ordinals else 2 if word == ("second",) else None
+
+    def _days(self, at: int) -> Iterator[tuple[int, int, int]]:
+        def day_at(position: int) -> int | None:
+            text = self._text(position)
+            return int(text) if re.fullmatch(r"[0-9]{1,2}", text) else self._ordinal(position)
+
+        if day := day_at(at):
+            yield from ((end + 1, day, month) for end in self._after_joints(at + 1) if (month := self._month(end)))
+        if (month := self._month(at)) and (day := day_at(at + 1)):
+            yield at + 2, day, month
+
+    def _years(self, at: int) -> Iterator[tuple[int, int]]:
+        yield at, self.today.year
+        for start in self._after_joints(at):
+            if _YEAR.fullmatch(self._text(start)):
+                yield start + 1, int(self._text(start))
+            for end, period in self._calendar(start):
+                if period.first and period == _whole("year", period.first):
+                    yield end, period.first.year
+
+
+def _whole(unit: str, day: date, has_year: bool = True) -> Period:
+    if unit in _MONTHS_IN:
+        day = date(day.year, day.month - (day.month - 1) % _MONTHS_IN[unit], 1)
+    elif unit == "week":
+        day -= timedelta(days=day.weekday())
+    return Period(day, day + _UNITS[unit] - _DAY, has_year)
+
+
+def _edge(period: Period, edge: str) -> Period:
+    day = period.last if edge == "end" else period.first
+    return Period(day, day, period.has_year, is_edge=True)
+
+
+def _between(one: date, other: date) -> Period:
+    return Period(min(one, other), max(one, other))

@@ -1,0 +1,119 @@
+"""Cutting a question into phrases. There are often several ways, and the shortest is tried first."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from operator import itemgetter
+
+from django.utils import timezone
+
+from assistant.planner.builtin import periods, spelling
+from assistant.planner.builtin.directory import Directory
+from assistant.planner.builtin.meaning import Fit, Meaning, Named, Phrase, Role
+from assistant.planner.builtin.mentions import Finder, Mention
+from assistant.planner.builtin.tokens import Token, clean, key_of, tokenise
+from assistant.planner.builtin.vocabulary import known_words, lexicon
+from assistant.planner.plan import PageRecord
+from assistant.register.kinds import KINDS
+from assistant.register.text import fold
+from assistant.register.words import LANGUAGES
+
+_LONGEST_PHRASE = 7
+_UNKNOWN_COST = 10
+_CUTS_TRIED = 12
+
+
+class Lattice:
+    """Every phrase that starts at each word of a question."""
+
+    def __init__(self, text: str, language: str, directory: Directory, record: PageRecord | None = None):
+        self.text, self.language, self.record = clean(text), language, record
+        self.slips: dict[Token, str] = {}
+        self.tokens = [self._respelt(token, directory) for token in tokenise(self.text)]
+        self.reader = periods.Reader(self.tokens, language, timezone.localdate())
+        words = [self.slips.get(token, token.text) for token in self.tokens]
+        self.finder = Finder(directory, self.tokens, words, [self._is_plain(token) for token in self.tokens])
+        self.starting_at = [self._phrases(at) for at in range(len(self.tokens))]
+
+    def cuts(self, without: range = range(0)) -> list[list[Phrase]]:
+        """The best ways to cut the question, leaving out the words in `without`."""
+        best: list[list[tuple[float, list[Phrase]]]] = [[] for _ in self.tokens] + [[(0, [])]]
+        for at in reversed(range(len(self.tokens))):
+            ways = [
+                (phrase.cost + cost, [phrase, *rest])
+                for phrase in self.starting_at[at]
+                if not at < without.start < at + len(phrase.tokens)
+                for cost, rest in best[at + len(phrase.tokens)]
+            ]
+            best[at] = best[at + 1] if at in without else heapq.nsmallest(_CUTS_TRIED, ways, key=itemgetter(0))
+        return [phrases for cost, phrases in best[0] if cost < best[0][0][0] + _UNKNOWN_COST / 2]
+
+    def span(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def _respelt(self, token: Token, directory: Directory) -> Token:
+        if token.key in _keys(self.language) or not token.text.isalpha():
+            return token
+        if form := spelling.known_form(token.text, self.language):
+            return replace(token, key=form)
+        if directory.knows(token.text):
+            return token
+        for candidates in (_words(self.language), directory.spellings):
+            meant = {key_of(word): word for word in spelling.intended(token.text, list(candidates))}
+            if len(meant) == 1:
+                [(key, word)] = meant.items()
+                token = replace(token, key=key)
+                self.slips[token] = word
+            if meant:
+                break
+        return token
+
+    def _is_plain(self, token: Token) -> bool:
+        is_known = (key_of(self.slips.get(token, token.text)),) in lexicon(self.language)
+        return is_known or token.text.isdigit() or token.key in periods.months(self.language)
+
+    def _phrases(self, at: int) -> list[Phrase]:
+        by_end: dict[int, tuple[Meaning, float]] = {}
+        for end, meaning, cost in self._meanings(at):
+            if self._respects_quotes(at, end):
+                known, least = by_end.get(end, (Meaning(), cost))
+                by_end[end] = known | meaning, min(cost, least)
+        by_end.setdefault(at + 1, (Meaning(), _UNKNOWN_COST))
+        return [Phrase(tuple(self.tokens[at:end]), self.span(at, end), *by_end[end]) for end in sorted(by_end)[::-1]]
+
+    def _meanings(self, at: int) -> Iterator[Mention]:
+        keys = self.reader.keys
+        for end in range(at + 1, min(at + _LONGEST_PHRASE, len(keys)) + 1):
+            if meaning := lexicon(self.language).get(keys[at:end]):
+                yield end, meaning, 1
+            if self.record and self._is_this_record(at, end):
+                yield end, Meaning(records=[Named(KINDS[self.record.kind], (self.record.reference,), Fit.FULL)]), 1
+        yield from ((end, meaning, 1) for end, meaning in self.reader.meanings(at))
+        yield from self.finder.mentions(at)
+        if (quote := self.tokens[at].quote) is not None:
+            yield at + sum(token.quote == quote for token in self.tokens[at:]), Meaning(quotation=True), 1
+
+    def _is_this_record(self, at: int, end: int) -> bool:
+        assert self.record
+        known, keys = lexicon(self.language), self.reader.keys
+        is_this = Role.THIS in known.get(keys[at : at + 1], Meaning()).roles
+        return is_this and KINDS[self.record.kind] in known.get(keys[at + 1 : end], Meaning()).kinds
+
+    def _respects_quotes(self, at: int, end: int) -> bool:
+        quotes = {token.quote for token in self.tokens[at:end]} - {None}
+        return not any(token.quote in quotes for token in (*self.tokens[:at], *self.tokens[end:]))
+
+
+@cache
+def _words(language: str) -> dict[str, str]:
+    """By folded spelling, the key of each word that may be meant, plurals included."""
+    found = {month: month for month in periods.months(language)}
+    for key, word in (pair for each in LANGUAGES for pair in known_words(each).items()):
+        found |= {spelt: key for spelt in (fold(word), fold(word) + "s") if key_of(spelt) == key}
+    return found
+
+
+@cache
+def _keys(language: str) -> frozenset[str]:
+    return frozenset(_words(language).values())

@@ -1,0 +1,157 @@
+"""Question to plan, with no model: find the phrases, bind them to columns, account for every word."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from assistant.planner.builtin import follow_ups, topics
+from assistant.planner.builtin.binding import bind, steps_of, subjects
+from assistant.planner.builtin.directory import directory_of
+from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.phrases import Lattice
+from assistant.planner.builtin.sentence import Sentence, Target
+from assistant.planner.builtin.tokens import split
+from assistant.planner.builtin.vocabulary import detect_language
+from assistant.planner.plan import Plan, Question, Step
+from assistant.register import words
+from assistant.register.access import may_read
+from assistant.register.kinds import KINDS
+from assistant.register.models import Person
+from assistant.tools.catalog import SEMANTIC_SEARCH, Tool, list_tool_name
+from assistant.tools.errors import Ambiguous, NotUnderstood
+from assistant.tools.names import ambiguous
+from assistant.tools.selection import select
+
+MOST_WORDS = 60
+
+
+class Reading:
+    """One question, as the built-in planner reads it for one asker."""
+
+    def __init__(self, person: Person, question: Question, tools: Mapping[str, Tool]):
+        self.person, self.question, self.tools = person, question, tools
+        self.language = detect_language(question.text, default=words.active_language())
+        self.is_too_long = len(split(question.text)) > MOST_WORDS
+        text = "" if self.is_too_long else question.text
+        self.lattice = Lattice(text, self.language, directory_of(person), question.record)
+        self.cuts = self.lattice.cuts()
+
+    def plan(self) -> Plan:
+        """Raises NotUnderstood unless every word that carries meaning is accounted for."""
+        phrases = self.cuts[0]
+        if self.is_too_long:
+            raise NotUnderstood(_("That is too long for me. Ask one thing, in {count} words at most.").format(count=MOST_WORDS))
+        if _is_an_order(phrases):
+            raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
+        ways = [self._whole, self._following_on, self._on_a_topic]
+        if phrases and follow_ups.points_back(phrases):
+            ways.insert(0, ways.pop(1))
+        for way in ways:
+            if plan := next(way(), None):
+                return plan
+        if self.unexplained:
+            listed = ", ".join(_("“{text}”").format(text=text) for text in self.unexplained)
+            raise NotUnderstood(_("I did not understand {words}.").format(words=listed), self.unexplained)
+        if self.closest:
+            raise NotUnderstood(_("I know those words, but cannot turn them into one search of the register."))
+        raise NotUnderstood(_("I could not tell which records you mean. Name a kind, such as risks or suppliers."))
+
+    @cached_property
+    def closest(self) -> Sentence | None:
+        """The binding that leaves the fewest words over."""
+        bound = (sentence for rivals in self._bindings() for sentence in rivals)
+        return min(bound, key=lambda sentence: sum(len(p.tokens) for p in sentence.leftover), default=None)
+
+    @cached_property
+    def unexplained(self) -> list[str]:
+        phrases = self.closest.leftover if self.closest else [p for p in self.cuts[0] if p.is_unknown]
+        return list(dict.fromkeys(phrase.text for phrase in phrases))
+
+    def _bindings(self) -> Iterator[list[Sentence]]:
+        for phrases in self.cuts:
+            for rivals in subjects(phrases, self.language):
+                yield [sentence for subject in rivals if (sentence := bind(phrases, self.language, subject))]
+
+    def _whole(self) -> Iterator[Plan]:
+        for rivals in self._bindings():
+            plans = {s: steps for s in rivals if not s.leftover and (steps := steps_of(s)) and self._finds_words(s)}
+            if len(plans) > 1:
+                raise _which_kind(list(plans))
+            yield from (Plan(steps, self._slips()) for steps in plans.values())
+
+    def _following_on(self) -> Iterator[Plan]:
+        for phrases in self.cuts if self.question.previous else ():
+            for steps in follow_ups.follow_ups(phrases, self.language, self.question.previous):
+                yield Plan(steps, [_("This follows on from your last question."), *self._slips()])
+
+    def _on_a_topic(self) -> Iterator[Plan]:
+        for topic in topics.topics(self.cuts[0], self.language):
+            text = self.lattice.text[topic.words[0].tokens[0].start : topic.words[-1].tokens[-1].end]
+            for phrases in self.lattice.cuts(without=topic.span):
+                for subject in _topic_subjects(phrases, self.language):
+                    sentence = bind(phrases, self.language, subject)
+                    if sentence and not sentence.leftover and (plan := self._topic_plan(sentence, topic, text)):
+                        yield plan
+
+    def _topic_plan(self, sentence: Sentence, topic: topics.Topic, text: str) -> Plan | None:
+        subject, is_of_rules = sentence.subject, sentence.subject.kind.name == "requirements"
+        if sentence.linked or subject.arguments.keys() & {"search", "reference", "show"}:
+            return None
+        if is_of_rules and SEMANTIC_SEARCH in self.tools:
+            # Nearness in meaning has no sharp edge, so it cannot be counted.
+            step = Step(tool=SEMANTIC_SEARCH, arguments={"query": text, **subject.arguments})
+            return None if sentence.says(Role.COUNT) else Plan([step])
+        subject.arguments["search"] = topics.search_terms(topic.words)
+        if not subject.arguments["search"] or not self._finds_words(sentence):
+            return None
+        notices = [_("Search by meaning is not available, so I looked for these very words.")] if is_of_rules else []
+        return Plan([Step(tool=list_tool_name(subject.kind), arguments=subject.arguments)], notices)
+
+    def _finds_words(self, sentence: Sentence) -> bool:
+        """Words that no record holds were probably no topic, and "none" would then be a wrong answer."""
+        kind, terms = sentence.subject.kind, sentence.subject.arguments.get("search")
+        if not terms or not may_read(self.person, kind):
+            return True
+        return select(self.person, kind, {"search": terms}).records.exists()
+
+    def _slips(self) -> list[str]:
+        notice = _("I read “{typed}” as “{meant}”.")
+        return [notice.format(typed=token.text, meant=meant) for token, meant in self.lattice.slips.items()]
+
+
+def _is_an_order(phrases: list[Phrase]) -> bool:
+    """It opens with a verb of change, as in "please close RISK-7", and not with a noun like it."""
+    for at, phrase in enumerate(phrases):
+        if phrase.has(Role.CHANGE):
+            is_also_a_name = phrase.meaning.kinds or phrase.meaning.values or phrase.meaning.columns
+            rest = phrases[at + 1 : at + 2]
+            has_object = any(p.has(Role.ARTICLE, Role.THEM, Role.THIS) or p.meaning.records for p in rest)
+            return has_object or not is_also_a_name
+        if not phrase.has(Role.FILLER, Role.COMMA, Role.AND):
+            break
+    return False
+
+
+def _topic_subjects(phrases: list[Phrase], language: str) -> Iterator[Target]:
+    requirements, frameworks = KINDS["requirements"], KINDS["frameworks"]
+    said = [t for rivals in subjects(phrases, language) for t in rivals if t.at < len(phrases)]
+    said = [target for target in said if target.kind in phrases[target.at].meaning.kinds]
+    yield from (target for target in said if target.kind is requirements)
+    # "What do our frameworks say about…" asks for their requirements.
+    for at, phrase in enumerate(phrases):
+        if phrase.has(Role.RULEBOOK) or frameworks in phrase.meaning.kinds:
+            yield Target(requirements, at)
+        if any(named.kind is frameworks for named in phrase.meaning.records):
+            yield Target(requirements, -1)
+    yield from (target for target in said if target.kind not in (requirements, frameworks))
+
+
+def _which_kind(sentences: list[Sentence]) -> Ambiguous:
+    phrase = sentences[0][sentences[0].subject.at]
+    options = []
+    for subject in (sentence.subject for sentence in sentences):
+        entry = words.kind_entry(subject.kind, sentences[0].language)
+        is_kind_word = subject.kind in phrase.meaning.kinds
+        options += [entry["one" if subject.is_singular else "many"]] if is_kind_word else subject.arguments.get("reference", [])
+    return ambiguous(phrase.text, options)

@@ -1,0 +1,102 @@
+"""Columns named on their own: empty ones, ones to count by, and ones that are asked about."""
+
+from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.rules.dates import date_column, find_date_word
+from assistant.planner.builtin.sentence import Sentence, has, naming_any
+from assistant.register.kinds import Column, Type
+from assistant.tools.arguments import is_groupable
+
+
+def bind_blanks(sentence: Sentence) -> None:
+    """ "Without a due date", "whose owner is missing"."""
+    for target in (sentence.subject, *sentence.linked):
+        kind = target.kind
+        for at in sentence.free(naming_any(kind)):
+            column = sentence[at].column_in(kind)
+            if not column or target not in sentence.targets(at):
+                continue
+            denials = [
+                sentence.beside(at, -1, has(Role.WITHOUT, Role.BLANK)),
+                sentence.beside(at, 1, has(Role.BLANK)),
+                _denied_having(sentence, at),
+            ]
+            if (denial := next((each for each in denials if each is not None), None)) is not None:
+                target.add("empty", column.name)
+                sentence.take(denial, at, *sentence.free(lambda p, c=column: p.column_in(c.kind) is c))  # type: ignore[misc]
+
+
+def _denied_having(sentence: Sentence, at: int) -> int | None:
+    words = sentence.gather(at, -1, having=has(Role.WITH), denial=has(Role.NOT))
+    return words.get("denial") if "having" in words or sentence[at].has(Role.OWNS) else None
+
+
+def bind_groups(sentence: Sentence) -> None:
+    subject = sentence.subject
+    for at in sentence.free(naming_any(subject.kind)):
+        column = sentence[at].column_in(subject.kind)
+        is_grouped = sentence.around(at, has(Role.GROUP)) is not None or sentence.beside(at, -1, has(Role.BY)) is not None
+        if column and is_groupable(column) and is_grouped and not sentence[at].has(Role.OWNS):
+            subject.set("group_by", column.name)
+            sentence.take(at, sentence.beside(at, -1, has(Role.BY)))
+    if words := list(sentence.free(has(Role.GROUP))):
+        said = [name for name, values in subject.arguments.items() if name in subject.kind.columns and len(values) > 1]
+        default = [*said, *(["status"] if "status" in subject.kind.columns else [])]
+        if "group_by" in subject.arguments or default:
+            subject.arguments.setdefault("group_by", next(iter(default), None))
+            sentence.take(*words, *sentence.free(has(Role.BY)))
+
+
+def bind_asked(sentence: Sentence) -> None:
+    subject, kind = sentence.subject, sentence.subject.kind
+    for at in sentence.free(has(Role.WHEN)):
+        column = find_date_word(sentence, at, subject)
+        dates = [column] if column else kind.columns_of(Type.DATE)
+        is_of_one_day = column or kind.happened or "order_by" in subject.arguments
+        if dates and is_of_one_day:
+            subject.add("show", *(each.name for each in dates))
+            sentence.take(at)
+    if kind.name == "frameworks" and (rates := list(sentence.free(has(Role.RATE)))):
+        sentence.asks_rate = True
+        sentence.take(*rates)
+
+    for at in sentence.free(lambda phrase: _column(phrase, sentence)):
+        column = _column(sentence[at], sentence)
+        assert column
+        if _is_asked(sentence, at, column):
+            subject.add("show", column.name)
+            sentence.take(at)
+        elif not sentence[at].is_soft and sentence.beside(at, -1, has(Role.WITH)) is not None:
+            subject.add("filled", column.name)
+            sentence.take(at)
+    _bind_who(sentence)
+
+
+def _column(phrase: Phrase, sentence: Sentence) -> Column | None:
+    kind = sentence.subject.kind
+    return phrase.column_in(kind) or (date_column(phrase, kind) if "show" in sentence.subject.arguments else None)
+
+
+def _is_asked(sentence: Sentence, at: int, column: Column) -> bool:
+    subject = sentence.subject
+    if "reference" in subject.arguments or sentence.next_to(at, -1, has(Role.THEIR)):
+        return True
+    if column.name == "owner" and sentence.says(Role.WHO) and sentence.phrases[0].has(Role.WHO, Role.FILLER, Role.AND):
+        return True
+    if at < subject.at:  # "the due dates of…", "which countries are…"
+        leads_on = sentence.next_to(at, 1, has(Role.PREPOSITION, Role.VERB, Role.AND))
+        return leads_on and all(p.is_soft or p.column_in(subject.kind) for p in sentence.phrases[:at])
+    is_noun = not sentence[at].has(Role.OWNS) and sentence[at].tokens[-1].folded.endswith("s")
+    return sentence.language == "en" and at == subject.at + 1 == len(sentence.phrases) - 1 and is_noun
+
+
+def _bind_who(sentence: Sentence) -> None:
+    subject = sentence.subject
+    for at in sentence.free(has(Role.WHO)):
+        if at < subject.at and sentence.next_to(at, 1, has(Role.WITH)) and not subject.arguments.get("reference"):
+            subject.add("show", "owner")  # "who has overdue plans?"
+    shown = [subject.kind.columns[name] for name in subject.arguments.get("show", [])]
+    is_many = not subject.arguments.keys() & {"reference", "limit", "group_by"}
+    if is_many and len(shown) == 1 and is_groupable(shown[0]) and shown[0].type is not Type.NUMBER:
+        subject.set("group_by", shown[0].name)
+        if shown[0].name == "owner":  # "who owns the most risks?"
+            sentence.take(sentence.beside(subject.at, -1, has(Role.MOST)))

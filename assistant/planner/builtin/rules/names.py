@@ -1,0 +1,141 @@
+"""Named records: the subject itself, its scope, or what it links to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from assistant.planner.builtin.directory import PROPER
+from assistant.planner.builtin.meaning import Fit, Named, Phrase, Role
+from assistant.planner.builtin.mentions import MOST_NAMED
+from assistant.planner.builtin.rules.links import link_between
+from assistant.planner.builtin.sentence import Sentence, Target, has, naming
+from assistant.planner.builtin.topics import search_terms
+from assistant.register.kinds import Kind, Type
+
+
+@dataclass(frozen=True)
+class _Option:
+    rank: int
+    target: Target
+    named: Named
+
+
+def kind_word_of(sentence: Sentence, at: int) -> int | None:
+    """Where "supplier" is, in "the supplier Labtessa" or "the Labtessa supplier"."""
+    kinds = {named.kind for named in sentence[at].meaning.records}
+
+    def says_kind(phrase: Phrase) -> bool:
+        return not kinds.isdisjoint(phrase.meaning.kinds)
+
+    if at + 1 not in sentence.taken and sentence.next_to(at, 1, says_kind):
+        return at + 1
+    return sentence.beside(at, -1, says_kind)
+
+
+def bind_kind_words(sentence: Sentence) -> None:
+    for at in sentence.free(lambda phrase: phrase.meaning.records):
+        if not sentence[at].is_soft and (word := kind_word_of(sentence, at)) is not None:
+            kinds = sentence[word].meaning.kinds
+            sentence.names[at] = [named for named in sentence[at].meaning.records if named.kind in kinds]
+            sentence.echo(word)
+
+
+def bind_names(sentence: Sentence) -> None:
+    for at in sentence.free(lambda phrase: phrase.meaning.records or phrase.meaning.quotation):
+        if options := list(_options(sentence, at)):
+            _bind(sentence, at, min(options, key=lambda option: option.rank))
+        elif sentence[at].meaning.quotation and not sentence.subject.is_singular:
+            sentence.subject.set("search", sentence[at].text)
+            sentence.take(at)
+
+
+def _options(sentence: Sentence, at: int) -> Iterator[_Option]:
+    phrase, is_labelled = sentence[at], at in sentence.names
+    for preference, target in enumerate(sentence.targets(at)):
+        for named in sentence.names.get(at, phrase.meaning.records):
+            if phrase.meaning.number is not None and not is_labelled and target.at != at - 1:
+                continue
+            rank = _own_rank(sentence, at, target, named) if named.kind is target.kind else None
+            if named.kind is not target.kind:
+                rank = _link_rank(target.kind, named, is_labelled)
+            if rank is not None and not (phrase.is_soft and named.fit is not Fit.FULL):
+                yield _Option(rank * 2 + preference, target, named)
+
+
+def _own_rank(sentence: Sentence, at: int, target: Target, named: Named) -> int | None:
+    is_topic = sentence.beside(at, -1, has(Role.ABOUT)) is not None and target.at < at
+    if target.kind.name == "requirements" and (is_topic or named.fit is Fit.WEAK):
+        return None
+    if named.fit is Fit.FULL:
+        return 0
+    if target.at == at:
+        return 3 if named.fit is Fit.STRONG else None
+    is_attached = at == target.at - 1 or all(phrase.is_soft for phrase in sentence.phrases[target.at + 1 : at])
+    if target.kind.name == "requirements" and not target.is_singular:
+        return None
+    return (3 if target.is_singular else 6) if is_attached else None
+
+
+def _link_rank(kind: Kind, named: Named, is_labelled: bool) -> int | None:
+    if (path := _path(kind, named.kind)) is None:
+        return None
+    is_parent = path == [kind.parent]
+    is_indirect = len(path) > 1 or path == ["scope"] or path[0].startswith("has_")
+    if is_labelled or named.fit is Fit.FULL:
+        return 1 + is_indirect
+    if named.fit is Fit.STRONG and (named.kind.name in PROPER or is_parent):
+        return 4 + is_indirect
+    return 7 if is_parent and named.kind.name != "frameworks" else None
+
+
+def _path(source: Kind, target: Kind) -> list[str] | None:
+    """The arguments to nest, from one kind to another."""
+    if link := link_between(source, target):
+        return [link.name]
+    if target.name in source.incoming:
+        return [f"has_{target.name}", "reference"]
+    for first in source.columns_of(Type.LINK):
+        if first.name != "scope" and (second := link_between(first.target, target)):
+            return [f"{first.name}_where", second.name]
+    return None
+
+
+def _bind(sentence: Sentence, at: int, option: _Option) -> None:
+    target, kind = option.target, option.named.kind
+    column = link_between(target.kind, kind)
+    words = sentence.gather(at, -1, negation=has(Role.NOT), **({"column": naming(column)} if column else {}))
+    sentence.take(*words.values())
+    suffix = "_not" if "negation" in words else ""
+
+    def of_kind(position: int) -> Named | None:
+        return next((named for named in sentence[position].meaning.records if named.kind is kind), None)
+
+    listed = sentence.chain(at, lambda phrase: any(named.kind is kind for named in phrase.meaning.records))
+    names = [name for each in listed if (named := of_kind(each)) for name in _as_arguments(sentence[each], named)]
+    if kind is target.kind:
+        _bind_own(sentence, at, option, names, suffix, by_parent="column" in words)
+        return
+    *nesting, last = _path(target.kind, kind) or []
+    if not nesting:
+        target.set(last + suffix, names)
+    elif suffix and nesting[0].startswith("has_"):
+        target.set(f"lacks_{kind.name}", {last: names})
+    else:
+        target.set(nesting[0], {last + suffix: names})
+
+
+def _bind_own(sentence: Sentence, at: int, option: _Option, names: list[str], suffix: str, by_parent: bool) -> None:
+    target = option.target
+    is_many = not target.is_singular and target.at != at
+    if by_parent and is_many:
+        target.set("parent" + suffix, names)
+    elif is_many and target.kind.name == "scopes" and not suffix:
+        target.set("scope", names)
+        target.set("reference_not", names)
+    elif is_many and option.named.fit is not Fit.FULL and target.kind.name not in PROPER and not suffix:
+        target.set("search", search_terms([sentence[at]]))
+    else:
+        target.set("reference" + suffix, names)
+
+
+def _as_arguments(phrase: Phrase, named: Named) -> list[str]:
+    return list(named.references) if len(named.references) <= MOST_NAMED else [phrase.text]

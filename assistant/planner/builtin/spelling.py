@@ -1,0 +1,63 @@
+"""Other forms and slips of known words. A real word is never taken for a slip: "contact" is not "contract"."""
+
+from collections.abc import Collection
+from functools import cache
+
+import snowballstemmer
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from spellchecker import SpellChecker
+
+from assistant.planner.builtin.meaning import Role
+from assistant.planner.builtin.vocabulary import known_words, lexicon
+from assistant.register.text import fold
+from assistant.register.words import LANGUAGES
+
+_STEMMERS = {"en": "english", "fr": "french"}
+_SHORTEST_SLIP = 4
+_LONG_WORD = 9
+
+
+def known_form(word: str, language: str) -> str | None:
+    """The key of a linking verb with the same stem. Never of a value: "validation" is not "validated"."""
+    return _verbs_by_stem(language).get(_stem(word, language))
+
+
+@cache
+def _verbs_by_stem(language: str) -> dict[str, str]:
+    verbs = {Role.PREPOSITION, Role.ABOUT, Role.OWNS, Role.ENDS, Role.GROUP, Role.SORT, Role.ABOVE}
+    return {
+        _stem(word, language): key
+        for key, word in known_words(language).items()
+        if (meaning := lexicon(language).get((key,)))
+        and verbs.intersection(meaning.roles)
+        and not meaning.values
+        and len(word) > _SHORTEST_SLIP
+    }
+
+
+def _stem(word: str, language: str) -> str:
+    # A stemmer keeps state, so threads cannot share one.
+    return fold(snowballstemmer.stemmer(_STEMMERS[language]).stemWord(word.lower()))
+
+
+def intended(word: str, candidates: Collection[str]) -> list[str]:
+    """The nearest of `candidates` that `word` may be a slip for."""
+    slip = fold(word)
+    if len(slip) < _SHORTEST_SLIP or not slip.isalpha():
+        return []
+    edits = 2 if len(slip) >= _LONG_WORD else 1
+    near = process.extract(slip, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
+    near = [match for match in near if match[0][0] == slip[0]]
+    if not near or is_real_word(word):
+        return []
+    return [candidate for candidate, distance, _ in near if distance == near[0][1]]
+
+
+def is_real_word(word: str) -> bool:
+    return fold(word) in _dictionary()
+
+
+@cache
+def _dictionary() -> frozenset[str]:
+    return frozenset(fold(word) for language in LANGUAGES for word in SpellChecker(language=language))

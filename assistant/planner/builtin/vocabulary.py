@@ -1,0 +1,70 @@
+"""Every phrase that the planner knows without looking at the register's records."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from assistant.planner.builtin import grammar
+from assistant.planner.builtin.meaning import Meaning, Role
+from assistant.planner.builtin.tokens import Keys, key_of, keys_of, split
+from assistant.register import words
+from assistant.register.kinds import KINDS, Type
+from assistant.register.words import LANGUAGES
+
+Lexicon = dict[Keys, Meaning]
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    """People mix languages, so the register's words in the other one count too, where they are free."""
+    found: Lexicon = {}
+    for other in LANGUAGES:
+        found |= _register_words(other)
+    own = dict(_register_words(language))
+    for role, phrases in grammar.load(language)["roles"].items():
+        for keys in map(keys_of, phrases):
+            own[keys] = own.get(keys, Meaning()) | Meaning(roles=[Role(role)])
+    return found | own
+
+
+@cache
+def _register_words(language: str) -> Lexicon:
+    found: Lexicon = defaultdict(Meaning)
+    labels = set()
+    for name, meaning, is_label in _entries(language):
+        keys = keys_of(name)
+        # "Closed" is the status of that name, where there is one, and only elsewhere a synonym.
+        column = meaning.values[0][0] if meaning.values else None
+        if is_label:
+            labels.add((keys, column))
+        if is_label or (keys, column) not in labels:
+            found[keys] |= meaning
+    return dict(found)
+
+
+def _entries(language: str) -> Iterator[tuple[str, Meaning, bool]]:
+    for kind in KINDS.values():
+        yield from ((name, Meaning(kinds=[kind]), False) for name in words.kind_names(kind, language))
+        for column in kind.columns.values():
+            if column.type is not Type.LINK or column.target is kind:
+                yield from ((name, Meaning(columns=[column]), False) for name in words.column_names(column, language))
+            names = {value: words.value_names(column, value, language) for value in column.values}
+            yield from ((said[0], Meaning(values=[(column, value)]), True) for value, said in names.items())
+            for value, said in names.items():
+                yield from ((name, Meaning(values=[(column, value)]), False) for name in said[1:])
+
+
+@cache
+def known_words(language: str) -> dict[str, str]:
+    """Each word of each phrase of one language, by its key."""
+    data = grammar.load(language)
+    phrases = [name for name, _, _ in _entries(language)]
+    phrases += [phrase for table in ("roles", "time") for group in data[table].values() for phrase in group]
+    return {key_of(word): word.lower() for phrase in reversed(phrases) for word in split(phrase)}
+
+
+def detect_language(text: str, default: str = LANGUAGES[0]) -> str:
+    """The language that knows more of the words."""
+    keys = keys_of(text)
+    scores = {language: sum(key in known_words(language) for key in keys) for language in LANGUAGES}
+    return max(LANGUAGES, key=lambda language: (scores[language], language == default))

@@ -1,0 +1,50 @@
+"""What a planner is given, and what it gives back."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel
+
+PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
+"""Stands for the id of the first record of an earlier step, counted from 1."""
+
+
+class Step(BaseModel):
+    tool: str
+    arguments: dict[str, Any] = {}
+
+
+class PageRecord(BaseModel):
+    kind: str
+    reference: str
+
+
+class Question(BaseModel):
+    text: str
+    language: str | None = None
+    """Of the answer. Unset, it is the question's own."""
+    previous: list[Step] = []
+    """The plan of the answer that this question may follow on from."""
+    record: PageRecord | None = None
+    """The record on the asker's screen, which "this risk" means."""
+
+
+@dataclass
+class Plan:
+    steps: list[Step]
+    notices: list[str] = field(default_factory=list)
+
+
+def is_id_argument(name: str) -> bool:
+    return name == "id" or name.endswith("_id")
+
+
+def steps_referred_to(arguments: dict[str, Any]) -> set[int]:
+    found = set()
+    for name, value in arguments.items():
+        if isinstance(value, dict):
+            found |= steps_referred_to(value)
+        elif is_id_argument(name) and isinstance(value, str) and (match := PLACEHOLDER.fullmatch(value)):
+            found.add(int(match[1]))
+    return found
