@@ -1,5 +1,6 @@
 """What askgrc's commands share."""
 
+import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -67,3 +68,8 @@ def input_lines(argument: str) -> Iterator[str]:
         yield from (line.decode("utf-8-sig", errors="replace").strip() for line in sys.stdin.buffer)
     else:
         yield argument
+
+
+def printable(text: str) -> str:
+    """Without the control characters through which a record's title could drive a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)

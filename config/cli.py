@@ -7,7 +7,7 @@ from importlib.metadata import version
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
-from config.env import ConfigurationError
+from config import env, home
 
 
 def main() -> None:
@@ -17,12 +17,14 @@ def main() -> None:
         print(version("askgrc"))
         return
     try:
+        if name == "demo" and not env.variable("ASKGRC_HOME"):
+            os.environ["ASKGRC_HOME"] = home.DEMO_HOME
         django.setup()
         if name in ("-h", "--help", "help") and not arguments:
             print(_overview())
         else:
             execute_from_command_line(["askgrc", name.replace("-", "_"), *arguments])
-    except ConfigurationError as error:
+    except env.ConfigurationError as error:
         sys.exit(str(error))
 
 

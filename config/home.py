@@ -2,8 +2,15 @@
 
 import secrets
 from pathlib import Path
+from typing import Any
 
+import tomlkit
 from filelock import FileLock
+
+from config.env import FILE_NAME
+
+DEMO_HOME = "~/.askgrc-demo"
+_DEMO_MARK = "demo"
 
 
 def secret_key(home: Path) -> str:
@@ -13,3 +20,21 @@ def secret_key(home: Path) -> str:
             file.touch(mode=0o600)
             file.write_text(secrets.token_urlsafe(50))
         return file.read_text()
+
+
+def save_settings(home: Path, tables: dict[str, dict[str, Any]]) -> Path:
+    """Adds to the home's askgrc.toml, and keeps the rest of it, comments included."""
+    file = home / FILE_NAME
+    document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
+    for name, values in tables.items():
+        document.setdefault(name, {}).update(values)
+    file.write_text(tomlkit.dumps(document), encoding="utf-8")
+    return file
+
+
+def is_demo(home: Path) -> bool:
+    return (home / _DEMO_MARK).exists()
+
+
+def mark_as_demo(home: Path) -> None:
+    (home / _DEMO_MARK).touch()

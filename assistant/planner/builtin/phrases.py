@@ -13,13 +13,12 @@ from assistant.planner.builtin.directory import Directory
 from assistant.planner.builtin.meaning import Fit, Meaning, Named, Phrase, Role
 from assistant.planner.builtin.mentions import Finder, Mention
 from assistant.planner.builtin.tokens import Token, clean, key_of, tokenise
-from assistant.planner.builtin.vocabulary import known_words, lexicon
+from assistant.planner.builtin.vocabulary import LONGEST_PHRASE, known_words, lexicon
 from assistant.planner.plan import PageRecord
 from assistant.register.kinds import KINDS
 from assistant.register.text import fold
 from assistant.register.words import LANGUAGES
 
-_LONGEST_PHRASE = 7
 _UNKNOWN_COST = 10
 _CUTS_TRIED = 12
 
@@ -84,7 +83,7 @@ class Lattice:
 
     def _meanings(self, at: int) -> Iterator[Mention]:
         keys = self.reader.keys
-        for end in range(at + 1, min(at + _LONGEST_PHRASE, len(keys)) + 1):
+        for end in range(at + 1, min(at + LONGEST_PHRASE, len(keys)) + 1):
             if meaning := lexicon(self.language).get(keys[at:end]):
                 yield end, meaning, 1
             if self.record and self._is_this_record(at, end):

@@ -8,8 +8,10 @@ from assistant.planner.builtin import grammar
 from assistant.planner.builtin.meaning import Meaning, Role
 from assistant.planner.builtin.tokens import Keys, key_of, keys_of, split
 from assistant.register import words
-from assistant.register.kinds import KINDS, Type
+from assistant.register.kinds import KINDS, Kind, Type
 from assistant.register.words import LANGUAGES
+
+LONGEST_PHRASE = 7
 
 Lexicon = dict[Keys, Meaning]
 
@@ -68,3 +70,14 @@ def detect_language(text: str, default: str = LANGUAGES[0]) -> str:
     keys = keys_of(text)
     scores = {language: sum(key in known_words(language) for key in keys) for language in LANGUAGES}
     return max(LANGUAGES, key=lambda language: (scores[language], language == default))
+
+
+def says_a_status(text: str, kind: Kind) -> bool:
+    keys, known = keys_of(text), lexicon(detect_language(text))
+    spans = (keys[start : start + length] for start in range(len(keys)) for length in range(1, LONGEST_PHRASE + 1))
+    return any(
+        {Role.OPEN, Role.FINISHED}.intersection(meaning.roles)
+        or any(column is kind.columns.get("status") for column, _ in meaning.values)
+        for span in spans
+        if (meaning := known.get(span))
+    )

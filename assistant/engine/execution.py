@@ -1,0 +1,100 @@
+"""Running a plan's steps in order, as the asker."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from assistant.engine.grounding import Ungrounded, grounded
+from assistant.errors import Unavailable
+from assistant.planner.builtin.vocabulary import says_a_status
+from assistant.planner.plan import Step, steps_referred_to
+from assistant.register.models import Person
+from assistant.tools.catalog import Tool
+from assistant.tools.errors import Denied, NotUnderstood
+from assistant.tools.results import Result
+from config import env
+
+log = logging.getLogger(__name__)
+
+
+def run_tool(tool: Tool, person: Person, arguments: Any) -> Result:
+    """A denial or a crash is a result of its own sort, never an empty one. Raises NotUnderstood."""
+    try:
+        return tool.run(person, arguments, env.current().assistant.max_records_per_tool)
+    except Denied:
+        return Result(tool=tool.name, error="denied")
+    except (NotUnderstood, Unavailable):
+        raise
+    except Exception:
+        log.exception("Tool %s failed", tool.name)
+        return Result(tool=tool.name, error="failed")
+
+
+@dataclass
+class Execution:
+    person: Person
+    tools: Mapping[str, Tool]
+    said: str
+    """The asker's own words."""
+    results: list[Result] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    refused_tools: list[str] = field(default_factory=list)
+    has_retried: bool = False
+
+    def run(self, steps: list[Step]) -> None:
+        """Raises NotUnderstood: half of a plan would answer another question."""
+        if not steps or len(steps) > env.current().assistant.max_tool_rounds:
+            raise NotUnderstood(_("I cannot turn that into a search of the register."))
+        if unknown := [step.tool for step in steps if step.tool not in self.tools]:
+            self.refused_tools += unknown
+            raise NotUnderstood(_("I cannot turn that into a search of the register."), unknown)
+        parents = {number for step in steps for number in steps_referred_to(step.arguments)}
+        for number, step in enumerate(steps, 1):
+            result = self._run_step(step, is_parent=number in parents)
+            self.results.append(result)
+            self.notices += result.notices
+            if result.error == "denied":
+                self.refused_tools.append(step.tool)
+            elif number in parents:
+                self._tell_of_parent(result)
+
+    def _run_step(self, step: Step, is_parent: bool) -> Result:
+        tool = self.tools[step.tool]
+        numbers = steps_referred_to(step.arguments)
+        for parent in (result for number, result in enumerate(self.results, 1) if number in numbers):
+            if not parent.records:
+                return Result(tool=tool.name, kind=tool.kind.name, error=parent.error, reading=parent.reading)
+        try:
+            arguments = grounded(step.arguments, self.results, self.said)
+        except Ungrounded:
+            self.refused_tools.append(tool.name)
+            raise
+        result = run_tool(tool, self.person, arguments)
+        if is_parent and not result.total and "status" in result.arguments:
+            return self._retry_without_status(tool, result)
+        return result
+
+    def _retry_without_status(self, tool: Tool, empty: Result) -> Result:
+        """Models add a status that nobody asked for. One that the asker said is never dropped."""
+        if self.has_retried or not self.said or says_a_status(self.said, tool.kind):
+            return empty
+        self.has_retried = True
+        result = run_tool(tool, self.person, {k: v for k, v in empty.arguments.items() if k != "status"})
+        if not result.total:
+            return empty
+        status = next(chip.text for chip in empty.chips if chip.argument == "status")
+        notice = _("Nothing matched “{status}”, which you did not ask for, so I looked without it.")
+        self.notices.append(notice.format(status=status))
+        return result
+
+    def _tell_of_parent(self, parent: Result) -> None:
+        if parent.total > 1:
+            if "order_by" in parent.arguments:
+                notice = _("I used {reference} “{title}”, the first of {total} that matched, in that order.")
+            else:
+                notice = _("I used {reference} “{title}”, but {total} matched. Name the one that you mean.")
+            card = parent.records[0]
+            self.notices.append(notice.format(reference=card.reference, title=card.title, total=parent.total))

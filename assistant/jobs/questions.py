@@ -1,0 +1,57 @@
+"""A question as a job: submitted by a surface, answered by the worker, read back by its asker."""
+
+import logging
+
+from assistant.engine.answer import Answer, unavailable
+from assistant.engine.ask import ask
+from assistant.errors import AssistantDisabled
+from assistant.jobs.models import Job
+from assistant.jobs.queue import submit
+from assistant.planner.plan import Question
+from assistant.policy.effective import assistant_refusal
+from assistant.register.models import Person
+from assistant.register.words import LANGUAGES
+
+log = logging.getLogger(__name__)
+
+ASK = "ask"
+
+
+def submit_question(person: Person, question: Question) -> Job:
+    """The text has passed `question_problem`. Raises Unavailable or TooMany."""
+    if refusal := assistant_refusal():
+        raise AssistantDisabled(refusal)
+    return submit(person, ASK, question.model_dump())
+
+
+def answer_question(job_id: str) -> None:
+    if not (job := Job.claim(job_id)):
+        return
+
+    def publish(answer: Answer, is_final: bool = False) -> None:
+        job.publish(answer.model_copy(update={"id": str(job.pk)}).model_dump(), is_final)
+
+    try:
+        answer = ask(job.person, question_of(job), on_cards=publish)
+    except Exception:
+        log.exception("Job %s failed", job.pk)
+        job.refresh_from_db()
+        answer = _cut_short(job, "tool_failed")
+    publish(answer, is_final=True)
+
+
+def question_of(job: Job) -> Question:
+    return Question.model_validate(job.request)
+
+
+def answer_of(job: Job) -> Answer | None:
+    """What there is so far. Once `job.is_over`, there is always something."""
+    if job.is_over and job.state != Job.State.DONE:
+        return _cut_short(job, "assistant_unreachable")
+    return Answer.model_validate(job.result) if job.result else None
+
+
+def _cut_short(job: Job, code: str) -> Answer:
+    if job.result:
+        return Answer.model_validate(job.result | {"degraded": True})
+    return unavailable(code, question_of(job).language or LANGUAGES[0]).model_copy(update={"id": str(job.pk)})

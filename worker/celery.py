@@ -1,0 +1,64 @@
+"""The Celery app. Its tasks are the same on Redis and on the embedded file queue."""
+
+import os
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from celery import Celery
+
+from config import env
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+
+def _broker() -> dict[str, Any]:
+    configuration = env.current()
+    if redis_url := configuration.server.redis_url:
+        return {
+            "broker_url": redis_url.get_secret_value(),
+            "broker_transport": "worker.transports:RedisTransport",
+            "broker_transport_options": {
+                "visibility_timeout": 120,
+                "unacked_restore_interval": 5,
+                "unacked_restore_throttle": 1,
+                "socket_timeout": 5,
+                "socket_connect_timeout": 2,
+                "socket_keepalive": True,
+                "health_check_interval": 10,
+            },
+        }
+    messages = configuration.home / "queue"
+    return {
+        "broker_url": "filesystem://localhost//",
+        "broker_transport": "worker.transports:FileTransport",
+        "broker_transport_options": {
+            "data_folder_in": str(messages),
+            "data_folder_out": str(messages),
+            "control_folder": str(configuration.home / "queue-control"),
+            "polling_interval": 0.02,
+        },
+        "worker_enable_remote_control": False,
+    }
+
+
+app = Celery("askgrc")
+app.conf.update(
+    **_broker(),
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    imports=[f"worker.tasks.{module.name}" for module in pkgutil.iter_modules([Path(__file__).with_name("tasks")])],
+    task_default_queue="questions",
+    # Acknowledged early: a late acknowledgement runs slow tasks twice. A job's row tracks lost work.
+    task_acks_late=False,
+    worker_prefetch_multiplier=1,
+    worker_pool="threads",
+    worker_hijack_root_logger=False,
+    result_backend="django-db",
+    result_expires=24 * 3600,
+    # One time zone for all: a crontab in another one than the app's fires without end.
+    timezone="UTC",
+    beat_scheduler="django_celery_beat.schedulers:DatabaseScheduler",
+    beat_schedule={"purge": {"task": "purge", "schedule": 60, "options": {"expire_seconds": 60}}},
+)
+app.set_default()

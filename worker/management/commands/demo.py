@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+
+from assistant import command
+from assistant.register.kinds import KINDS
+from assistant.register.models import Person
+from assistant.web.sign_in import sign_in_link
+from config import home
+from worker.serving import add_port
+from worker.supervisor import supervise
+
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "ai": {"environment": "dev", "data_scope": "synthetic"},
+    "assistant": {"enabled": True, "provider": "builtin", "semantic_enabled": True},
+}
+
+
+class Command(command.Command):
+    help = "Set a home up with the demo register, and serve it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--no-serve", action="store_true", help="only set it up")
+        add_port(parser)
+
+    def handle(self, no_serve: bool, port: int, **_: Any) -> None:
+        self._set_up()
+        link = sign_in_link(Person.objects.get(username="ciso"), port)
+        self.tell(f"The demo is in {settings.HOME}. Set ASKGRC_HOME to that to use it with other commands.")
+        if no_serve:
+            self.stdout.write(link)
+        else:
+            supervise("127.0.0.1", port, on_ready=lambda: self._invite(link))
+
+    def _set_up(self) -> None:
+        is_new = not any(model.objects.exists() for model in (Person, *(kind.model for kind in KINDS.values())))
+        if not is_new and not home.is_demo(settings.HOME):
+            raise CommandError(f"{settings.HOME} holds a register, and the demo never mixes with one. Use another ASKGRC_HOME.")
+        if is_new:
+            home.mark_as_demo(settings.HOME)
+            home.save_settings(settings.HOME, _SETTINGS)
+            self.stderr.style_func = str
+            call_command("import", Path(str(files("assistant.register") / "demo")), stdout=self.stderr)
+
+    def _invite(self, link: str) -> None:
+        self.tell("Open this link to sign in as the CISO, then press Ctrl+K. Ctrl+C stops the demo.")
+        self.stdout.write(link)
+        self.stdout.flush()
