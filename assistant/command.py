@@ -73,3 +73,9 @@ def input_lines(argument: str) -> Iterator[str]:
 def printable(text: str) -> str:
     """Without the control characters through which a record's title could drive a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def add_port(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=int, default=8000, choices=range(1, 65536), metavar="N", help="default: 8000"
+    )

@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", include("assistant.web.urls")),
+    path("api/assistant/", include("assistant.web.palette_urls")),
+    path("", include("assistant.api.urls")),
+]

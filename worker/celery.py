@@ -47,7 +47,9 @@ app.conf.update(
     **_broker(),
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    imports=[f"worker.tasks.{module.name}" for module in pkgutil.iter_modules([Path(__file__).with_name("tasks")])],
+    imports=[
+        f"worker.tasks.{module.name}" for module in pkgutil.iter_modules([Path(__file__).with_name("tasks")])
+    ],
     task_default_queue="questions",
     # Acknowledged early: a late acknowledgement runs slow tasks twice. A job's row tracks lost work.
     task_acks_late=False,

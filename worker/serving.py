@@ -22,10 +22,6 @@ class ServerCommand(command.Command):
         return super().execute(*args, **options)
 
 
-def add_port(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=8000, choices=range(1, 65536), metavar="N", help="default: 8000")
-
-
 def add_address(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: loopback only")
-    add_port(parser)
+    command.add_port(parser)

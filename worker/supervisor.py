@@ -35,7 +35,9 @@ def supervise(host: str, port: int, on_ready: Callable[[], None]) -> None:
                 on_ready()
             for command, process in parts.items():
                 if process.poll() is not None and not stop.wait(_RESTART_AFTER):
-                    log.warning("The %s process ended with code %s: starting it again", command[0], process.returncode)
+                    log.warning(
+                        "The %s process ended with code %s: starting it again", command[0], process.returncode
+                    )
                     parts[command] = _start(command)
     finally:
         _stop(list(parts.values()))
@@ -58,7 +60,9 @@ def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
 
 def _is_listening(host: str, port: int) -> bool:
     try:
-        socket.create_connection(("localhost" if host in ("0.0.0.0", "::") else host, port), timeout=1).close()
+        socket.create_connection(
+            ("localhost" if host in ("0.0.0.0", "::") else host, port), timeout=1
+        ).close()
     except OSError:
         return False
     return True

@@ -34,7 +34,9 @@ def question_problem(text: str) -> str | None:
     return None
 
 
-def ask(person: Person, question: Question, on_cards: Callable[[Answer], None] = lambda answer: None) -> Answer:
+def ask(
+    person: Person, question: Question, on_cards: Callable[[Answer], None] = lambda answer: None
+) -> Answer:
     """`on_cards` is given the answer as soon as the tools have run, if a model's sentence is to follow."""
     language = question.language or detect_language(question.text[:MAX_QUESTION_LENGTH])
     with override(language):
@@ -43,6 +45,8 @@ def ask(person: Person, question: Question, on_cards: Callable[[Answer], None] =
         try:
             if refusal := assistant_refusal():
                 raise AssistantDisabled(refusal)
+            if question.edited:
+                return execute(person, question, Plan(question.edited), language)
             tools = offered_tools()
             try:
                 plan = Reading(person, question, tools).plan()
@@ -56,7 +60,9 @@ def ask(person: Person, question: Question, on_cards: Callable[[Answer], None] =
 def execute(person: Person, question: Question, plan: Plan, language: str) -> Answer:
     """The cards and the local sentence for a plan. No chat model is called."""
     earlier_ids = UUID.findall(json.dumps([step.arguments for step in question.previous]))
-    execution = Execution(person, offered_tools(), said=" ".join([question.text, *earlier_ids]).strip())
+    execution = Execution(
+        person, offered_tools(), " ".join([question.text, *earlier_ids]), may_retry=not question.edited
+    )
     try:
         execution.run(plan.steps)
     except NotUnderstood as error:
@@ -77,13 +83,19 @@ def _concluded(plan: Plan, execution: Execution, language: str) -> Answer:
     if execution.refused_tools:
         notices.append(_("Some results were hidden because of your permissions."))
     if summary := local_sentence(plan.steps, results):
-        return Answer(outcome="answered", language=language, summary=summary, notices=notices, results=results)
+        return Answer(
+            outcome="answered", language=language, summary=summary, notices=notices, results=results
+        )
     summary = _("Your role does not let you read these records.")
     refusals = [result for result in results if result.error]
-    return Answer(outcome="denied", language=language, summary=summary, notices=notices[-1:], results=refusals)
+    return Answer(
+        outcome="denied", language=language, summary=summary, notices=notices[-1:], results=refusals
+    )
 
 
-def _declined(error: NotUnderstood, person: Person, question: Question, language: str, tools: Mapping[str, Tool]) -> Answer:
+def _declined(
+    error: NotUnderstood, person: Person, question: Question, language: str, tools: Mapping[str, Tool]
+) -> Answer:
     if isinstance(error, Ambiguous) and error.words[0] in question.text:
         suggestions = [question.text.replace(error.words[0], option, 1) for option in error.options]
     else:

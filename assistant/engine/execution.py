@@ -39,10 +39,10 @@ class Execution:
     tools: Mapping[str, Tool]
     said: str
     """The asker's own words."""
+    may_retry: bool
     results: list[Result] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     refused_tools: list[str] = field(default_factory=list)
-    has_retried: bool = False
 
     def run(self, steps: list[Step]) -> None:
         """Raises NotUnderstood: half of a plan would answer another question."""
@@ -79,9 +79,9 @@ class Execution:
 
     def _retry_without_status(self, tool: Tool, empty: Result) -> Result:
         """Models add a status that nobody asked for. One that the asker said is never dropped."""
-        if self.has_retried or not self.said or says_a_status(self.said, tool.kind):
+        if not self.may_retry or says_a_status(self.said, tool.kind):
             return empty
-        self.has_retried = True
+        self.may_retry = False
         result = run_tool(tool, self.person, {k: v for k, v in empty.arguments.items() if k != "status"})
         if not result.total:
             return empty

@@ -14,7 +14,9 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 class Ungrounded(NotUnderstood):
     def __init__(self, name: str):
-        super().__init__(_("I will not use “{name}”: its value is not from your question.").format(name=name), [name])
+        super().__init__(
+            _("I will not use “{name}”: its value is not from your question.").format(name=name), [name]
+        )
 
 
 def grounded(arguments: dict[str, Any], earlier: list[Result], said: str) -> dict[str, Any]:

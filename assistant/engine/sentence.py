@@ -36,7 +36,9 @@ def _describe(result: Result, kind: Kind) -> str:
     if "order_by" in arguments:
         return f"{_counted(result, kind)} {_ranked(result)}"
     if "show" in arguments:
-        return " ".join([_counted(result, kind), *(_with_facts(card, arguments["show"]) for card in result.records)])
+        return " ".join(
+            [_counted(result, kind), *(_with_facts(card, arguments["show"]) for card in result.records)]
+        )
     if result.total == 1:
         return f"{_counted(result, kind)} {_with_facts(result.records[0], None)}"
     return _counted(result, kind)
@@ -58,7 +60,9 @@ def _none(result: Result, kind: Kind) -> str:
 def _counted(result: Result, kind: Kind) -> str:
     records = _number_of(result.total, kind)
     if conditions := _conditions(result):
-        pattern = ngettext("{records} matches ({conditions}).", "{records} match ({conditions}).", result.total)
+        pattern = ngettext(
+            "{records} matches ({conditions}).", "{records} match ({conditions}).", result.total
+        )
         return pattern.format(records=records, conditions=conditions)
     return ngettext("There is {records}.", "There are {records}.", result.total).format(records=records)
 
@@ -72,7 +76,9 @@ def _grouped(result: Result, kind: Kind) -> str:
     if len(result.groups) > _GROUPS_SAID:
         counts.append(_("{count} more").format(count=len(result.groups) - _GROUPS_SAID))
     heading = next(chip.text for chip in result.chips if chip.argument == "group_by")
-    return _("{counted} {heading}: {items}.").format(counted=_counted(result, kind), heading=heading, items=", ".join(counts))
+    return _("{counted} {heading}: {items}.").format(
+        counted=_counted(result, kind), heading=heading, items=", ".join(counts)
+    )
 
 
 def _ranked(result: Result) -> str:
@@ -87,8 +93,14 @@ def _ranked(result: Result) -> str:
 
 def _with_facts(card: Card, names: list[str] | None) -> str:
     facts = _facts(card, names or []) or card.facts
-    said = [_("{label} is {value}").format(label=_lower_first(fact.label), value=_text(fact)) for fact in facts]
-    return _("{heading}: {items}.").format(heading=_name(card), items=", ".join(said)) if said else f"{_name(card)}."
+    said = [
+        _("{label} is {value}").format(label=_lower_first(fact.label), value=_text(fact)) for fact in facts
+    ]
+    return (
+        _("{heading}: {items}.").format(heading=_name(card), items=", ".join(said))
+        if said
+        else f"{_name(card)}."
+    )
 
 
 def _facts(card: Card, names: list[str]) -> list[Fact]:

@@ -63,5 +63,8 @@ def _check_room(person: Person) -> None:
         Person.objects.select_for_update(no_key=True).filter(pk=person.pk).exists()
         if Job.objects.filter(person=person, created__gt=now - timedelta(minutes=1)).count() >= limit:
             raise TooMany(_("You can ask {count} questions a minute. Wait a moment.").format(count=limit))
-    if Job.objects.filter(state=Job.State.QUEUED, deadline__gt=now).count() >= configuration.server.queue_limit:
+    if (
+        Job.objects.filter(state=Job.State.QUEUED, deadline__gt=now).count()
+        >= configuration.server.queue_limit
+    ):
         raise TooMany(_("The assistant has too many questions waiting. Try again in a moment."))

@@ -28,6 +28,8 @@ class Question(BaseModel):
     """The plan of the answer that this question may follow on from."""
     record: PageRecord | None = None
     """The record on the asker's screen, which "this risk" means."""
+    edited: list[Step] = []
+    """The plan as the asker changed it by hand. It is run as it is, and no model is called."""
 
 
 @dataclass

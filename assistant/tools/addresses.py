@@ -14,13 +14,17 @@ _NOT_FOR_PAGES = ("limit", "group_by", "show")
 
 
 def list_url(kind: Kind, arguments: dict[str, Any]) -> str:
-    pairs = [
+    query = urlencode(query_pairs(arguments))
+    return reverse("records", args=[kind.name]) + (f"?{query}" if query else "")
+
+
+def query_pairs(arguments: dict[str, Any]) -> list[tuple[str, str]]:
+    return [
         (name, item if isinstance(item, str) else json.dumps(item, ensure_ascii=False))
         for name, value in arguments.items()
         if name not in _NOT_FOR_PAGES
         for item in (value if isinstance(value, list) else [value])
     ]
-    return reverse("records", args=[kind.name]) + (f"?{urlencode(pairs)}" if pairs else "")
 
 
 def from_query(kind: Kind, query: QueryDict) -> dict[str, Any]:

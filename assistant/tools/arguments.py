@@ -49,7 +49,9 @@ def _enum(values: Any) -> Schema:
 @cache
 def arguments_of(kind: Kind) -> dict[str, Argument]:
     by_column = (argument for column in kind.columns.values() for argument in _of_column(column))
-    return {argument.name: argument for argument in (*_of_kind(kind), *by_column, *_across(kind), *_shaping(kind))}
+    return {
+        argument.name: argument for argument in (*_of_kind(kind), *by_column, *_across(kind), *_shaping(kind))
+    }
 
 
 def _of_kind(kind: Kind) -> Iterator[Argument]:
@@ -86,7 +88,9 @@ def _of_column(column: Column) -> Iterator[Argument]:
 
 
 def _across(kind: Kind) -> Iterator[Argument]:
-    optional = several(_enum(name for name in kind.columns if name not in ("reference", "title", "sensitivity")))
+    optional = several(
+        _enum(name for name in kind.columns if name not in ("reference", "title", "sensitivity"))
+    )
     yield Argument("empty", "empty", optional, partial(conditions.filled, kind, False))
     yield Argument("filled", "filled", optional, partial(conditions.filled, kind, True))
     if kind.incoming:

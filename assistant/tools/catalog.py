@@ -75,10 +75,14 @@ def _tools() -> Iterator[Tool]:
         yield Tool(list_tool_name(kind), kind, description, arguments_of(kind))
     for name, kind in ((name, KINDS[kind_name]) for name, kind_name in _GETTERS.items()):
         description = f"One {words.kind_entry(kind, 'en')['one']}, by its reference, number or title."
-        yield Tool(name, kind, description, only(kind, "id", "reference", "show"), needs_one_of=("id", "reference"))
+        yield Tool(
+            name, kind, description, only(kind, "id", "reference", "show"), needs_one_of=("id", "reference")
+        )
     frameworks = KINDS["frameworks"]
     description = "A framework's compliance rate, and its requirements counted by status."
-    yield Tool(COMPLIANCE_SUMMARY, frameworks, description, only(frameworks, "id", "reference"), summarise_frameworks)
+    yield Tool(
+        COMPLIANCE_SUMMARY, frameworks, description, only(frameworks, "id", "reference"), summarise_frameworks
+    )
 
 
 REGISTER_TOOLS = {tool.name: tool for tool in _tools()}

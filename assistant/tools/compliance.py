@@ -18,7 +18,9 @@ from assistant.tools.results import Fact, Result
 RATE = "compliance_rate"
 
 
-def summarise_frameworks(tool: str, kind: Kind, person: Person, arguments: dict[str, Any], limit: int) -> Result:
+def summarise_frameworks(
+    tool: str, kind: Kind, person: Person, arguments: dict[str, Any], limit: int
+) -> Result:
     result = list_records(tool, kind, person, arguments, limit)
     statuses = _status_counts(person, (card.id for card in result.records))
     for card in result.records:
@@ -31,7 +33,9 @@ def summarise_frameworks(tool: str, kind: Kind, person: Person, arguments: dict[
 
 
 def _status_counts(person: Person, framework_ids: Iterable[str]) -> dict[str, Counter[str]]:
-    requirements = readable(person, KINDS["requirements"]).filter(framework__in=list(framework_ids)).order_by()
+    requirements = (
+        readable(person, KINDS["requirements"]).filter(framework__in=list(framework_ids)).order_by()
+    )
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for framework, status, count in requirements.values_list("framework", "status").annotate(Count("pk")):
         counts[str(framework)][status] = count

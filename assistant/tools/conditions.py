@@ -38,8 +38,10 @@ def readable(person: Person, kind: Kind) -> QuerySet[Any]:
 
 
 def search(person: Person, text: str) -> Condition:
-    terms = [term for word in fold(text).split() if (term := word.strip(".,;:!?\"“”«»"))] or [fold(text)]
-    return Condition(Q(*(Q(search_text__contains=term) for term in terms)), _("Contains “{text}”").format(text=text))
+    terms = [term for word in fold(text).split() if (term := word.strip('.,;:!?"“”«»'))] or [fold(text)]
+    return Condition(
+        Q(*(Q(search_text__contains=term) for term in terms)), _("Contains “{text}”").format(text=text)
+    )
 
 
 def is_open(kind: Kind, person: Person, wanted: bool) -> Condition:
@@ -109,7 +111,9 @@ def by_id(column: Column, person: Person, record_id: str) -> Condition:
     kind = column.target if column.type is Type.LINK else column.kind
     chosen = readable(person, kind).filter(pk=record_id)
     if column.type is Type.LINK and not chosen.exists():
-        raise NotUnderstood(_("I found no record with the identifier {id}.").format(id=record_id), [record_id])
+        raise NotUnderstood(
+            _("I found no record with the identifier {id}.").format(id=record_id), [record_id]
+        )
     return _labelled(column, _to_records(column, chosen, fallback=[record_id]))
 
 

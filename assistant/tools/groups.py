@@ -15,7 +15,9 @@ from assistant.tools.conditions import readable
 from assistant.tools.results import Group
 
 
-def count_by(person: Person, column: Column, records: QuerySet[Any], arguments: dict[str, Any]) -> list[Group]:
+def count_by(
+    person: Person, column: Column, records: QuerySet[Any], arguments: dict[str, Any]
+) -> list[Group]:
     """Each group links to the list that `arguments` give, narrowed to that group."""
     counted = dict(records.order_by().values_list(column.path).annotate(count=Count("pk")))
     linked = {}
@@ -29,7 +31,9 @@ def count_by(person: Person, column: Column, records: QuerySet[Any], arguments: 
         if column.type is Type.LINK:
             value = linked.get(value)
         elif isinstance(value, str):
-            value = (spellings.setdefault(fold(value), value) if column.type is not Type.CHOICE else value) or None
+            value = (
+                spellings.setdefault(fold(value), value) if column.type is not Type.CHOICE else value
+            ) or None
         counts[value] += count
     ordered = sorted(counts, key=lambda value: _position(column, value, counts[value]))
     return [_group(column, value, counts[value], arguments) for value in ordered]

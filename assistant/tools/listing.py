@@ -40,7 +40,9 @@ def list_records(tool: str, kind: Kind, person: Person, arguments: dict[str, Any
 def _columns_asked_about(kind: Kind, arguments: dict[str, Any]) -> list[str]:
     """A card shows why it is there: the columns that were filtered, sorted or asked for."""
     filtered = (arguments_of(kind)[name].column for name in arguments)
-    names = [column.name for column in filtered if column and column.kind is kind and column.type is not Type.LINK]
+    names = [
+        column.name for column in filtered if column and column.kind is kind and column.type is not Type.LINK
+    ]
     names += [arguments.get("order_by", "").lstrip("-"), *arguments.get("show", [])]
     return [name for name in names if name not in ("", "reference", "title")]
 
@@ -66,4 +68,6 @@ def _unknown_statuses(person: Person, kind: Kind, arguments: dict[str, Any]) -> 
     if not statuses:
         return []
     listed = ", ".join(_("“{text}”").format(text=status) if status else _("no status") for status in statuses)
-    return [_("Counted as open, since they are not a known finished status: {statuses}.").format(statuses=listed)]
+    return [
+        _("Counted as open, since they are not a known finished status: {statuses}.").format(statuses=listed)
+    ]

@@ -57,7 +57,9 @@ def _find_owner(name: str, owners: list[str]) -> tuple[Person | None, str]:
         return next(iter(accounts), None), known[key]
     if account := next((p for p in people if name_key(p.username) == key), None):
         return account, account.name
-    fitting = sorted(full for known_key, full in known.items() if key and {*key.split()} <= {*known_key.split()})
+    fitting = sorted(
+        full for known_key, full in known.items() if key and {*key.split()} <= {*known_key.split()}
+    )
     if len(fitting) > 1:
         raise ambiguous(name, fitting)
     if not fitting:

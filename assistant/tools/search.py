@@ -19,10 +19,14 @@ def search_everywhere(person: Person, text: str, limit: int = 8) -> list[Card]:
     for kind in readable_kinds(person):
         exact = Q(sort_key=natural_key(text)) | (Q(number__iexact=text) if "number" in kind.columns else Q())
         closeness = Case(When(exact, then=0), When(title_key__contains=name_key(text), then=1), default=2)
-        records = visible(person, kind).filter(conditions.search(person, text).q).annotate(closeness=closeness)
+        records = (
+            visible(person, kind).filter(conditions.search(person, text).q).annotate(closeness=closeness)
+        )
         found += records.only("reference", "title").order_by("closeness", "sort_key")[:limit]
     # Measurements repeat their indicator's title, and would crowd the rest out.
-    found.sort(key=lambda record: (record.closeness > 0, record.kind.name == "measurements", record.closeness))
+    found.sort(
+        key=lambda record: (record.closeness > 0, record.kind.name == "measurements", record.closeness)
+    )
     return [
         Card(
             id=str(record.pk),

@@ -37,10 +37,11 @@ def select(person: Person, kind: Kind, arguments: dict[str, Any], depth: int = 0
     records = records.filter(*(condition.q for condition in found.values()))
     chips = [Chip(argument=name, text=condition.reading) for name, condition in found.items()]
     if order := arguments.get("order_by"):
-        column, descending = kind.columns[order.lstrip("-")], order.startswith("-")
-        key = _sort_key(column)
-        records = records.order_by((key.desc if descending else key.asc)(nulls_last=True), "sort_key")
-        chips.append(Chip(argument="order_by", text=_order_reading(column, descending)))
+        key = _sort_key(kind.columns[order.lstrip("-")])
+        records = records.order_by(
+            (key.desc if order.startswith("-") else key.asc)(nulls_last=True), "sort_key"
+        )
+        chips.append(Chip(argument="order_by", text=order_reading(kind, order)))
     return Selection(records, chips, any(condition.phi for condition in found.values()))
 
 
@@ -57,7 +58,9 @@ def _nested(person: Person, argument: Argument, given: Any, depth: int) -> Condi
         raise NotUnderstood(_("I cannot follow that many links."), [argument.name])
     is_outgoing = argument.form == "<link>_where"
     kind = link.target if is_outgoing else link.kind
-    filters = {name: known for name, known in arguments_of(kind).items() if known.condition or known.is_nested}
+    filters = {
+        name: known for name, known in arguments_of(kind).items() if known.condition or known.is_nested
+    }
     inner = select(person, kind, validated(filters, given), depth)
     if is_outgoing:
         q, head = conditions.links_to(link, inner.records), link.label
@@ -78,7 +81,8 @@ def _sort_key(column: Column) -> Any:
     return F(stored) if stored else NullIf(Lower(column.path), Value(""))
 
 
-def _order_reading(column: Column, descending: bool) -> str:
+def order_reading(kind: Kind, order: str) -> str:
+    column, descending = kind.columns[order.lstrip("-")], order.startswith("-")
     if column.type is Type.DATE:
         pattern = _("{column}, latest first") if descending else _("{column}, earliest first")
     elif column.type is Type.NUMBER or column.is_ranked:

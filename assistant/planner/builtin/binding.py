@@ -43,7 +43,9 @@ def subjects(phrases: list[Phrase], language: str) -> Iterator[list[Target]]:
     def unlikeliness(at: int) -> tuple[bool, ...]:
         is_label = at in labels and not is_plural(phrases[at], language)
         is_asked = blank.beside(at, -1, has(Role.WHICH, Role.COUNT)) is not None
-        head = blank.gather(at, 1, kind=lambda phrase: phrase.meaning.kinds, joint=lambda p: not p.has(Role.ARTICLE))
+        head = blank.gather(
+            at, 1, kind=lambda phrase: phrase.meaning.kinds, joint=lambda p: not p.has(Role.ARTICLE)
+        )
         is_modifier = language == "en" and head.get("kind", len(phrases)) < head.get("joint", len(phrases))
         is_grouping = blank.next_to(at, -1, has(Role.BY))
         return is_modifier, is_label, is_grouping, not is_asked
@@ -55,14 +57,19 @@ def subjects(phrases: list[Phrase], language: str) -> Iterator[list[Target]]:
             kinds = [record.kind for record in phrases[at].meaning.records if record.fit is fit]
             yield [Target(kind, at, is_singular=True) for kind in kinds]
         # "The latest phishing click rate" is one of that indicator's measurements.
-        if any(record.kind.name == "indicators" and record.fit > Fit.WEAK for record in phrases[at].meaning.records):
+        if any(
+            record.kind.name == "indicators" and record.fit > Fit.WEAK
+            for record in phrases[at].meaning.records
+        ):
             yield [Target(KINDS["measurements"], len(phrases), is_singular=True)]
 
 
 def bind(phrases: list[Phrase], language: str, subject: Target) -> Sentence | None:
     """None if the cut cannot be read with this subject. Words may still be left over."""
     sentence = Sentence(phrases, language, subject)
-    if 0 <= subject.at < len(phrases) and not any(n.kind is subject.kind for n in phrases[subject.at].meaning.records):
+    if 0 <= subject.at < len(phrases) and not any(
+        n.kind is subject.kind for n in phrases[subject.at].meaning.records
+    ):
         sentence.take(subject.at)
     with suppress(Unbindable):
         for rule in _RULES:
@@ -92,7 +99,10 @@ def steps_of(sentence: Sentence) -> list[Step] | None:
         return None
     if sentence.asks_rate:
         return [Step(tool=COMPLIANCE_SUMMARY, arguments=subject.arguments)]
-    return [*steps, Step(tool=list_tool_name(subject.kind), arguments=_as_lookup(subject.kind, subject.arguments))]
+    return [
+        *steps,
+        Step(tool=list_tool_name(subject.kind), arguments=_as_lookup(subject.kind, subject.arguments)),
+    ]
 
 
 def _fold_into_host(target: Target, steps: list[Step]) -> None:

@@ -30,7 +30,9 @@ _AUDIENCES_KEPT = 8
 
 def code_key(text: str) -> Keys:
     """RISK-12, risk 12 and RISK012 are one code."""
-    return tuple(part.lstrip("0") or "0" if part.isdigit() else part for part in _CODE_PART.findall(fold(text)))
+    return tuple(
+        part.lstrip("0") or "0" if part.isdigit() else part for part in _CODE_PART.findall(fold(text))
+    )
 
 
 @lru_cache(maxsize=200_000)
@@ -56,7 +58,9 @@ def name_words(text: str) -> Keys:
 @cache
 def _minor_words() -> frozenset[str]:
     tables = (grammar.load(language)["roles"] for language in LANGUAGES)
-    phrases = (phrase for roles in tables for role in (Role.ARTICLE, Role.PREPOSITION) for phrase in roles[role])
+    phrases = (
+        phrase for roles in tables for role in (Role.ARTICLE, Role.PREPOSITION) for phrase in roles[role]
+    )
     return frozenset(fold(phrase) for phrase in phrases if len(phrase) <= 3) | {"dans", "pour", "from"}
 
 
@@ -69,8 +73,12 @@ def _equivalents() -> dict[str, str]:
 def _countries() -> list[list[str]]:
     others = grammar.load("equivalents")["countries"]
     locales = [Locale(language) for language in LANGUAGES]
-    codes = (code for code in locales[0].territories if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ"))
-    return [[*(locale.territories[code] for locale in locales), *others.get(code, []), code] for code in codes]
+    codes = (
+        code for code in locales[0].territories if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")
+    )
+    return [
+        [*(locale.territories[code] for locale in locales), *others.get(code, []), code] for code in codes
+    ]
 
 
 @dataclass

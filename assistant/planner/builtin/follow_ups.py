@@ -25,7 +25,12 @@ def follow_ups(phrases: list[Phrase], language: str, previous: list[Step]) -> It
     tool = REGISTER_TOOLS.get(last.tool)
     if tool is None:
         return
-    said = [target for rivals in subjects(phrases, language) for target in rivals if phrases[target.at : target.at + 1]]
+    said = [
+        target
+        for rivals in subjects(phrases, language)
+        for target in rivals
+        if phrases[target.at : target.at + 1]
+    ]
     said = [target for target in said if target.kind in phrases[target.at].meaning.kinds]
     refers = any(phrase.has(Role.THEM, Role.THEIR) for phrase in phrases)
     own = next((target for target in said if target.kind is tool.kind), None)
@@ -33,7 +38,9 @@ def follow_ups(phrases: list[Phrase], language: str, previous: list[Step]) -> It
 
     if said and not own and refers and not has_link_words:
         for target in said:
-            if (link := _link_to_earlier(target.kind, tool.kind, last)) and (step := _read(phrases, language, target)):
+            if (link := _link_to_earlier(target.kind, tool.kind, last)) and (
+                step := _read(phrases, language, target)
+            ):
                 yield [*earlier, Step(tool=step.tool, arguments=step.arguments | link)]
     elif own or not said or has_link_words or points_back(phrases):
         pronouns = (at for at, phrase in enumerate(phrases) if phrase.has(Role.THEM))
@@ -41,7 +48,9 @@ def follow_ups(phrases: list[Phrase], language: str, previous: list[Step]) -> It
         if (step := _read(phrases, language, subject)) and (step.arguments or refers):
             arguments = _refined(tool.kind, last.arguments, step.arguments)
             stays = last.tool == COMPLIANCE_SUMMARY and arguments.keys() <= tool.arguments.keys()
-            name = COMPLIANCE_SUMMARY if stays or step.tool == COMPLIANCE_SUMMARY else list_tool_name(tool.kind)
+            name = (
+                COMPLIANCE_SUMMARY if stays or step.tool == COMPLIANCE_SUMMARY else list_tool_name(tool.kind)
+            )
             yield [*(earlier if steps_referred_to(arguments) else []), Step(tool=name, arguments=arguments)]
 
 

@@ -67,7 +67,7 @@ class Finder:
                 # Plain words at either end are more likely conditions than part of the name.
                 fit = Fit.STRONG if len(said) > 1 or self._is_distinctive(at, titles) else Fit.WEAK
                 cost = _PARTIAL_COST + 0.5 * (self.is_plain[at] + self.is_plain[position])
-            references = tuple(titles.references[each] for each in sorted(exact or fitting)[:MOST_NAMED + 1])
+            references = tuple(titles.references[each] for each in sorted(exact or fitting)[: MOST_NAMED + 1])
             yield position + 1, Meaning(records=[Named(kind, references, fit)]), cost
 
     def _is_distinctive(self, at: int, titles: Titles) -> bool:

@@ -75,7 +75,9 @@ class Reader:
         elif text.isalpha():
             for end in range(at + 1, min(at + 4, len(self.tokens)) + 1):
                 try:
-                    number = text2num(" ".join(token.text.lower() for token in self.tokens[at:end]), self.language)
+                    number = text2num(
+                        " ".join(token.text.lower() for token in self.tokens[at:end]), self.language
+                    )
                 except ValueError:
                     return
                 yield end, number
@@ -111,14 +113,18 @@ class Reader:
         for names, sign in ((("next", "ahead"), 1), (("last", "behind"), -1)):
             spans = [found for start in self._word(at, *names) for found in self._durations(start)]
             spans += [(end, span) for mid, span in self._durations(at) for end in self._word(mid, *names)]
-            spans += [(end, _UNITS[unit]) for mid in self._word(at, names[1]) for end, unit in self._units(mid)]
+            spans += [
+                (end, _UNITS[unit]) for mid in self._word(at, names[1]) for end, unit in self._units(mid)
+            ]
             for counted, count in self._counts(at):
                 for start in self._word(counted, *names):
                     spans += [(end, _UNITS[unit] * count) for end, unit in self._units(start)]
             yield from ((end, _between(self.today, self.today + span * sign)) for end, span in spans)
         for word in self._word(at, "within"):
             for start in self._after_joints(word):
-                yield from ((end, Period(self.today, self.today + span)) for end, span in self._durations(start))
+                yield from (
+                    (end, Period(self.today, self.today + span)) for end, span in self._durations(start)
+                )
 
     def _calendar(self, at: int) -> Iterator[tuple[int, Period]]:
         """This year, le mois dernier."""
@@ -193,7 +199,9 @@ class Reader:
             return int(text) if re.fullmatch(r"[0-9]{1,2}", text) else self._ordinal(position)
 
         if day := day_at(at):
-            yield from ((end + 1, day, month) for end in self._after_joints(at + 1) if (month := self._month(end)))
+            yield from (
+                (end + 1, day, month) for end in self._after_joints(at + 1) if (month := self._month(end))
+            )
         if (month := self._month(at)) and (day := day_at(at + 1)):
             yield at + 2, day, month
 

@@ -45,7 +45,9 @@ class Lattice:
                 if not at < without.start < at + len(phrase.tokens)
                 for cost, rest in best[at + len(phrase.tokens)]
             ]
-            best[at] = best[at + 1] if at in without else heapq.nsmallest(_CUTS_TRIED, ways, key=itemgetter(0))
+            best[at] = (
+                best[at + 1] if at in without else heapq.nsmallest(_CUTS_TRIED, ways, key=itemgetter(0))
+            )
         return [phrases for cost, phrases in best[0] if cost < best[0][0][0] + _UNKNOWN_COST / 2]
 
     def span(self, start: int, end: int) -> str:
@@ -79,7 +81,10 @@ class Lattice:
                 known, least = by_end.get(end, (Meaning(), cost))
                 by_end[end] = known | meaning, min(cost, least)
         by_end.setdefault(at + 1, (Meaning(), _UNKNOWN_COST))
-        return [Phrase(tuple(self.tokens[at:end]), self.span(at, end), *by_end[end]) for end in sorted(by_end)[::-1]]
+        return [
+            Phrase(tuple(self.tokens[at:end]), self.span(at, end), *by_end[end])
+            for end in sorted(by_end)[::-1]
+        ]
 
     def _meanings(self, at: int) -> Iterator[Mention]:
         keys = self.reader.keys
@@ -87,7 +92,11 @@ class Lattice:
             if meaning := lexicon(self.language).get(keys[at:end]):
                 yield end, meaning, 1
             if self.record and self._is_this_record(at, end):
-                yield end, Meaning(records=[Named(KINDS[self.record.kind], (self.record.reference,), Fit.FULL)]), 1
+                yield (
+                    end,
+                    Meaning(records=[Named(KINDS[self.record.kind], (self.record.reference,), Fit.FULL)]),
+                    1,
+                )
         yield from ((end, meaning, 1) for end, meaning in self.reader.meanings(at))
         yield from self.finder.mentions(at)
         if (quote := self.tokens[at].quote) is not None:

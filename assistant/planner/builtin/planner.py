@@ -41,7 +41,11 @@ class Reading:
         """Raises NotUnderstood unless every word that carries meaning is accounted for."""
         phrases = self.cuts[0]
         if self.is_too_long:
-            raise NotUnderstood(_("That is too long for me. Ask one thing, in {count} words at most.").format(count=MOST_WORDS))
+            raise NotUnderstood(
+                _("That is too long for me. Ask one thing, in {count} words at most.").format(
+                    count=MOST_WORDS
+                )
+            )
         if _is_an_order(phrases):
             raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
         ways = [self._whole, self._following_on, self._on_a_topic]
@@ -54,8 +58,12 @@ class Reading:
             listed = ", ".join(_("“{text}”").format(text=text) for text in self.unexplained)
             raise NotUnderstood(_("I did not understand {words}.").format(words=listed), self.unexplained)
         if self.closest:
-            raise NotUnderstood(_("I know those words, but cannot turn them into one search of the register."))
-        raise NotUnderstood(_("I could not tell which records you mean. Name a kind, such as risks or suppliers."))
+            raise NotUnderstood(
+                _("I know those words, but cannot turn them into one search of the register.")
+            )
+        raise NotUnderstood(
+            _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
+        )
 
     @cached_property
     def closest(self) -> Sentence | None:
@@ -75,7 +83,9 @@ class Reading:
 
     def _whole(self) -> Iterator[Plan]:
         for rivals in self._bindings():
-            plans = {s: steps for s in rivals if not s.leftover and (steps := steps_of(s)) and self._finds_words(s)}
+            plans = {
+                s: steps for s in rivals if not s.leftover and (steps := steps_of(s)) and self._finds_words(s)
+            }
             if len(plans) > 1:
                 raise _which_kind(list(plans))
             yield from (Plan(steps, self._slips()) for steps in plans.values())
@@ -91,7 +101,11 @@ class Reading:
             for phrases in self.lattice.cuts(without=topic.span):
                 for subject in _topic_subjects(phrases, self.language):
                     sentence = bind(phrases, self.language, subject)
-                    if sentence and not sentence.leftover and (plan := self._topic_plan(sentence, topic, text)):
+                    if (
+                        sentence
+                        and not sentence.leftover
+                        and (plan := self._topic_plan(sentence, topic, text))
+                    ):
                         yield plan
 
     def _topic_plan(self, sentence: Sentence, topic: topics.Topic, text: str) -> Plan | None:
@@ -105,7 +119,11 @@ class Reading:
         subject.arguments["search"] = topics.search_terms(topic.words)
         if not subject.arguments["search"] or not self._finds_words(sentence):
             return None
-        notices = [_("Search by meaning is not available, so I looked for these very words.")] if is_of_rules else []
+        notices = (
+            [_("Search by meaning is not available, so I looked for these very words.")]
+            if is_of_rules
+            else []
+        )
         return Plan([Step(tool=list_tool_name(subject.kind), arguments=subject.arguments)], notices)
 
     def _finds_words(self, sentence: Sentence) -> bool:
@@ -153,5 +171,9 @@ def _which_kind(sentences: list[Sentence]) -> Ambiguous:
     for subject in (sentence.subject for sentence in sentences):
         entry = words.kind_entry(subject.kind, sentences[0].language)
         is_kind_word = subject.kind in phrase.meaning.kinds
-        options += [entry["one" if subject.is_singular else "many"]] if is_kind_word else subject.arguments.get("reference", [])
+        options += (
+            [entry["one" if subject.is_singular else "many"]]
+            if is_kind_word
+            else subject.arguments.get("reference", [])
+        )
     return ambiguous(phrase.text, options)

@@ -113,12 +113,16 @@ class Sentence:
         for position in range(at + 1, len(self.phrases)):
             phrase = self.phrases[position]
             if position not in self.taken and test(phrase):
-                if joints and not any(self[j].has(Role.AND, Role.OR, Role.COMMA, Role.VERSUS) for j in joints):
+                if joints and not any(
+                    self[j].has(Role.AND, Role.OR, Role.COMMA, Role.VERSUS) for j in joints
+                ):
                     break
                 items.append(position)
                 self.take(*joints)
                 joints = []
-            elif phrase.is_soft or phrase.has(Role.OR, Role.VERSUS) or past(phrase) or position in self.echoes:
+            elif (
+                phrase.is_soft or phrase.has(Role.OR, Role.VERSUS) or past(phrase) or position in self.echoes
+            ):
                 joints.append(position)
             else:
                 break

@@ -28,7 +28,9 @@ def near_questions(person: Person, question: Question, tools: Mapping[str, Tool]
         return all(step.tool in tools and may_read(person, tools[step.tool].kind) for step in plan.steps)
 
     candidates = dict.fromkeys(map(capfirst, _candidates(Reading(person, question, tools))))
-    return list(islice(filter(works, (text for text in candidates if text != capfirst(question.text))), _OFFERED))
+    return list(
+        islice(filter(works, (text for text in candidates if text != capfirst(question.text))), _OFFERED)
+    )
 
 
 def _candidates(reading: Reading) -> Iterator[str]:
@@ -37,7 +39,9 @@ def _candidates(reading: Reading) -> Iterator[str]:
     if (sentence := reading.closest) and sentence.subject.kind in readable:
         kinds.insert(0, sentence.subject.kind)
         # The question up to where it stopped making sense.
-        understood = sentence.phrases[: sentence.phrases.index(sentence.leftover[0])] if sentence.leftover else []
+        understood = (
+            sentence.phrases[: sentence.phrases.index(sentence.leftover[0])] if sentence.leftover else []
+        )
         while understood and understood[-1].is_soft:
             understood.pop()
         if understood and not understood[0].has(Role.WHICH):

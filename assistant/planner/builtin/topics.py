@@ -21,7 +21,11 @@ class Topic:
 
 def search_terms(phrases: list[Phrase]) -> str:
     tokens = (token for phrase in phrases if not phrase.is_soft for token in phrase.tokens)
-    return " ".join(token.text.removesuffix("s") if len(token.text) > 4 else token.text for token in tokens if name_word(token.text))
+    return " ".join(
+        token.text.removesuffix("s") if len(token.text) > 4 else token.text
+        for token in tokens
+        if name_word(token.text)
+    )
 
 
 def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
@@ -33,9 +37,16 @@ def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
             if _is_a_topic(words := phrases[start:end], is_announced=not phrases[marker].is_soft):
                 yield Topic(words, range(offsets[marker], offsets[end]))
     for end, phrase in enumerate(phrases):
-        if language == "en" and end and _speaks_of_rules(phrase) and not _ADJECTIVE.search(phrases[end - 1].text):
+        if (
+            language == "en"
+            and end
+            and _speaks_of_rules(phrase)
+            and not _ADJECTIVE.search(phrases[end - 1].text)
+        ):
             for start in reversed(range(end)):
-                if _is_a_topic(words := phrases[start:end], is_announced=False) and not any(p.is_soft for p in words):
+                if _is_a_topic(words := phrases[start:end], is_announced=False) and not any(
+                    p.is_soft for p in words
+                ):
                     yield Topic(words, range(offsets[start], offsets[end]))
 
 
@@ -45,16 +56,26 @@ def _speaks_of_rules(phrase: Phrase) -> bool:
 
 def _starts(phrases: list[Phrase], language: str) -> Iterator[tuple[int, int]]:
     for marker, phrase in enumerate(phrases):
-        is_complement = language == "fr" and marker > 0 and _speaks_of_rules(phrases[marker - 1]) and phrase.has(Role.PREPOSITION)
+        is_complement = (
+            language == "fr"
+            and marker > 0
+            and _speaks_of_rules(phrases[marker - 1])
+            and phrase.has(Role.PREPOSITION)
+        )
         if marker > 0 and (phrase.has(Role.ABOUT) or is_complement):
             start = marker + 1
-            while start < len(phrases) and (phrases[start].has(Role.ARTICLE) or (phrases[start].has(Role.PREPOSITION) and len(phrases[start].text) < 6)):
+            while start < len(phrases) and (
+                phrases[start].has(Role.ARTICLE)
+                or (phrases[start].has(Role.PREPOSITION) and len(phrases[start].text) < 6)
+            ):
                 start += 1
             yield marker, start
 
 
 def _may_end_a_topic(phrase: Phrase) -> bool:
-    return phrase.has(Role.RELATIVE, Role.COMMA, Role.PREPOSITION, Role.VERB, Role.OWNS) or bool(phrase.meaning.values)
+    return phrase.has(Role.RELATIVE, Role.COMMA, Role.PREPOSITION, Role.VERB, Role.OWNS) or bool(
+        phrase.meaning.values
+    )
 
 
 def _is_a_topic(words: list[Phrase], is_announced: bool) -> bool:
@@ -63,5 +84,7 @@ def _is_a_topic(words: list[Phrase], is_announced: bool) -> bool:
     has_figures = any(character.isdigit() for word in words for character in word.text)
     if has_figures and (not is_announced or any(word.has(*_COMPARISONS) for word in words)):
         return False
-    is_condition = words[0].has(Role.RELATIVE) or any(word.meaning.period or word.meaning.people for word in words)
+    is_condition = words[0].has(Role.RELATIVE) or any(
+        word.meaning.period or word.meaning.people for word in words
+    )
     return is_announced or not is_condition

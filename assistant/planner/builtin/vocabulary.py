@@ -49,7 +49,9 @@ def _entries(language: str) -> Iterator[tuple[str, Meaning, bool]]:
         yield from ((name, Meaning(kinds=[kind]), False) for name in words.kind_names(kind, language))
         for column in kind.columns.values():
             if column.type is not Type.LINK or column.target is kind:
-                yield from ((name, Meaning(columns=[column]), False) for name in words.column_names(column, language))
+                yield from (
+                    (name, Meaning(columns=[column]), False) for name in words.column_names(column, language)
+                )
             names = {value: words.value_names(column, value, language) for value in column.values}
             yield from ((said[0], Meaning(values=[(column, value)]), True) for value, said in names.items())
             for value, said in names.items():
@@ -74,7 +76,9 @@ def detect_language(text: str, default: str = LANGUAGES[0]) -> str:
 
 def says_a_status(text: str, kind: Kind) -> bool:
     keys, known = keys_of(text), lexicon(detect_language(text))
-    spans = (keys[start : start + length] for start in range(len(keys)) for length in range(1, LONGEST_PHRASE + 1))
+    spans = (
+        keys[start : start + length] for start in range(len(keys)) for length in range(1, LONGEST_PHRASE + 1)
+    )
     return any(
         {Role.OPEN, Role.FINISHED}.intersection(meaning.roles)
         or any(column is kind.columns.get("status") for column, _ in meaning.values)

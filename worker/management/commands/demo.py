@@ -11,7 +11,6 @@ from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.web.sign_in import sign_in_link
 from config import home
-from worker.serving import add_port
 from worker.supervisor import supervise
 
 _SETTINGS: dict[str, dict[str, Any]] = {
@@ -25,7 +24,7 @@ class Command(command.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--no-serve", action="store_true", help="only set it up")
-        add_port(parser)
+        command.add_port(parser)
 
     def handle(self, no_serve: bool, port: int, **_: Any) -> None:
         self._set_up()
@@ -37,9 +36,13 @@ class Command(command.Command):
             supervise("127.0.0.1", port, on_ready=lambda: self._invite(link))
 
     def _set_up(self) -> None:
-        is_new = not any(model.objects.exists() for model in (Person, *(kind.model for kind in KINDS.values())))
+        is_new = not any(
+            model.objects.exists() for model in (Person, *(kind.model for kind in KINDS.values()))
+        )
         if not is_new and not home.is_demo(settings.HOME):
-            raise CommandError(f"{settings.HOME} holds a register, and the demo never mixes with one. Use another ASKGRC_HOME.")
+            raise CommandError(
+                f"{settings.HOME} holds a register, and the demo never mixes with one. Use another ASKGRC_HOME."
+            )
         if is_new:
             home.mark_as_demo(settings.HOME)
             home.save_settings(settings.HOME, _SETTINGS)

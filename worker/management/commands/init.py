@@ -10,7 +10,6 @@ from assistant.register.models import Person
 from assistant.register.roles import Role
 from assistant.web.sign_in import sign_in_link
 from config import env, home
-from worker.serving import add_port
 
 
 class Command(command.Command):
@@ -20,12 +19,14 @@ class Command(command.Command):
         parser.add_argument("--environment", required=True, choices=["dev", "staging", "prod"])
         parser.add_argument("--admin", required=True, metavar="USER", help="the administrator's user name")
         parser.add_argument("--name", help="their full name, as the register's owners are written")
-        add_port(parser)
+        command.add_port(parser)
 
     def handle(self, environment: str, admin: str, name: str | None, port: int, **_: Any) -> None:
         if home.is_demo(settings.HOME):
             raise CommandError(f"{settings.HOME} holds the demo. Give real data another ASKGRC_HOME.")
-        person = Person.objects.filter(username=admin).first() or Person(username=admin, name=name or admin, role=Role.ADMIN)
+        person = Person.objects.filter(username=admin).first() or Person(
+            username=admin, name=name or admin, role=Role.ADMIN
+        )
         if person.role != Role.ADMIN:
             raise CommandError(f"'{admin}' exists and is no administrator. Choose another user name.")
         try:

@@ -14,4 +14,11 @@ class Command(ServerCommand):
 
     def handle(self, host: str, port: int, **_: Any) -> None:
         # No access log: addresses hold search words and sign-in links.
-        uvicorn.run("config.asgi:application", host=host, port=port, access_log=False, log_config=None, server_header=False)
+        uvicorn.run(
+            "config.asgi:application",
+            host=host,
+            port=port,
+            access_log=False,
+            log_config=None,
+            server_header=False,
+        )

@@ -26,7 +26,9 @@ class Command(command.Command):
         was_unavailable = False
         for text in command.input_lines(question):
             answer = ask(command.active_person(username), Question(text=text, language=language))
-            self.stdout.write(answer.model_dump_json() if as_json else command.printable("\n".join(_lines(answer))))
+            self.stdout.write(
+                answer.model_dump_json() if as_json else command.printable("\n".join(_lines(answer)))
+            )
             self.stdout.flush()
             was_unavailable |= answer.outcome == "unavailable"
         if was_unavailable:

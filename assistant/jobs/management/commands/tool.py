@@ -15,7 +15,9 @@ class Command(command.Command):
     help = "Run a tool, with no planner."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("call", help='{"tool": …, "arguments": {…}}, or - for one on each line of standard input')
+        parser.add_argument(
+            "call", help='{"tool": …, "arguments": {…}}, or - for one on each line of standard input'
+        )
         command.add_as_user(parser)
 
     def handle(self, call: str, username: str, **_: Any) -> None:
@@ -31,7 +33,9 @@ def _run(person: Person, line: str) -> Result:
         name, arguments = str(call["tool"]), call.get("arguments")
         json.dumps(call, ensure_ascii=False).encode()
     except (ValueError, TypeError, KeyError, RecursionError):
-        return Result(tool="", error="not_understood", notices=['Expected JSON: {"tool": …, "arguments": {…}}.'])
+        return Result(
+            tool="", error="not_understood", notices=['Expected JSON: {"tool": …, "arguments": {…}}.']
+        )
     if not (tool := offered_tools().get(name)):
         return Result(tool=name, error="not_understood", notices=[f"There is no tool named “{name}” here."])
     try:

@@ -24,13 +24,19 @@ def _column_for(sentence: Sentence, at: int, kind: Kind) -> Column | None:
     # "High impact" is no priority, and "expired" is decided by the date unless a status is asked for.
     is_measure = naming_any(kind, Type.NUMBER)
     of_a_number = any(at + s not in sentence.taken and sentence.next_to(at, s, is_measure) for s in (-1, 1))
-    if not candidates or (of_a_number and candidates[0].is_ranked) or (phrase.has(Role.EXPIRED) and kind.expiry):
+    if (
+        not candidates
+        or (of_a_number and candidates[0].is_ranked)
+        or (phrase.has(Role.EXPIRED) and kind.expiry)
+    ):
         return None
     return candidates[0]
 
 
 def _column_word(sentence: Sentence, at: int, column: Column) -> int | None:
-    before = sentence.gather(at, -1, column=naming(column), negation=has(Role.NOT, Role.WITHOUT), bound=has(*BOUNDS))
+    before = sentence.gather(
+        at, -1, column=naming(column), negation=has(Role.NOT, Role.WITHOUT), bound=has(*BOUNDS)
+    )
     if "column" in before and not sentence.next_to(before["column"], -1, _groups):
         return before["column"]
     after = sentence.gather(at, 1, column=naming(column), by=has(Role.BY))
@@ -50,12 +56,17 @@ def _bind(sentence: Sentence, at: int, target: Target, column: Column) -> None:
         sentence.echo(word)
     # "Pas de" denies a value only through its column: "pas de type matériel".
     deniers = (Role.NOT, Role.WITHOUT) if word is not None else (Role.NOT,)
-    words = sentence.gather(at, -1, negation=has(*deniers), **({"bound": has(*BOUNDS)} if column.is_ranked else {}))
+    words = sentence.gather(
+        at, -1, negation=has(*deniers), **({"bound": has(*BOUNDS)} if column.is_ranked else {})
+    )
     listed = sentence.chain(at, values_of, past=naming(column))
     values = [value for position in listed for value in values_of(sentence[position])]
     if (after := _column_word(sentence, listed[-1], column)) is not None:
         sentence.echo(after)
-    if column.is_ranked and (more := sentence.beside(listed[-1], 1, has(Role.OR_MORE, Role.OR_LESS))) is not None:
+    if (
+        column.is_ranked
+        and (more := sentence.beside(listed[-1], 1, has(Role.OR_MORE, Role.OR_LESS))) is not None
+    ):
         words["bound"] = more
     if "bound" in words:
         values = _from_rank(column, values, bound_of(sentence[words["bound"]]))
@@ -74,7 +85,12 @@ def _from_rank(column: Column, values: list[str], bound: str) -> list[str]:
     if len(values) != 1 or values[0] not in column.values:
         raise Unbindable
     rank = column.values.index(values[0])
-    spans = {"min": slice(rank, None), "above": slice(rank + 1, None), "max": slice(rank + 1), "below": slice(rank)}
+    spans = {
+        "min": slice(rank, None),
+        "above": slice(rank + 1, None),
+        "max": slice(rank + 1),
+        "below": slice(rank),
+    }
     if not (chosen := column.values[spans[bound]]):
         raise Unbindable
     return list(chosen)

@@ -34,12 +34,19 @@ def bind_groups(sentence: Sentence) -> None:
     subject = sentence.subject
     for at in sentence.free(naming_any(subject.kind)):
         column = sentence[at].column_in(subject.kind)
-        is_grouped = sentence.around(at, has(Role.GROUP)) is not None or sentence.beside(at, -1, has(Role.BY)) is not None
+        is_grouped = (
+            sentence.around(at, has(Role.GROUP)) is not None
+            or sentence.beside(at, -1, has(Role.BY)) is not None
+        )
         if column and is_groupable(column) and is_grouped and not sentence[at].has(Role.OWNS):
             subject.set("group_by", column.name)
             sentence.take(at, sentence.beside(at, -1, has(Role.BY)))
     if words := list(sentence.free(has(Role.GROUP))):
-        said = [name for name, values in subject.arguments.items() if name in subject.kind.columns and len(values) > 1]
+        said = [
+            name
+            for name, values in subject.arguments.items()
+            if name in subject.kind.columns and len(values) > 1
+        ]
         default = [*said, *(["status"] if "status" in subject.kind.columns else [])]
         if "group_by" in subject.arguments or default:
             subject.arguments.setdefault("group_by", next(iter(default), None))
@@ -73,14 +80,20 @@ def bind_asked(sentence: Sentence) -> None:
 
 def _column(phrase: Phrase, sentence: Sentence) -> Column | None:
     kind = sentence.subject.kind
-    return phrase.column_in(kind) or (date_column(phrase, kind) if "show" in sentence.subject.arguments else None)
+    return phrase.column_in(kind) or (
+        date_column(phrase, kind) if "show" in sentence.subject.arguments else None
+    )
 
 
 def _is_asked(sentence: Sentence, at: int, column: Column) -> bool:
     subject = sentence.subject
     if "reference" in subject.arguments or sentence.next_to(at, -1, has(Role.THEIR)):
         return True
-    if column.name == "owner" and sentence.says(Role.WHO) and sentence.phrases[0].has(Role.WHO, Role.FILLER, Role.AND):
+    if (
+        column.name == "owner"
+        and sentence.says(Role.WHO)
+        and sentence.phrases[0].has(Role.WHO, Role.FILLER, Role.AND)
+    ):
         return True
     if at < subject.at:  # "the due dates of…", "which countries are…"
         leads_on = sentence.next_to(at, 1, has(Role.PREPOSITION, Role.VERB, Role.AND))
@@ -92,7 +105,11 @@ def _is_asked(sentence: Sentence, at: int, column: Column) -> bool:
 def _bind_who(sentence: Sentence) -> None:
     subject = sentence.subject
     for at in sentence.free(has(Role.WHO)):
-        if at < subject.at and sentence.next_to(at, 1, has(Role.WITH)) and not subject.arguments.get("reference"):
+        if (
+            at < subject.at
+            and sentence.next_to(at, 1, has(Role.WITH))
+            and not subject.arguments.get("reference")
+        ):
             subject.add("show", "owner")  # "who has overdue plans?"
     shown = [subject.kind.columns[name] for name in subject.arguments.get("show", [])]
     is_many = not subject.arguments.keys() & {"reference", "limit", "group_by"}

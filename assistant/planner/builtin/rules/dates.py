@@ -53,7 +53,10 @@ def _is_joined(sentence: Sentence, word: int, at: int, target: Target) -> bool:
     between = range(min(word, at) + 1, max(word, at))
     if sentence.says(Role.WHEN):
         return True
-    return all(sentence[each].is_soft or sentence[each].has(*_SIDES) or each in sentence.taken - {target.at} for each in between)
+    return all(
+        sentence[each].is_soft or sentence[each].has(*_SIDES) or each in sentence.taken - {target.at}
+        for each in between
+    )
 
 
 def bind_periods(sentence: Sentence) -> None:
@@ -76,7 +79,9 @@ def _column_for(sentence: Sentence, at: int, target: Target) -> Column | None:
     if "planned_date" in kind.columns and (is_ahead or _says_status(sentence, kind, "cancelled")):
         return kind.columns["planned_date"]
     # "Risks closed in 2026" asks for a date that the register does not keep.
-    return kind.columns.get(kind.happened or "") or (kind.columns.get(kind.due or "") if not period.last else None)
+    return kind.columns.get(kind.happened or "") or (
+        kind.columns.get(kind.due or "") if not period.last else None
+    )
 
 
 def _says_status(sentence: Sentence, kind: Kind, status: str) -> bool:
@@ -130,7 +135,9 @@ def _dated(period: Period | None, looks_back: bool) -> Period:
     if period.has_year or not (period.first and period.last):
         return period
     years = -(period.first > today) if looks_back else int(period.last < today)
-    return replace(period, first=_shifted(period.first, years), last=_shifted(period.last + _DAY, years) - _DAY)
+    return replace(
+        period, first=_shifted(period.first, years), last=_shifted(period.last + _DAY, years) - _DAY
+    )
 
 
 def _range(start: Period | None, end: Period) -> tuple[date | None, date | None]:
@@ -155,13 +162,21 @@ def bind_durations(sentence: Sentence) -> None:
         if sentence.says(Role.OVERDUE):
             column = target.kind.columns.get(target.kind.due or "")
         elif sentence.says(Role.AGO, Role.EXPIRED, Role.PAST):
-            column = find_date_word(sentence, at, target) or target.kind.columns.get(target.kind.happened or "")
+            column = find_date_word(sentence, at, target) or target.kind.columns.get(
+                target.kind.happened or ""
+            )
         else:
             continue
         if column:
-            last = timezone.localdate() - duration - (timedelta() if sentence[bound].has(Role.AT_LEAST) else _DAY)
+            last = (
+                timezone.localdate()
+                - duration
+                - (timedelta() if sentence[bound].has(Role.AT_LEAST) else _DAY)
+            )
             target.set(f"{column.name}_to", last.isoformat())
-            sentence.take(at, bound, sentence.beside(at, 1, has(Role.AGO)), sentence.beside(bound, -1, has(Role.SINCE)))
+            sentence.take(
+                at, bound, sentence.beside(at, 1, has(Role.AGO)), sentence.beside(bound, -1, has(Role.SINCE))
+            )
 
 
 def bind_past_dates(sentence: Sentence) -> None:

@@ -18,7 +18,9 @@ def bind_linked_kinds(sentence: Sentence) -> None:
         if subject.kind in phrase.meaning.kinds:
             sentence.echo(at)
         elif _can_narrow(sentence, at):
-            pairs = ((host, kind) for host in (subject, *sentence.linked[::-1]) for kind in phrase.meaning.kinds)
+            pairs = (
+                (host, kind) for host in (subject, *sentence.linked[::-1]) for kind in phrase.meaning.kinds
+            )
             for host, kind in pairs:
                 if link_between(host.kind, kind) or kind.name in host.kind.incoming:
                     is_singular = not is_plural(phrase, sentence.language)
@@ -34,7 +36,9 @@ def _is_about_the_subject(phrase: Phrase, kind: Kind) -> bool:
 
 def _is_a_grouping(sentence: Sentence, at: int) -> bool:
     is_last = at == len(sentence.phrases) - 1
-    return sentence.next_to(at, -1, has(Role.BY)) and (is_last or not is_plural(sentence[at], sentence.language))
+    return sentence.next_to(at, -1, has(Role.BY)) and (
+        is_last or not is_plural(sentence[at], sentence.language)
+    )
 
 
 def _can_narrow(sentence: Sentence, at: int) -> bool:
@@ -44,7 +48,9 @@ def _can_narrow(sentence: Sentence, at: int) -> bool:
         is_fronted = any(p.has(Role.PREPOSITION) for p in before) and any(p.has(Role.COMMA) for p in between)
         return is_fronted or all(phrase.has(Role.ARTICLE) for phrase in between)
     # In "risks and suppliers" the second kind is a second question.
-    joints = (p for p in reversed(before) if p.has(Role.AND, Role.OR, Role.PREPOSITION, Role.WITH, Role.WITHOUT))
+    joints = (
+        p for p in reversed(before) if p.has(Role.AND, Role.OR, Role.PREPOSITION, Role.WITH, Role.WITHOUT)
+    )
     joint = next(joints, None)
     return joint is not None and (not joint.has(Role.AND, Role.OR) or joint.has(Role.NOT))
 

@@ -69,7 +69,9 @@ def _own_rank(sentence: Sentence, at: int, target: Target, named: Named) -> int 
         return 0
     if target.at == at:
         return 3 if named.fit is Fit.STRONG else None
-    is_attached = at == target.at - 1 or all(phrase.is_soft for phrase in sentence.phrases[target.at + 1 : at])
+    is_attached = at == target.at - 1 or all(
+        phrase.is_soft for phrase in sentence.phrases[target.at + 1 : at]
+    )
     if target.kind.name == "requirements" and not target.is_singular:
         return None
     return (3 if target.is_singular else 6) if is_attached else None
@@ -110,7 +112,9 @@ def _bind(sentence: Sentence, at: int, option: _Option) -> None:
         return next((named for named in sentence[position].meaning.records if named.kind is kind), None)
 
     listed = sentence.chain(at, lambda phrase: any(named.kind is kind for named in phrase.meaning.records))
-    names = [name for each in listed if (named := of_kind(each)) for name in _as_arguments(sentence[each], named)]
+    names = [
+        name for each in listed if (named := of_kind(each)) for name in _as_arguments(sentence[each], named)
+    ]
     if kind is target.kind:
         _bind_own(sentence, at, option, names, suffix, by_parent="column" in words)
         return
@@ -123,7 +127,9 @@ def _bind(sentence: Sentence, at: int, option: _Option) -> None:
         target.set(nesting[0], {last + suffix: names})
 
 
-def _bind_own(sentence: Sentence, at: int, option: _Option, names: list[str], suffix: str, by_parent: bool) -> None:
+def _bind_own(
+    sentence: Sentence, at: int, option: _Option, names: list[str], suffix: str, by_parent: bool
+) -> None:
     target = option.target
     is_many = not target.is_singular and target.at != at
     if by_parent and is_many:

@@ -34,7 +34,9 @@ def _bind(sentence: Sentence, at: int, target: Target, previous: Column | None) 
     )
     end = at + sentence.next_to(at, 1, has(Role.PERCENT))
     is_percent = sentence[end].has(Role.PERCENT)
-    if has_second := sentence.next_to(end + 1, 1, _is_number) and sentence[end + 1].has(Role.AND, Role.OR, Role.UNTIL):
+    if has_second := sentence.next_to(end + 1, 1, _is_number) and sentence[end + 1].has(
+        Role.AND, Role.OR, Role.UNTIL
+    ):
         second = end + 2
         end = second + sentence.next_to(second, 1, has(Role.PERCENT))
         is_percent |= end > second
@@ -47,7 +49,11 @@ def _bind(sentence: Sentence, at: int, target: Target, previous: Column | None) 
     column = sentence[words["column"]].column_in(kind, Type.NUMBER) if "column" in words else None
     if column is None and is_percent:
         column = next((c for c in kind.columns_of(Type.NUMBER) if c.is_percent or c.name == kind.rank), None)
-    if column is None and "bound" in words and not sentence.next_to(end, 1, lambda phrase: phrase.meaning.kinds):
+    if (
+        column is None
+        and "bound" in words
+        and not sentence.next_to(end, 1, lambda phrase: phrase.meaning.kinds)
+    ):
         column = previous if previous and previous.kind is kind else kind.columns.get(kind.rank or "")
     is_year = sentence[at].meaning.period is not None
     if column is None or (is_year and "bound" not in words) or (is_percent and column.name == "level"):

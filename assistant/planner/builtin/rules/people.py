@@ -34,7 +34,9 @@ def bind_people(sentence: Sentence) -> None:
 def _follows_a_deed(sentence: Sentence, at: int, target: Target) -> bool:
     """The register says who owns a change, not who approved it."""
     is_agent = sentence.next_to(at, -1, has(Role.BY))
-    return is_agent and sentence.next_to(at - 1, -1, lambda p: target.kind.columns.get("status") in p.values_in(target.kind))
+    return is_agent and sentence.next_to(
+        at - 1, -1, lambda p: target.kind.columns.get("status") in p.values_in(target.kind)
+    )
 
 
 def _echo_owner_words(sentence: Sentence, target: Target) -> None:

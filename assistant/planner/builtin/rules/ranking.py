@@ -32,7 +32,9 @@ def _nearest_first(sentence: Sentence, at: int) -> list[Target]:
 
 
 def _measure(phrase: Phrase, target: Target) -> Column | None:
-    column = phrase.column_in(target.kind, Type.NUMBER, Type.DATE) or phrase.column_in(target.kind, Type.CHOICE)
+    column = phrase.column_in(target.kind, Type.NUMBER, Type.DATE) or phrase.column_in(
+        target.kind, Type.CHOICE
+    )
     return column if column and (column.type is not Type.CHOICE or column.is_ranked) else None
 
 
@@ -53,8 +55,17 @@ def _size_order(sentence: Sentence, at: int, target: Target) -> str | None:
     def is_measure(other: Phrase) -> Column | None:
         return _measure(other, target)
 
-    after_by = (each for each in sentence.free(is_measure) if sentence.beside(each, -1, has(Role.BY)) is not None)
-    word = next((w for w in (sentence.beside(at, 1, is_measure), sentence.beside(at, -1, is_measure)) if w is not None), None)
+    after_by = (
+        each for each in sentence.free(is_measure) if sentence.beside(each, -1, has(Role.BY)) is not None
+    )
+    word = next(
+        (
+            w
+            for w in (sentence.beside(at, 1, is_measure), sentence.beside(at, -1, is_measure))
+            if w is not None
+        ),
+        None,
+    )
     word = next(after_by, None) if word is None else word
     if word is not None and (column := is_measure(sentence[word])):
         sentence.take(word)
@@ -114,7 +125,9 @@ def bind_sorting(sentence: Sentence) -> None:
     subject = sentence.subject
     direction = next(sentence.free(has(Role.ASCENDING, Role.DESCENDING)), None)
     for at in sentence.free(lambda phrase: (c := phrase.column_in(subject.kind)) and is_sortable(c)):
-        words = sentence.gather(at, -1, by=has(Role.BY), sort=has(Role.SORT), way=has(Role.ASCENDING, Role.DESCENDING))
+        words = sentence.gather(
+            at, -1, by=has(Role.BY), sort=has(Role.SORT), way=has(Role.ASCENDING, Role.DESCENDING)
+        )
         column = sentence[at].column_in(subject.kind)
         assert column
         is_quantity = column.type in (Type.NUMBER, Type.DATE)

@@ -1,0 +1,28 @@
+// The page's own small behaviours: menus, theme, filters.
+const YEAR = 365 * 24 * 3600;
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+
+  const toggle = target.closest(".nav-toggle");
+  toggle?.setAttribute("aria-expanded", toggle.getAttribute("aria-expanded") !== "true");
+
+  const choice = target.closest("[data-theme-choice]");
+  if (choice) {
+    document.documentElement.dataset.theme = choice.dataset.themeChoice;
+    document.cookie = `theme=${choice.dataset.themeChoice}; path=/; max-age=${YEAR}; samesite=lax`;
+    for (const button of choice.parentElement.children) button.setAttribute("aria-pressed", button === choice);
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const menu = event.key === "Escape" && document.querySelector(".menu[open]");
+  if (!menu) return;
+  event.preventDefault(); // Escape closes the menu, and leaves the palette open.
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submits-itself] > label > input")) target.form.requestSubmit();
+});

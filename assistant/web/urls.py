@@ -1,0 +1,21 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+from django.views.i18n import set_language
+
+from assistant.web.views import account, home, people, records
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("sign-in/", account.SignIn.as_view(), name="sign-in"),
+    path("sign-in/<int:person_id>/<token>/", account.follow_link, name="sign-in-link"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", account.account, name="account"),
+    path("language/", login_not_required(set_language), name="language"),
+    path("register/<kind_name>/", records.record_list, name="records"),
+    path("register/<kind_name>/<uuid:record_id>/", records.record_page, name="record"),
+    path("administration/people/", people.people, name="people"),
+    path("administration/people/new/", people.edit_person, name="new-person"),
+    path("administration/people/<int:person_id>/", people.edit_person, name="person"),
+    path("administration/people/<int:person_id>/link/", people.make_link, name="person-link"),
+]

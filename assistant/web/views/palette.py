@@ -1,0 +1,118 @@
+"""The palette's partials. All answer 200, with their state inside."""
+
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import override
+from django.views.decorators.http import require_GET, require_POST
+
+from assistant.engine.answer import unavailable
+from assistant.engine.ask import question_problem
+from assistant.engine.catalog import offered_tools
+from assistant.errors import Unavailable
+from assistant.jobs.models import Job
+from assistant.jobs.questions import ASK, answer_of, question_of, submit_question
+from assistant.jobs.queue import TooMany
+from assistant.planner.builtin.vocabulary import detect_language
+from assistant.planner.plan import PageRecord, Question, Step, steps_referred_to
+from assistant.register.access import visible
+from assistant.register.kinds import KINDS
+from assistant.register.words import active_language
+from assistant.tools.addresses import from_query
+from assistant.tools.search import search_everywhere
+from assistant.web.answers import sections
+from assistant.web.guards import SignedInRequest
+
+
+@require_GET
+def search(request: SignedInRequest) -> HttpResponse:
+    return render(
+        request, "palette/search.html", {"cards": search_everywhere(request.user, request.GET.get("q", ""))}
+    )
+
+
+@require_POST
+def ask(request: SignedInRequest) -> HttpResponse:
+    text = request.POST.get("q", "").strip()
+    if problem := question_problem(text):
+        return _refusal(request, problem)
+    language = detect_language(text, default=active_language())
+    return _submit(
+        request, Question(text=text, language=language, previous=_previous(request), record=_record(request))
+    )
+
+
+def _previous(request: SignedInRequest) -> list[Step]:
+    with suppress(ValidationError):
+        job = Job.of(request.user, ASK).filter(pk=request.POST.get("previous") or None).first()
+        if job and (answer := answer_of(job)):
+            # A declined follow-up leaves the thread where it was.
+            return answer.plan if answer.outcome == "answered" else question_of(job).previous
+    return []
+
+
+def _record(request: SignedInRequest) -> PageRecord | None:
+    with suppress(ValidationError):
+        if kind := KINDS.get(request.POST.get("kind", "")):
+            record = visible(request.user, kind).filter(pk=request.POST.get("record") or None).first()
+            return record and PageRecord(kind=kind.name, reference=record.reference)
+    return None
+
+
+@require_POST
+def edit(request: SignedInRequest, job_id: UUID) -> HttpResponse:
+    """Gives one argument of one step the values posted under its name, or removes it."""
+    job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
+    answer, name = answer_of(job), request.POST.get("argument", "")
+    steps = {str(position): step for position, step in enumerate(answer.plan if answer else [])}
+    if (
+        not answer
+        or not (step := steps.get(request.POST.get("step", "")))
+        or step.tool not in offered_tools()
+    ):
+        raise Http404
+    # A single name may have been planned under `<link>_id`, and run under `<link>`.
+    kept = {key: value for key, value in step.arguments.items() if key not in (name, f"{name}_id")}
+    posted = from_query(offered_tools()[step.tool].kind, request.POST).get(name)
+    edited = Step(tool=step.tool, arguments=kept | ({name: posted} if posted not in (None, "", []) else {}))
+    plan = [edited if each is step else each for each in answer.plan]
+    if steps_referred_to(step.arguments) and not steps_referred_to(edited.arguments):
+        plan = [edited]
+    return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": answer.plan}))
+
+
+def _submit(request: SignedInRequest, question: Question) -> HttpResponse:
+    try:
+        return _state(request, submit_question(request.user, question))
+    except TooMany as error:
+        return _refusal(request, str(error))
+    except Unavailable as error:
+        return _refusal(request, unavailable(error.code, active_language()).summary, error.code)
+
+
+@require_GET
+def poll(request: SignedInRequest, job_id: UUID) -> HttpResponse:
+    job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
+    if request.GET.get("seen") == _stage(job):
+        return HttpResponse(status=204)
+    return _state(request, job)
+
+
+def _stage(job: Job) -> str:
+    return "over" if job.is_over else "cards" if job.result else "waiting"
+
+
+def _state(request: SignedInRequest, job: Job) -> HttpResponse:
+    answer, question = answer_of(job), question_of(job)
+    context: dict[str, Any] = {"job": job, "stage": _stage(job), "question": question, "answer": answer}
+    with override(question.language):
+        context["sections"] = sections(request.user, answer) if answer else []
+        return render(request, "palette/answer.html", context)
+
+
+def _refusal(request: SignedInRequest, message: str, code: str = "refused") -> HttpResponse:
+    return render(request, "palette/refusal.html", {"message": message, "code": code})
