@@ -8,7 +8,11 @@ from django.core.management import CommandError
 from assistant import command
 from assistant.policy.effective import current_policy, posture_problem
 
-FIRST_STEP = "askgrc init --environment prod --admin admin"
+_FIRST_STEP = """
+To name it, create the first administrator and enable the built-in planner, run:
+
+    askgrc init --environment prod --admin admin
+"""
 
 
 class ServerCommand(command.Command):
@@ -17,8 +21,7 @@ class ServerCommand(command.Command):
     def execute(self, *args: Any, **options: Any) -> Any:
         policy = current_policy()
         if problem := posture_problem(policy):
-            advice = f"\nTo name it, create the first administrator and enable the built-in planner, run:\n\n    {FIRST_STEP}\n"
-            raise CommandError(problem + ("" if policy.environment else advice))
+            raise CommandError(problem + ("" if policy.environment else _FIRST_STEP))
         return super().execute(*args, **options)
 
 

@@ -23,12 +23,12 @@ class _FileChannel(filesystem.Channel):
         self.folder = Path(self.data_folder_out)
         self.folder.mkdir(exist_ok=True)
 
-    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         draft = self.folder / f"{time.time_ns()}_{uuid.uuid4()}.tmp"
         draft.write_text(json.dumps(payload), encoding="utf-8")
         draft.replace(draft.with_suffix(f".{queue}.msg"))
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: Any = None) -> Any:
         for message in sorted(self.folder.glob(f"*.{queue}.msg")):
             try:
                 taken = message.replace(message.with_suffix(".taken"))
@@ -48,7 +48,7 @@ class FileTransport(filesystem.Transport):
 
 
 class _RedisChannel(kombu_redis.Channel):
-    """The stock channel raises AttributeError if Redis stops while a message is held, and the worker exits."""
+    """If Redis stops while a message is held, the stock channel raises an error that ends the worker."""
 
     def _connparams(self, asynchronous: bool = False) -> Any:
         if self.connection is None or self.connection.client is None:

@@ -1,5 +1,7 @@
 """Ordinary search across all kinds. No model and no policy is involved."""
 
+from typing import Any
+
 from django.db.models import Case, Q, When
 
 from assistant.register.access import readable_kinds, visible
@@ -15,7 +17,7 @@ def search_everywhere(person: Person, text: str, limit: int = 8) -> list[Card]:
     """Exact references and numbers come first, then titles, then the rest."""
     if not (text := text.replace("\0", "").strip()) or len(text) > MAX_LENGTH:
         return []
-    found = []
+    found: list[Any] = []
     for kind in readable_kinds(person):
         exact = Q(sort_key=natural_key(text)) | (Q(number__iexact=text) if "number" in kind.columns else Q())
         closeness = Case(When(exact, then=0), When(title_key__contains=name_key(text), then=1), default=2)

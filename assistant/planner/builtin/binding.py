@@ -58,7 +58,7 @@ def subjects(phrases: list[Phrase], language: str) -> Iterator[list[Target]]:
             yield [Target(kind, at, is_singular=True) for kind in kinds]
         # "The latest phishing click rate" is one of that indicator's measurements.
         if any(
-            record.kind.name == "indicators" and record.fit > Fit.WEAK
+            record.kind.name == "indicators" and record.fit > Fit.WEAK and len(record.references) == 1
             for record in phrases[at].meaning.records
         ):
             yield [Target(KINDS["measurements"], len(phrases), is_singular=True)]
@@ -83,7 +83,8 @@ def _take_remarks(sentence: Sentence) -> None:
     """Words that add nothing, once the rest is known."""
     subject = sentence.subject
     if subject.kind.name != "requirements" or subject.arguments.keys() & {"reference", "framework"}:
-        sentence.take(*sentence.free(has(Role.ABOUT)))
+        leads_on = (at for at in sentence.free(has(Role.ABOUT)) if at < max(sentence.taken, default=0))
+        sentence.take(*(sentence.free(has(Role.ABOUT)) if "reference" in subject.arguments else leads_on))
     # "The overdue ones" needs something said before it in this very question.
     sentence.take(*(at for at in sentence.free(has(Role.THEM)) if at > subject.at or subject.arguments))
     sentence.take(*(at for at in sentence.free(has(Role.BY)) if "group_by" in subject.arguments))
@@ -133,7 +134,7 @@ def _as_lookup(kind: Kind, arguments: dict[str, Any]) -> dict[str, Any]:
     """ "Is RISK-3 critical?" is answered with its priority, whichever it is."""
     if len(arguments.get("reference", [])) != 1:
         return arguments
-    states = {"open": ["status"], "overdue": ["status", kind.due], "expired": [kind.expiry]}
+    states: dict[str, Any] = {"open": ["status"], "overdue": ["status", kind.due], "expired": [kind.expiry]}
     kept, shown = {}, list(arguments.get("show", []))
     for name, value in arguments.items():
         column = arguments_of(kind)[name].column

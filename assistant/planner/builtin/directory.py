@@ -37,7 +37,7 @@ def code_key(text: str) -> Keys:
 
 @lru_cache(maxsize=200_000)
 def name_word(word: str) -> str:
-    """One key for a word's forms and for its look-alike in the other language. Empty for "of" and its like."""
+    """One key for a word's forms and its look-alike in the other language. Empty for "of" and its like."""
     if fold(word) in _minor_words() or not word[0].isalnum():
         return ""
     return _equivalents().get(root := _root(word), root)
@@ -74,7 +74,9 @@ def _countries() -> list[list[str]]:
     others = grammar.load("equivalents")["countries"]
     locales = [Locale(language) for language in LANGUAGES]
     codes = (
-        code for code in locales[0].territories if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")
+        code
+        for code in map(str, locales[0].territories)
+        if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")
     )
     return [
         [*(locale.territories[code] for locale in locales), *others.get(code, []), code] for code in codes

@@ -34,7 +34,7 @@ def _time_words(language: str) -> dict[str, list[Keys]]:
 
 @cache
 def months(language: str) -> dict[str, int]:
-    names = (get_month_names(width, locale=language) for width in ("abbreviated", "wide"))  # type: ignore[arg-type]
+    names = (get_month_names(width, locale=language) for width in ("abbreviated", "wide"))
     return {key_of(name.rstrip(".")): month for table in names for month, name in table.items()} | {"sept": 9}
 
 

@@ -167,7 +167,7 @@ def _topic_subjects(phrases: list[Phrase], language: str) -> Iterator[Target]:
 
 def _which_kind(sentences: list[Sentence]) -> Ambiguous:
     phrase = sentences[0][sentences[0].subject.at]
-    options = []
+    options: list[str] = []
     for subject in (sentence.subject for sentence in sentences):
         entry = words.kind_entry(subject.kind, sentences[0].language)
         is_kind_word = subject.kind in phrase.meaning.kinds

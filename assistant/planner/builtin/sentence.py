@@ -109,7 +109,8 @@ class Sentence:
 
     def chain(self, at: int, test: Test, past: Test = lambda phrase: False) -> list[int]:
         """`at` and the like phrases listed with it ("a, b or c"), all taken with what joins them."""
-        items, joints = [at], []
+        items = [at]
+        joints: list[int] = []
         for position in range(at + 1, len(self.phrases)):
             phrase = self.phrases[position]
             if position not in self.taken and test(phrase):

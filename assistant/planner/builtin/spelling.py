@@ -1,4 +1,4 @@
-"""Other forms and slips of known words. A real word is never taken for a slip: "contact" is not "contract"."""
+"""Other forms and slips of known words. A real word is no slip: "contact" is not "contract"."""
 
 from collections.abc import Collection
 from functools import cache

@@ -36,12 +36,10 @@ class Command(command.Command):
             supervise("127.0.0.1", port, on_ready=lambda: self._invite(link))
 
     def _set_up(self) -> None:
-        is_new = not any(
-            model.objects.exists() for model in (Person, *(kind.model for kind in KINDS.values()))
-        )
+        is_new = not (Person.objects.exists() or any(kind.model.objects.exists() for kind in KINDS.values()))
         if not is_new and not home.is_demo(settings.HOME):
             raise CommandError(
-                f"{settings.HOME} holds a register, and the demo never mixes with one. Use another ASKGRC_HOME."
+                f"{settings.HOME} holds a register, which the demo never joins. Use another ASKGRC_HOME."
             )
         if is_new:
             home.mark_as_demo(settings.HOME)

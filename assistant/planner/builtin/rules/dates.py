@@ -107,9 +107,11 @@ def _bind_period(sentence: Sentence, at: int, target: Target, column: Column) ->
         first, last = (first, None) if sentence[at + 1].has(Role.OR_MORE) else (None, last)
         sentence.take(at + 1)
     elif said and said.has(Role.BEFORE) and first:
-        first, last = None, last if period.is_edge and last and (last + _DAY).day == 1 else first - _DAY
+        last = first if period.is_edge and (first + _DAY).day == 1 else first - _DAY
+        first = None
     elif said and said.has(Role.AFTER) and last:
-        first, last = last + _DAY, None
+        first = last + _DAY
+        last = None
     elif said and said.has(Role.SINCE) and not (said.is_soft and first != last):
         last = None  # but "from 2025" alone is in 2025
     elif said and said.has(Role.UNTIL):

@@ -92,7 +92,7 @@ def _time_order(sentence: Sentence, at: int, target: Target) -> str | None:
             column = kind.columns["planned_date"]
         if column and not sentence.says(Role.OVERDUE):
             target.arguments.setdefault(f"{column.name}_from", today)
-        return column and column.name
+        return column.name if column else None
     is_late = sentence.says(Role.OVERDUE, Role.EXPIRED)
     column = column or kind.columns.get(kind.happened or (is_late and (kind.due or kind.expiry)) or "")
     if column is None:

@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint translations
+
+demo: .venv/installed
+	$(BIN)/askgrc demo
+
+test: .venv/installed
+	$(BIN)/python ops/translations.py
+	$(BIN)/pytest -n 2 --dist loadfile -rs
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+translations: .venv/installed
+	@$(BIN)/python ops/translations.py
+
+.venv/installed: pyproject.toml ops/constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --constraint ops/constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,18 @@
+import django
+import pytest
+from hypothesis import HealthCheck, settings
+
+django.setup()
+
+pytest_plugins = ["tests.support.register", "tests.support.instance", "tests.support.browser"]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def away_from_the_checkout(tmp_path, monkeypatch):
+    """A .env or askgrc.toml in the checkout must not reach the tests."""
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,88 @@
+"""askgrc as people run it: its own home, its own processes."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from tests.support.processes import free_port, running, wait_for
+
+
+class Instance:
+    def __init__(self, home, **variables):
+        self.home, self.port = home, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ASKGRC_", "AI_ASSISTANT_"))}
+        self.env = (
+            inherited | {"ASKGRC_HOME": str(home), "AI_ASSISTANT_SEMANTIC_ENABLED": "false"} | variables
+        )
+        self.log = home.with_suffix(".log")
+
+    def run(self, *arguments, check=True, input=None, **variables):
+        done = subprocess.run(
+            self._command(arguments),
+            env=self.env | variables,
+            cwd=self.home.parent,
+            input=input,
+            capture_output=True,
+            text=True,
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    @contextmanager
+    def start(self, name, *arguments):
+        port = self.port if name in ("serve", "web", "demo") else None
+        command = self._command([name, *arguments, *(["--port", port] if port else [])])
+        with (
+            self.log.open("a") as log,
+            running(command, port, env=self.env, cwd=self.home.parent, stdout=log, stderr=log) as process,
+        ):
+            yield process
+
+    def link(self, username):
+        return self.run("link", username, "--port", self.port).stdout.strip()
+
+    def session(self, username):
+        client = httpx.Client(base_url=self.url, follow_redirects=True, timeout=60)
+        client.get(self.link(username)).raise_for_status()
+        client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
+        return client
+
+    def _command(self, arguments):
+        return [sys.executable, "-m", "config.cli", *map(str, arguments)]
+
+
+def palette_answer(session, question):
+    """Asks as the palette does, and polls until there is nothing more to wait for."""
+    partial = session.post("/api/assistant/ask/", data={"q": question}).raise_for_status().text
+    if not (address := re.search(r'data-url="([^"]+)"', partial)):
+        return partial
+    return wait_for(lambda: (text := session.get(address[1]).text) and "hx-trigger" not in text and text)
+
+
+@pytest.fixture(scope="session")
+def new_demo(tmp_path_factory):
+    """Makes an Instance with a copy of the demo's home."""
+    original = Instance(tmp_path_factory.mktemp("demo") / "home")
+    original.run("demo", "--no-serve")
+
+    def make(**variables):
+        return Instance(
+            shutil.copytree(original.home, tmp_path_factory.mktemp("instance") / "home"), **variables
+        )
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def served(new_demo):
+    """One running demo for all tests that do not change it."""
+    instance = new_demo(AI_ASSISTANT_RATE_LIMIT="0")
+    with instance.start("serve"):
+        yield instance

@@ -1,0 +1,64 @@
+"""The demo register in the test database, and its people."""
+
+import csv
+import json
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+
+from assistant.engine.ask import ask as engine_ask
+from assistant.planner.plan import Question
+from assistant.register.models import Person
+
+ROOT = Path(__file__).resolve().parents[2]
+DEMO = ROOT / "assistant" / "register" / "demo"
+
+
+def demo_rows(kind):
+    with (DEMO / f"{kind}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def person(username):
+    return Person.objects.get(username=username)
+
+
+def run_command(*arguments):
+    out = StringIO()
+    call_command(*map(str, arguments), stdout=out, stderr=StringIO())
+    return out.getvalue()
+
+
+def tool(name, username="ciso", **arguments):
+    return json.loads(
+        run_command("tool", "--as", username, json.dumps({"tool": name, "arguments": arguments}))
+    )
+
+
+def signed_in(username):
+    client = Client()
+    client.force_login(person(username))
+    return client
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Loaded once. Each test's changes are rolled back, so no test may use `transactional_db`."""
+    with django_db_blocker.unblock():
+        run_command("import", DEMO)
+
+
+@pytest.fixture
+def builtin(db, monkeypatch):
+    monkeypatch.setenv("AI_ASSISTANT_ENABLED", "true")
+    monkeypatch.setenv("AI_ASSISTANT_PROVIDER", "builtin")
+
+
+@pytest.fixture
+def ask(builtin):
+    return lambda text, username="ciso", **context: engine_ask(
+        person(username), Question(text=text, **context)
+    )
