@@ -4,7 +4,12 @@ from hypothesis import HealthCheck, settings
 
 django.setup()
 
-pytest_plugins = ["tests.support.register", "tests.support.instance", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.register",
+    "tests.support.instance",
+    "tests.support.browser",
+    "tests.support.provider_fixtures",
+]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
