@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "assistant.register",
     "assistant.policy",
+    "assistant.semantic",
     "assistant.jobs",
     "assistant.web",
     "worker",

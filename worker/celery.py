@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from celery import Celery
+from celery.schedules import crontab
 
 from config import env
 
@@ -61,6 +62,18 @@ app.conf.update(
     # One time zone for all: a crontab in another one than the app's fires without end.
     timezone="UTC",
     beat_scheduler="django_celery_beat.schedulers:DatabaseScheduler",
-    beat_schedule={"purge": {"task": "purge", "schedule": 60, "options": {"expire_seconds": 60}}},
+    beat_schedule={
+        "purge": {"task": "purge", "schedule": 60, "options": {"expire_seconds": 60}},
+        "rebuild_semantic_index": {
+            "task": "rebuild_semantic_index",
+            "schedule": crontab(hour=3, minute=17),
+            "options": {"queue": "bulk"},
+        },
+        "resume_semantic_index": {
+            "task": "resume_semantic_index",
+            "schedule": 60,
+            "options": {"queue": "bulk", "expire_seconds": 60},
+        },
+    },
 )
 app.set_default()

@@ -1,7 +1,9 @@
 """The allowlist: the tools that a plan may name, and no others."""
 
+from assistant.semantic.search import can_search
+from assistant.semantic.tool import SEMANTIC_TOOL
 from assistant.tools.catalog import REGISTER_TOOLS, Tool
 
 
 def offered_tools() -> dict[str, Tool]:
-    return dict(REGISTER_TOOLS)
+    return REGISTER_TOOLS | ({SEMANTIC_TOOL.name: SEMANTIC_TOOL} if can_search() else {})

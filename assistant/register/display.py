@@ -51,7 +51,7 @@ def rows(person: Person, records: Iterable[Any], columns: Sequence[Column]) -> l
 
 
 def linked_records(person: Person, link: Column, ids: Iterable[Any]) -> dict[Any, Any]:
-    return visible(person, link.target).only("reference", "title").in_bulk(set(ids) - {None})
+    return visible(person, link.target).only("reference", "title", "extra").in_bulk(set(ids) - {None})
 
 
 def _cell(record: Any, column: Column, linked: dict[Column, dict[Any, Any]]) -> Cell:
@@ -59,7 +59,7 @@ def _cell(record: Any, column: Column, linked: dict[Column, dict[Any, Any]]) -> 
     if column.type is not Type.LINK:
         return Cell(column, value, format_value(column, value), _tone(record, column, value))
     if target := linked[column].get(value):
-        return Cell(column, target.reference, target.title, linked=target)
+        return Cell(column, target.reference, target.shown_title, linked=target)
     return Cell(column, None, "")
 
 

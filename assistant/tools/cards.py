@@ -21,7 +21,7 @@ def _card(row: Row, asked: Sequence[str]) -> Card:
     return Card(
         id=str(record.pk),
         reference=record.reference,
-        title=record.title,
+        title=record.shown_title,
         subtitle=" · ".join(fact.text for fact in facts if fact.text and fact.name in record.kind.card),
         url=record.get_absolute_url(),
         number=getattr(record, "number", None),

@@ -118,9 +118,9 @@ def by_id(column: Column, person: Person, record_id: str) -> Condition:
 
 
 def _to_records(column: Column, chosen: QuerySet[Any], fallback: list[str]) -> Condition:
-    shown = list(chosen.only("reference", "title")[: _NAMES_SHOWN + 1])
+    shown = list(chosen.only("reference", "title", "extra")[: _NAMES_SHOWN + 1])
     is_link = column.type is Type.LINK
-    labels = [record.title if is_link else record.reference for record in shown[:_NAMES_SHOWN]]
+    labels = [record.shown_title if is_link else record.reference for record in shown[:_NAMES_SHOWN]]
     if len(shown) > _NAMES_SHOWN:
         labels.append(_("{count} more").format(count=chosen.count() - _NAMES_SHOWN))
     ids: Any = chosen.values("pk")

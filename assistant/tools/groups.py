@@ -57,7 +57,7 @@ def _group(column: Column, value: Any, count: int, arguments: dict[str, Any]) ->
         narrowing = {f"{name}_min": value, f"{name}_max": value}
     else:
         key = str(value)
-        label = value.title if column.type is Type.LINK else format_value(column, value)
+        label = value.shown_title if column.type is Type.LINK else format_value(column, value)
         narrowing = {"scope_only": key} if name == "scope" else {name: [key]}
     url = list_url(column.kind, arguments | narrowing)
     return Group(value=key, label=label, count=count, url=url, tone=value_tone(key or ""))

@@ -24,7 +24,7 @@ def search_everywhere(person: Person, text: str, limit: int = 8) -> list[Card]:
         records = (
             visible(person, kind).filter(conditions.search(person, text).q).annotate(closeness=closeness)
         )
-        found += records.only("reference", "title").order_by("closeness", "sort_key")[:limit]
+        found += records.only("reference", "title", "extra").order_by("closeness", "sort_key")[:limit]
     # Measurements repeat their indicator's title, and would crowd the rest out.
     found.sort(
         key=lambda record: (record.closeness > 0, record.kind.name == "measurements", record.closeness)
@@ -33,7 +33,7 @@ def search_everywhere(person: Person, text: str, limit: int = 8) -> list[Card]:
         Card(
             id=str(record.pk),
             reference=record.reference,
-            title=record.title,
+            title=record.shown_title,
             subtitle=record.kind.singular,
             url=record.get_absolute_url(),
             phi=record.sensitivity_in_force == "phi",

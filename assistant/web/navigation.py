@@ -13,6 +13,7 @@ from assistant.policy.effective import assistant_refusal
 from assistant.register import roles
 from assistant.register.access import readable_kinds
 from assistant.register.models import Person
+from config import env
 
 THEMES = {"": _("Automatic"), "light": _("Light"), "dark": _("Dark")}
 
@@ -60,4 +61,6 @@ def _sections(request: HttpRequest) -> list[tuple[Any, list[Link]]]:
         sections[title].append(link(capfirst(kind.plural), reverse("records", args=[kind.name])))
     allowed = ((label, name) for label, name, permission in _ADMINISTRATION if person.has_perm(permission))
     sections[_("Administration")] = [link(label, reverse(name)) for label, name in allowed]
+    if person.has_perm(roles.READ_CONFIG) and env.current().assistant.enabled:
+        sections[_("Administration")].append(link(_("Semantic index"), reverse("assistant:semantic-index")))
     return [(title, links) for title, links in sections.items() if links]

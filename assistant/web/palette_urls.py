@@ -1,6 +1,6 @@
 from django.urls import path
 
-from assistant.web.views import palette
+from assistant.web.views import palette, semantic_index
 
 app_name = "assistant"
 
@@ -9,4 +9,6 @@ urlpatterns = [
     path("ask/", palette.ask, name="ask"),
     path("answers/<uuid:job_id>/", palette.poll, name="answer"),
     path("answers/<uuid:job_id>/edit/", palette.edit, name="edit"),
+    path("semantic-index/", semantic_index.semantic_index, name="semantic-index"),
+    path("semantic-index/update/", semantic_index.update_index, name="semantic-index-update"),
 ]

@@ -8,6 +8,7 @@ from django.urls import reverse
 from assistant.register.fields import Choice, link, text
 from assistant.register.kinds import Kind, Type
 from assistant.register.text import fold, name_key, natural_key
+from assistant.register.translations import translated
 
 records_changed = Signal()
 """Sent inside the transaction of any write, bulk ones too, with `kinds`."""
@@ -75,6 +76,10 @@ class Record(models.Model):
         deleted = super().delete(*args, **options)
         Revision.advance(self.kind)
         return deleted
+
+    @property
+    def shown_title(self) -> str:
+        return translated(self, "title")
 
     def derive(self) -> None:
         """Fills the DERIVED fields. A bulk write must call it, and then `Revision.advance`."""

@@ -13,7 +13,7 @@ from assistant.register.access import may_read, visible
 from assistant.register.display import rows
 from assistant.register.kinds import KINDS, Column, Kind, Type
 from assistant.register.models import Person
-from assistant.register.translations import is_translation
+from assistant.register.translations import is_translation, translated
 from assistant.tools.addresses import from_query, list_url
 from assistant.tools.arguments import arguments_of, is_sortable
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS, list_tool_name
@@ -86,7 +86,11 @@ def record_page(request: SignedInRequest, kind_name: str, record_id: UUID) -> Ht
     context = {
         "kind": kind,
         "record": record,
-        "prose": [cell for cell in row.cells if cell.column.type is Type.PROSE and cell.text],
+        "prose": [
+            (column, text)
+            for column in kind.columns_of(Type.PROSE)
+            if column.name != "title" and (text := translated(record, column.name))
+        ],
         "cells": [
             c
             for c in row.cells

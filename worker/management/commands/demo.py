@@ -10,7 +10,7 @@ from assistant import command
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.web.sign_in import sign_in_link
-from config import home
+from config import env, home
 from worker.supervisor import supervise
 
 _SETTINGS: dict[str, dict[str, Any]] = {
@@ -28,6 +28,7 @@ class Command(command.Command):
 
     def handle(self, no_serve: bool, port: int, **_: Any) -> None:
         self._set_up()
+        self._index()
         link = sign_in_link(Person.objects.get(username="ciso"), port)
         self.tell(f"The demo is in {settings.HOME}. Set ASKGRC_HOME to that to use it with other commands.")
         if no_serve:
@@ -46,6 +47,15 @@ class Command(command.Command):
             home.save_settings(settings.HOME, _SETTINGS)
             self.stderr.style_func = str
             call_command("import", Path(str(files("assistant.register") / "demo")), stdout=self.stderr)
+
+    def _index(self) -> None:
+        if not env.current().assistant.semantic_enabled:
+            return
+        self.stderr.style_func = str
+        try:
+            call_command("rebuild_semantic_index", stdout=self.stderr)
+        except CommandError as error:
+            self.tell(f"{error}\nUntil the index is built, topic questions use words alone.")
 
     def _invite(self, link: str) -> None:
         self.tell("Open this link to sign in as the CISO, then press Ctrl+K. Ctrl+C stops the demo.")

@@ -1,0 +1,1 @@
+"""Finding requirements by meaning: the index, its upkeep and its tool."""

@@ -1,0 +1,43 @@
+"""Which rows of the matrix hold a word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+SEGMENT = 1 << 20
+COMMON_SHARE = 0.2
+FEW_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Postings:
+    segments: tuple[np.ndarray, ...] = ()
+    """Each is sorted, and an entry is a word's hash in the upper 32 bits and a row in the lower."""
+
+    def extended(self, first_row: int, words_by_row: Sequence[bytes]) -> "Postings":
+        rows = np.arange(first_row, first_row + len(words_by_row), dtype=np.uint64)
+        hashes = np.frombuffer(b"".join(words_by_row), "<u4").astype(np.uint64)
+        entries = hashes << 32 | np.repeat(rows, [len(words) // 4 for words in words_by_row])
+        kept = self.segments
+        if kept and len(kept[-1]) < SEGMENT:
+            kept, entries = kept[:-1], np.concatenate([kept[-1], entries])
+        entries.sort()
+        return Postings((*kept, entries))
+
+    def coverage(self, hashes: np.ndarray, size: int) -> np.ndarray:
+        """For each row, the share of these words that it holds, rare ones counting most.
+
+        A word that no row holds counts fully against all, so a query in another language covers little.
+        """
+        covered, total = np.zeros(size, np.float32), 0.0
+        lowest = hashes.astype(np.uint64) << 32
+        starts = np.array([segment.searchsorted(lowest) for segment in self.segments])
+        ends = np.array([segment.searchsorted(lowest | 0xFFFFFFFF, "right") for segment in self.segments])
+        for word, holders in enumerate((ends - starts).sum(axis=0)):
+            if holders <= max(FEW_ROWS, COMMON_SHARE * size):
+                weight = float(np.log((size + 1) / (holders + 0.5)))
+                total += weight
+                for segment, start, end in zip(self.segments, starts[:, word], ends[:, word], strict=True):
+                    covered[segment[start:end].astype(np.uint32)] += weight
+        return covered / total if total else covered
