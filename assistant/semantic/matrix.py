@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
+from uuid import UUID
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Matrix:
     disturbs no search. The rows of deleted embeddings stay until the spare ones run out.
     """
 
-    space: int
+    space: UUID
     room: np.ndarray
     ids: np.ndarray
     is_enhancement: np.ndarray
@@ -35,7 +36,7 @@ class Matrix:
     """The direction from the unrelated probes to the related ones."""
 
     @classmethod
-    def empty(cls, space: int, probes: np.ndarray, capacity: int) -> Self:
+    def empty(cls, space: UUID, probes: np.ndarray, capacity: int) -> Self:
         related, unrelated = np.split(probes.astype(np.float32), [len(RELATED)])
         return cls(
             space=space,
@@ -77,7 +78,7 @@ _cached: dict[str, Matrix] = {}
 _refreshing = threading.Lock()
 
 
-def matrix_of(space: int, last_id: int) -> Matrix:
+def matrix_of(space: UUID, last_id: int) -> Matrix:
     """This process's matrix, brought up to the embedding `last_id`."""
     with _refreshing:
         matrix = _cached.get("matrix")

@@ -1,3 +1,4 @@
+import uuid
 from datetime import timedelta
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ SILENCE = timedelta(minutes=3)
 class Space(models.Model):
     """One model's vectors. Those of two spaces are never compared."""
 
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     fingerprint = models.CharField(max_length=64, unique=True)
     model = models.TextField()
     probes = models.BinaryField()

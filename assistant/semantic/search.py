@@ -4,6 +4,7 @@ import threading
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
@@ -51,7 +52,7 @@ def nearest(query: str, requirements: QuerySet[Any], username: str, limit: int) 
     return Matches(matrix.ids[rank(matrix, query, vector, allowed, limit)].tolist(), unindexed)
 
 
-def _latest(embedder: Embedder) -> tuple[int, int]:
+def _latest(embedder: Embedder) -> tuple[UUID, int]:
     newest = Embedding.objects.order_by("-pk").values_list("space", "pk", "space__fingerprint").first()
     if not newest or newest[2] != embedder.fingerprint:
         raise ModelMissing(NO_INDEX)

@@ -48,7 +48,7 @@ class Reading:
             )
         if _is_an_order(phrases):
             raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
-        ways = [self._whole, self._following_on, self._on_a_topic]
+        ways = [self._whole, self._following_on, self._on_a_topic, self._topic_alone]
         if phrases and follow_ups.points_back(phrases):
             ways.insert(0, ways.pop(1))
         for way in ways:
@@ -107,6 +107,14 @@ class Reading:
                         and (plan := self._topic_plan(sentence, topic, text))
                     ):
                         yield plan
+
+    def _topic_alone(self) -> Iterator[Plan]:
+        """Typed as in a search box. Words that are near no requirement were probably no topic."""
+        tool, arguments = self.tools.get(SEMANTIC_SEARCH), {"query": self.lattice.text.strip(" ?")}
+        is_possible = tool and may_read(self.person, tool.kind) and topics.stands_alone(self.cuts[0])
+        if tool and is_possible and tool.run(self.person, arguments, 1).total:
+            notice = _("I read this as a topic to find among the requirements.")
+            yield Plan([Step(tool=tool.name, arguments=arguments)], [notice])
 
     def _topic_plan(self, sentence: Sentence, topic: topics.Topic, text: str) -> Plan | None:
         subject, is_of_rules = sentence.subject, sentence.subject.kind.name == "requirements"

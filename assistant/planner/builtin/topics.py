@@ -8,6 +8,7 @@ from assistant.planner.builtin.directory import name_word
 from assistant.planner.builtin.meaning import Phrase, Role
 
 _COMPARISONS = (Role.ABOVE, Role.BELOW, Role.AT_LEAST, Role.AT_MOST)
+_MOST_BARE_WORDS = 4
 # "Mandatory controls" and "outdated controls" state a condition; "encryption controls" a topic.
 _ADJECTIVE = re.compile(r"(ed|ive|ory|able|ible|al|est|ous|ant|ly)$")
 
@@ -48,6 +49,13 @@ def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
                     p.is_soft for p in words
                 ):
                     yield Topic(words, range(offsets[start], offsets[end]))
+
+
+def stands_alone(phrases: list[Phrase]) -> bool:
+    """A few words of which the register's vocabulary knows none: "séparation des tâches"."""
+    unknown = [phrase for phrase in phrases if not phrase.has(Role.ARTICLE, Role.PREPOSITION)]
+    is_plain = all(phrase.is_unknown and not any(map(str.isdigit, phrase.text)) for phrase in unknown)
+    return is_plain and 0 < sum(len(phrase.tokens) for phrase in unknown) <= _MOST_BARE_WORDS
 
 
 def _speaks_of_rules(phrase: Phrase) -> bool:
