@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from assistant.planner.builtin.binding import SHAPING, bind, steps_of, subjects
+from assistant.planner.builtin.binding import bind
 from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.rules.links import link_between
 from assistant.planner.builtin.sentence import Target
+from assistant.planner.builtin.steps import SHAPING, steps_of
+from assistant.planner.builtin.subjects import said_subjects
 from assistant.planner.plan import Step, steps_referred_to
 from assistant.register.kinds import Kind
 from assistant.tools.arguments import arguments_of
@@ -25,13 +27,7 @@ def follow_ups(phrases: list[Phrase], language: str, previous: list[Step]) -> It
     tool = REGISTER_TOOLS.get(last.tool)
     if tool is None:
         return
-    said = [
-        target
-        for rivals in subjects(phrases, language)
-        for target in rivals
-        if phrases[target.at : target.at + 1]
-    ]
-    said = [target for target in said if target.kind in phrases[target.at].meaning.kinds]
+    said = [target for rivals in said_subjects(phrases, language) for target in rivals]
     refers = any(phrase.has(Role.THEM, Role.THEIR) for phrase in phrases)
     own = next((target for target in said if target.kind is tool.kind), None)
     has_link_words = any(phrase.has(Role.WITH, Role.WITHOUT, Role.BY) for phrase in phrases)

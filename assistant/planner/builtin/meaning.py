@@ -17,6 +17,8 @@ class Role(StrEnum):
     # May be passed over.
     ARTICLE, FILLER, PREPOSITION, WITH, VERB, RELATIVE = auto(), auto(), auto(), auto(), auto(), auto()
     WHICH, COUNT, AND, COMMA, EQUALS, THEIR = auto(), auto(), auto(), auto(), auto(), auto()
+    # Nouns for the register itself, or for an answer.
+    GENERIC = auto()
     # Logic.
     OR, VERSUS, COMPARE, NOT, WITHOUT, BLANK = auto(), auto(), auto(), auto(), auto(), auto()
     # People and pronouns.
@@ -37,7 +39,7 @@ class Role(StrEnum):
     ABOUT, RULEBOOK, CHANGE = auto(), auto(), auto()
 
 
-SOFT = frozenset(list(Role)[: list(Role).index(Role.OR)])
+SOFT = frozenset(list(Role)[: list(Role).index(Role.GENERIC)])
 
 
 class Fit(IntEnum):

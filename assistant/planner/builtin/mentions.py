@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from assistant.planner.builtin import spelling
-from assistant.planner.builtin.directory import Directory, Titles, code_key, name_word
+from assistant.planner.builtin.directory import PROPER, Directory, Titles, code_key, name_word
 from assistant.planner.builtin.meaning import Fit, Meaning, Named
 from assistant.planner.builtin.tokens import Token, key_of
 from assistant.register.kinds import Kind
@@ -18,10 +18,13 @@ Mention = tuple[int, Meaning, float]
 
 
 class Finder:
-    """`words` are the tokens as spelt once slips are mended; `is_plain` says which the vocabulary knows."""
+    """`words` are the tokens as spelt once slips are mended; `alone` has what each means on its own."""
 
-    def __init__(self, directory: Directory, tokens: Sequence[Token], words: list[str], is_plain: list[bool]):
-        self.directory, self.tokens, self.words, self.is_plain = directory, tokens, words, is_plain
+    def __init__(
+        self, directory: Directory, tokens: Sequence[Token], words: list[str], alone: list[Meaning | None]
+    ):
+        self.directory, self.tokens, self.words, self.alone = directory, tokens, words, alone
+        self.is_plain = [meaning is not None for meaning in alone]
         self.roots = [name_word(word) for word in words]
 
     def mentions(self, at: int) -> Iterator[Mention]:
@@ -61,7 +64,9 @@ class Finder:
             if exact:
                 # A record titled "Open risks" must not capture the question "open risks".
                 fit, cost = Fit.FULL, position - at + 1.5 if is_ordinary else 1.1
-            elif is_ordinary:
+            elif (
+                is_ordinary or self._names_another_kind(at, kind) or self._names_another_kind(position, kind)
+            ):
                 continue
             else:
                 # Plain words at either end are more likely conditions than part of the name.
@@ -69,6 +74,11 @@ class Finder:
                 cost = _PARTIAL_COST + 0.5 * (self.is_plain[at] + self.is_plain[position])
             references = tuple(titles.references[each] for each in sorted(exact or fitting)[: MOST_NAMED + 1])
             yield position + 1, Meaning(records=[Named(kind, references, fit)]), cost
+
+    def _names_another_kind(self, at: int, kind: Kind) -> bool:
+        """The words "cyber risks" ask for risks, though they are in a requirement's title."""
+        meaning = self.alone[at]
+        return bool(meaning and meaning.kinds and kind not in meaning.kinds and kind.name not in PROPER)
 
     def _is_distinctive(self, at: int, titles: Titles) -> bool:
         if self.roots[at] in titles.first_words or self._is_capitalised(at):

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 from operator import itemgetter
 
 from django.utils import timezone
@@ -29,10 +30,10 @@ class Lattice:
     def __init__(self, text: str, language: str, directory: Directory, record: PageRecord | None = None):
         self.text, self.language, self.record = clean(text), language, record
         self.slips: dict[Token, str] = {}
-        self.tokens = [self._respelt(token, directory) for token in tokenise(self.text)]
+        self.tokens = [self._respelt(token, directory) for token in self._typed(directory)]
         self.reader = periods.Reader(self.tokens, language, timezone.localdate())
         words = [self.slips.get(token, token.text) for token in self.tokens]
-        self.finder = Finder(directory, self.tokens, words, [self._is_plain(token) for token in self.tokens])
+        self.finder = Finder(directory, self.tokens, words, [self._alone(token) for token in self.tokens])
         self.starting_at = [self._phrases(at) for at in range(len(self.tokens))]
 
     def cuts(self, without: range = range(0)) -> list[list[Phrase]]:
@@ -53,6 +54,20 @@ class Lattice:
     def span(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
+    def runs(self, phrases: list[Phrase]) -> Iterator[str]:
+        """As typed, with neighbours joined."""
+        positions = [self.tokens.index(token) for phrase in phrases for token in phrase.tokens]
+        for _, pairs in groupby(enumerate(positions), key=lambda pair: pair[1] - pair[0]):
+            run = [position for _, position in pairs]
+            yield self.span(run[0], run[-1] + 1)
+
+    def _typed(self, directory: Directory) -> Iterator[Token]:
+        for token in tokenise(self.text):
+            is_odd = (
+                self.language == "fr" and token.key not in _keys("fr") and not directory.knows(token.text)
+            )
+            yield from spelling.with_apostrophe(token, _keys("fr")) if is_odd else [token]
+
     def _respelt(self, token: Token, directory: Directory) -> Token:
         if token.key in _keys(self.language) or not token.text.isalpha():
             return token
@@ -70,9 +85,11 @@ class Lattice:
                 break
         return token
 
-    def _is_plain(self, token: Token) -> bool:
-        is_known = (key_of(self.slips.get(token, token.text)),) in lexicon(self.language)
-        return is_known or token.text.isdigit() or token.key in periods.months(self.language)
+    def _alone(self, token: Token) -> Meaning | None:
+        """What a word means on its own, if the vocabulary knows."""
+        if token.text.isdigit() or token.key in periods.months(self.language):
+            return Meaning()
+        return lexicon(self.language).get((key_of(self.slips.get(token, token.text)),))
 
     def _phrases(self, at: int) -> list[Phrase]:
         by_end: dict[int, tuple[Meaning, float]] = {}

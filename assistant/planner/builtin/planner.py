@@ -6,11 +6,13 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from assistant.planner.builtin import follow_ups, topics
-from assistant.planner.builtin.binding import bind, steps_of, subjects
+from assistant.planner.builtin.binding import bind
 from assistant.planner.builtin.directory import directory_of
 from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.phrases import Lattice
 from assistant.planner.builtin.sentence import Sentence, Target
+from assistant.planner.builtin.steps import steps_of
+from assistant.planner.builtin.subjects import said_subjects, subjects
 from assistant.planner.builtin.tokens import split
 from assistant.planner.builtin.vocabulary import detect_language
 from assistant.planner.plan import Plan, Question, Step
@@ -46,7 +48,7 @@ class Reading:
                     count=MOST_WORDS
                 )
             )
-        if _is_an_order(phrases):
+        if is_an_order(phrases):
             raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
         ways = [self._whole, self._following_on, self._on_a_topic, self._topic_alone]
         if phrases and follow_ups.points_back(phrases):
@@ -57,7 +59,7 @@ class Reading:
         if self.unexplained:
             listed = ", ".join(_("“{text}”").format(text=text) for text in self.unexplained)
             raise NotUnderstood(_("I did not understand {words}.").format(words=listed), self.unexplained)
-        if self.closest:
+        if any(phrase.meaning.kinds for phrase in phrases):
             raise NotUnderstood(
                 _("I know those words, but cannot turn them into one search of the register.")
             )
@@ -74,7 +76,7 @@ class Reading:
     @cached_property
     def unexplained(self) -> list[str]:
         phrases = self.closest.leftover if self.closest else [p for p in self.cuts[0] if p.is_unknown]
-        return list(dict.fromkeys(phrase.text for phrase in phrases))
+        return list(dict.fromkeys(self.lattice.runs(phrases)))
 
     def _bindings(self) -> Iterator[list[Sentence]]:
         for phrases in self.cuts:
@@ -99,13 +101,9 @@ class Reading:
         for topic in topics.topics(self.cuts[0], self.language):
             text = self.lattice.text[topic.words[0].tokens[0].start : topic.words[-1].tokens[-1].end]
             for phrases in self.lattice.cuts(without=topic.span):
-                for subject in _topic_subjects(phrases, self.language):
+                for subject in _topic_subjects(phrases, self.language, topic.implies_requirements):
                     sentence = bind(phrases, self.language, subject)
-                    if (
-                        sentence
-                        and not sentence.leftover
-                        and (plan := self._topic_plan(sentence, topic, text))
-                    ):
+                    if sentence and (plan := self._topic_plan(sentence, topic, text)):
                         yield plan
 
     def _topic_alone(self) -> Iterator[Plan]:
@@ -118,6 +116,8 @@ class Reading:
 
     def _topic_plan(self, sentence: Sentence, topic: topics.Topic, text: str) -> Plan | None:
         subject, is_of_rules = sentence.subject, sentence.subject.kind.name == "requirements"
+        if not all(phrase.has(Role.ABOUT, Role.RULEBOOK) for phrase in sentence.leftover):
+            return None
         if sentence.linked or subject.arguments.keys() & {"search", "reference", "show"}:
             return None
         if is_of_rules and SEMANTIC_SEARCH in self.tools:
@@ -146,7 +146,7 @@ class Reading:
         return [notice.format(typed=token.text, meant=meant) for token, meant in self.lattice.slips.items()]
 
 
-def _is_an_order(phrases: list[Phrase]) -> bool:
+def is_an_order(phrases: list[Phrase]) -> bool:
     """It opens with a verb of change, as in "please close RISK-7", and not with a noun like it."""
     for at, phrase in enumerate(phrases):
         if phrase.has(Role.CHANGE):
@@ -159,12 +159,13 @@ def _is_an_order(phrases: list[Phrase]) -> bool:
     return False
 
 
-def _topic_subjects(phrases: list[Phrase], language: str) -> Iterator[Target]:
+def _topic_subjects(phrases: list[Phrase], language: str, is_implied: bool) -> Iterator[Target]:
     requirements, frameworks = KINDS["requirements"], KINDS["frameworks"]
-    said = [t for rivals in subjects(phrases, language) for t in rivals if t.at < len(phrases)]
-    said = [target for target in said if target.kind in phrases[target.at].meaning.kinds]
+    said = [target for rivals in said_subjects(phrases, language) for target in rivals]
     yield from (target for target in said if target.kind is requirements)
     # "What do our frameworks say about…" asks for their requirements.
+    if is_implied:
+        yield Target(requirements, -1)
     for at, phrase in enumerate(phrases):
         if phrase.has(Role.RULEBOOK) or frameworks in phrase.meaning.kinds:
             yield Target(requirements, at)

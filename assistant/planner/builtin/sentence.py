@@ -114,9 +114,7 @@ class Sentence:
         for position in range(at + 1, len(self.phrases)):
             phrase = self.phrases[position]
             if position not in self.taken and test(phrase):
-                if joints and not any(
-                    self[j].has(Role.AND, Role.OR, Role.COMMA, Role.VERSUS) for j in joints
-                ):
+                if not any(self[j].has(Role.AND, Role.OR, Role.COMMA, Role.VERSUS) for j in joints):
                     break
                 items.append(position)
                 self.take(*joints)
@@ -141,6 +139,11 @@ class Sentence:
         if not earlier or earlier[-1].at < self.subject.at < at:
             return [self.subject]
         nearest, between = earlier[-1], self.phrases[earlier[-1].at + 1 : at]
+        is_whose = (
+            self.beside(nearest.at, -1, lambda p: p.has(Role.RELATIVE) and p.has(Role.WITH)) is not None
+        )
+        if is_whose and not any(phrase.has(Role.AND, Role.COMMA) for phrase in between):
+            return [nearest]
         joint = next((p for p in between if p.has(Role.RELATIVE, Role.VERB, Role.COMMA, Role.AND)), None)
         if joint and joint.has(Role.RELATIVE) and not (nearest.is_negated and joint is not between[0]):
             return [nearest, self.subject]

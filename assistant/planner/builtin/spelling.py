@@ -1,5 +1,6 @@
 """Other forms and slips of known words. A real word is no slip: "contact" is not "contract"."""
 
+import re
 from collections.abc import Collection
 from functools import cache
 
@@ -9,6 +10,7 @@ from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from assistant.planner.builtin.meaning import Role
+from assistant.planner.builtin.tokens import Token, key_of
 from assistant.planner.builtin.vocabulary import known_words, lexicon
 from assistant.register.text import fold
 from assistant.register.words import LANGUAGES
@@ -16,6 +18,7 @@ from assistant.register.words import LANGUAGES
 _STEMMERS = {"en": "english", "fr": "french"}
 _SHORTEST_SLIP = 4
 _LONG_WORD = 9
+_ELISION = re.compile(r"(?:qu|[dlnsjc])(?=[aeiouh])")
 
 
 def known_form(word: str, language: str) -> str | None:
@@ -52,6 +55,14 @@ def intended(word: str, candidates: Collection[str]) -> list[str]:
     if not near or is_real_word(word):
         return []
     return [candidate for candidate, distance, _ in near if distance == near[0][1]]
+
+
+def with_apostrophe(token: Token, known_keys: Collection[str]) -> list[Token]:
+    """Splits "dexigences" as if it had its apostrophe."""
+    match = _ELISION.match(token.folded)
+    if not match or key_of(token.text[match.end() :]) not in known_keys or is_real_word(token.text):
+        return [token]
+    return [token.part(0, match.end()), token.part(match.end(), len(token.text))]
 
 
 def is_real_word(word: str) -> bool:

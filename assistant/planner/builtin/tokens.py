@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUOTED = re.compile(r"\"[^\"]+\"|“[^”]+”|«[^»]+»|(?<!\w)['‘][^'‘’]+['’](?!\w)")
-_INFLECTION = re.compile(r"(?<=\w{3})(?:(?<=\w{4})e{0,2}s?|(?<=\w{3})[sx]|ées?)$")
+_INFLECTION = re.compile(r"(?:(?<=\w{4})e{1,2}s?|(?<=\w{3})(?<!s)[sx])$")
 
 Keys = tuple[str, ...]
 
@@ -36,6 +36,10 @@ class Token:
     @property
     def folded(self) -> str:
         return fold(self.text)
+
+    def part(self, start: int, end: int) -> "Token":
+        text = self.text[start:end]
+        return Token(text, self.start + start, self.start + end, key_of(text), self.quote)
 
 
 def clean(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate, pairwise, takewhile
 
 from assistant.planner.builtin.directory import name_word
 from assistant.planner.builtin.meaning import Phrase, Role
@@ -18,6 +19,7 @@ class Topic:
     words: list[Phrase]
     span: range
     """The question's tokens that it covers, with the word that introduces it."""
+    implies_requirements: bool = False
 
 
 def search_terms(phrases: list[Phrase]) -> str:
@@ -29,25 +31,22 @@ def search_terms(phrases: list[Phrase]) -> str:
     )
 
 
+def is_adjective(phrase: Phrase) -> bool:
+    return bool(_ADJECTIVE.search(phrase.text))
+
+
 def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
     """Each way to set a topic aside. The shortest comes first, so that no condition is swallowed."""
-    offsets = [sum(len(phrase.tokens) for phrase in phrases[:at]) for at in range(len(phrases) + 1)]
+    offsets = list(accumulate((len(phrase.tokens) for phrase in phrases), initial=0))
     for marker, start in _starts(phrases, language):
         ends = [end for end in range(start + 1, len(phrases)) if _may_end_a_topic(phrases[end])]
         for end in (*ends, len(phrases)):
             if _is_a_topic(words := phrases[start:end], is_announced=not phrases[marker].is_soft):
-                yield Topic(words, range(offsets[marker], offsets[end]))
-    for end, phrase in enumerate(phrases):
-        if (
-            language == "en"
-            and end
-            and _speaks_of_rules(phrase)
-            and not _ADJECTIVE.search(phrases[end - 1].text)
-        ):
-            for start in reversed(range(end)):
-                if _is_a_topic(words := phrases[start:end], is_announced=False) and not any(
-                    p.is_soft for p in words
-                ):
+                yield Topic(words, range(offsets[marker], offsets[end]), phrases[marker].has(Role.RULEBOOK))
+    for end in range(1, len(phrases)) if language == "en" else ():  # "encryption requirements"
+        if _speaks_of_rules(phrases[end]) and not is_adjective(phrases[end - 1]):
+            for start in takewhile(lambda at: not phrases[at].is_soft, reversed(range(end))):
+                if _is_a_topic(words := phrases[start:end], is_announced=False):
                     yield Topic(words, range(offsets[start], offsets[end]))
 
 
@@ -63,36 +62,30 @@ def _speaks_of_rules(phrase: Phrase) -> bool:
 
 
 def _starts(phrases: list[Phrase], language: str) -> Iterator[tuple[int, int]]:
-    for marker, phrase in enumerate(phrases):
-        is_complement = (
-            language == "fr"
-            and marker > 0
-            and _speaks_of_rules(phrases[marker - 1])
-            and phrase.has(Role.PREPOSITION)
-        )
-        if marker > 0 and (phrase.has(Role.ABOUT) or is_complement):
-            start = marker + 1
-            while start < len(phrases) and (
-                phrases[start].has(Role.ARTICLE)
-                or (phrases[start].has(Role.PREPOSITION) and len(phrases[start].text) < 6)
-            ):
-                start += 1
-            yield marker, start
+    """Each word that may introduce a topic, and where that topic starts."""
+    for marker, (before, phrase) in enumerate(pairwise(phrases), 1):
+        is_complement = language == "fr" and _speaks_of_rules(before) and phrase.has(Role.PREPOSITION)
+        if phrase.has(Role.ABOUT) or is_complement:
+            starts = (at for at in range(marker + 1, len(phrases)) if not _is_a_joint(phrases[at]))
+            yield marker, next(starts, len(phrases))
+
+
+def _is_a_joint(phrase: Phrase) -> bool:
+    is_minor = not any(name_word(token.text) for token in phrase.tokens)
+    return phrase.has(Role.ARTICLE) or (is_minor and phrase.is_soft)
 
 
 def _may_end_a_topic(phrase: Phrase) -> bool:
-    return phrase.has(Role.RELATIVE, Role.COMMA, Role.PREPOSITION, Role.VERB, Role.OWNS) or bool(
-        phrase.meaning.values
-    )
+    starts_a_clause = phrase.has(Role.RELATIVE, Role.COMMA, Role.PREPOSITION, Role.VERB, Role.OWNS)
+    return starts_a_clause or bool(phrase.meaning.values)
 
 
 def _is_a_topic(words: list[Phrase], is_announced: bool) -> bool:
+    """After a mere preposition, a date, a name or a figure is more likely a condition."""
     if not words or all(word.is_soft for word in words):
         return False
     has_figures = any(character.isdigit() for word in words for character in word.text)
-    if has_figures and (not is_announced or any(word.has(*_COMPARISONS) for word in words)):
+    if has_figures and any(word.has(*_COMPARISONS) for word in words):
         return False
-    is_condition = words[0].has(Role.RELATIVE) or any(
-        word.meaning.period or word.meaning.people for word in words
-    )
-    return is_announced or not is_condition
+    names_something = any(word.meaning.period or word.meaning.people for word in words)
+    return is_announced or not (has_figures or names_something or words[0].has(Role.RELATIVE))

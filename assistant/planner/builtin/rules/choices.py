@@ -63,10 +63,7 @@ def _bind(sentence: Sentence, at: int, target: Target, column: Column) -> None:
     values = [value for position in listed for value in values_of(sentence[position])]
     if (after := _column_word(sentence, listed[-1], column)) is not None:
         sentence.echo(after)
-    if (
-        column.is_ranked
-        and (more := sentence.beside(listed[-1], 1, has(Role.OR_MORE, Role.OR_LESS))) is not None
-    ):
+    if column.is_ranked and (more := sentence.beside(listed[-1], 1, _extends)) is not None:
         words["bound"] = more
     if "bound" in words:
         values = _from_rank(column, values, bound_of(sentence[words["bound"]]))
@@ -79,6 +76,10 @@ def _bind(sentence: Sentence, at: int, target: Target, column: Column) -> None:
     if len(listed) > 1 and sentence.says(Role.VERSUS, Role.COMPARE):
         target.set("group_by", column.name)
         sentence.take(*sentence.free(has(Role.COMPARE)))
+
+
+def _extends(phrase: Phrase) -> bool:
+    return phrase.has(Role.OR_MORE, Role.OR_LESS) and not phrase.has(Role.AND)
 
 
 def _from_rank(column: Column, values: list[str], bound: str) -> list[str]:
@@ -123,7 +124,8 @@ def _state(phrase: Phrase, kind: Kind) -> tuple[str, bool, str | None] | None:
 
 
 def _check_agreement(target: Target) -> None:
-    """ "Open and closed risks" means both sorts, not the empty set."""
-    wanted, statuses = target.arguments.get("open"), target.arguments.get("status", [])
+    """Whoever says "open and closed risks" means both sorts, not the empty set."""
+    wanted = target.arguments.get("overdue") or target.arguments.get("open")
+    statuses = target.arguments.get("status", [])
     if wanted is not None and any((status in target.kind.finished) == wanted for status in statuses):
         raise Unbindable

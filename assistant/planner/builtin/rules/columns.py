@@ -1,14 +1,16 @@
 """Columns named on their own: empty ones, ones to count by, and ones that are asked about."""
 
+from itertools import takewhile
+
 from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.rules.dates import date_column, find_date_word
-from assistant.planner.builtin.sentence import Sentence, has, naming_any
+from assistant.planner.builtin.sentence import Sentence, Unbindable, has, naming, naming_any
 from assistant.register.kinds import Column, Type
 from assistant.tools.arguments import is_groupable
 
 
 def bind_blanks(sentence: Sentence) -> None:
-    """ "Without a due date", "whose owner is missing"."""
+    """As in "without a due date" and "whose owner is missing"."""
     for target in (sentence.subject, *sentence.linked):
         kind = target.kind
         for at in sentence.free(naming_any(kind)):
@@ -22,12 +24,13 @@ def bind_blanks(sentence: Sentence) -> None:
             ]
             if (denial := next((each for each in denials if each is not None), None)) is not None:
                 target.add("empty", column.name)
-                sentence.take(denial, at, *sentence.free(lambda p, c=column: p.column_in(c.kind) is c))  # type: ignore[misc]
+                sentence.take(denial, at, *sentence.free(naming(column)))
 
 
 def _denied_having(sentence: Sentence, at: int) -> int | None:
     words = sentence.gather(at, -1, having=has(Role.WITH), denial=has(Role.NOT))
-    return words.get("denial") if "having" in words or sentence[at].has(Role.OWNS) else None
+    denies_having = words.get("denial", at) < words.get("having", -1)
+    return words.get("denial") if denies_having or sentence[at].has(Role.OWNS) else None
 
 
 def bind_groups(sentence: Sentence) -> None:
@@ -89,11 +92,7 @@ def _is_asked(sentence: Sentence, at: int, column: Column) -> bool:
     subject = sentence.subject
     if "reference" in subject.arguments or sentence.next_to(at, -1, has(Role.THEIR)):
         return True
-    if (
-        column.name == "owner"
-        and sentence.says(Role.WHO)
-        and sentence.phrases[0].has(Role.WHO, Role.FILLER, Role.AND)
-    ):
+    if column.name == "owner" and _opening_who(sentence) is not None:
         return True
     if at < subject.at:  # "the due dates of…", "which countries are…"
         leads_on = sentence.next_to(at, 1, has(Role.PREPOSITION, Role.VERB, Role.AND))
@@ -104,16 +103,22 @@ def _is_asked(sentence: Sentence, at: int, column: Column) -> bool:
 
 def _bind_who(sentence: Sentence) -> None:
     subject = sentence.subject
-    for at in sentence.free(has(Role.WHO)):
-        if (
-            at < subject.at
-            and sentence.next_to(at, 1, has(Role.WITH))
-            and not subject.arguments.get("reference")
-        ):
+    if (who := _opening_who(sentence)) is not None and "owner" not in subject.arguments.get("show", []):
+        if sentence.next_to(who, 1, has(Role.WITH)) and "reference" not in subject.arguments:
             subject.add("show", "owner")  # "who has overdue plans?"
+        elif not sentence.next_to(who, 1, has(Role.VERB, Role.ARTICLE, Role.FILLER)):
+            raise Unbindable  # the register does not say who approved or wrote a record
     shown = [subject.kind.columns[name] for name in subject.arguments.get("show", [])]
     is_many = not subject.arguments.keys() & {"reference", "limit", "group_by"}
     if is_many and len(shown) == 1 and is_groupable(shown[0]) and shown[0].type is not Type.NUMBER:
         subject.set("group_by", shown[0].name)
         if shown[0].name == "owner":  # "who owns the most risks?"
             sentence.take(sentence.beside(subject.at, -1, has(Role.MOST)))
+
+
+def _opening_who(sentence: Sentence) -> int | None:
+    """Later in a question, "who" is a relative pronoun."""
+    opening = takewhile(
+        lambda at: sentence[at].is_soft or sentence[at].has(Role.WHO), range(len(sentence.phrases))
+    )
+    return next((at for at in opening if sentence[at].has(Role.WHO)), None)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
@@ -125,13 +126,13 @@ def _bind_period(sentence: Sentence, at: int, target: Target, column: Column) ->
 
 
 def _is_side(phrase: Phrase) -> bool:
-    """ "To", "à" and "au" end a range, and say nothing on their own."""
+    """The words "to", "à" and "au" end a range, and say nothing on their own."""
     is_mere_joint = phrase.has(Role.UNTIL) and phrase.is_soft and not phrase.has(Role.BY)
     return phrase.has(Role.BEFORE, Role.AFTER, Role.SINCE, Role.UNTIL) and not is_mere_joint
 
 
 def _dated(period: Period | None, looks_back: bool) -> Period:
-    """ "In March" is the last March for what has happened, and the next one for what is due."""
+    """With no year, March is the last one for what has happened, and the next one for what is due."""
     assert period
     today = timezone.localdate()
     if period.has_year or not (period.first and period.last):
@@ -155,7 +156,7 @@ def _shifted(day: date, years: int) -> date:
 
 
 def bind_durations(sentence: Sentence) -> None:
-    """ "More than 30 days overdue", "il y a plus d'un an"."""
+    """As in "more than 30 days overdue", "il y a plus d'un an"."""
     for at in sentence.free(lambda phrase: phrase.meaning.duration):
         target, duration = sentence.targets(at)[0], sentence[at].meaning.duration
         bound = sentence.beside(at, -1, has(Role.ABOVE, Role.AT_LEAST, Role.BEFORE))
@@ -163,7 +164,9 @@ def bind_durations(sentence: Sentence) -> None:
             continue
         if sentence.says(Role.OVERDUE):
             column = target.kind.columns.get(target.kind.due or "")
-        elif sentence.says(Role.AGO, Role.EXPIRED, Role.PAST):
+        elif sentence.says(Role.EXPIRED) and target.kind.expiry:
+            column = target.kind.columns[target.kind.expiry]
+        elif sentence.says(Role.AGO, Role.PAST):
             column = find_date_word(sentence, at, target) or target.kind.columns.get(
                 target.kind.happened or ""
             )
@@ -182,13 +185,13 @@ def bind_durations(sentence: Sentence) -> None:
 
 
 def bind_past_dates(sentence: Sentence) -> None:
-    """ "Past its end of life", "dont l'échéance est dépassée"."""
+    """As in "past its end of life", "dont l'échéance est dépassée"."""
     for at in sentence.free(has(Role.PAST)):
         for target in sentence.targets(at):
             kind = target.kind
-            word = sentence.around(at, lambda phrase, kind=kind: date_column(phrase, kind))  # type: ignore[misc]
-            words = sentence.gather(at, -1, negation=has(Role.NOT), date=lambda p, k=kind: date_column(p, k))  # type: ignore[misc]
-            word = words.get("date", word)
+            is_date_word = partial(date_column, kind=kind)
+            words = sentence.gather(at, -1, negation=has(Role.NOT), date=is_date_word)
+            word = words.get("date", sentence.beside(at, 1, is_date_word))
             if word is None or not (column := date_column(sentence[word], kind)):
                 continue
             if flag := {kind.due: "overdue", kind.expiry: "expired"}.get(column.name):

@@ -13,7 +13,8 @@ def bind_linked_kinds(sentence: Sentence) -> None:
     subject = sentence.subject
     for at in sentence.free(lambda phrase: phrase.meaning.kinds):
         phrase = sentence[at]
-        if _is_about_the_subject(phrase, subject.kind) or _is_a_grouping(sentence, at):
+        described = (target.kind for target in (subject, *sentence.linked[-1:]))
+        if any(_is_part_of(phrase, kind) for kind in described) or _is_a_grouping(sentence, at):
             continue
         if subject.kind in phrase.meaning.kinds:
             sentence.echo(at)
@@ -29,7 +30,7 @@ def bind_linked_kinds(sentence: Sentence) -> None:
                     break
 
 
-def _is_about_the_subject(phrase: Phrase, kind: Kind) -> bool:
+def _is_part_of(phrase: Phrase, kind: Kind) -> bool:
     """A "decision" is a kind of record, but also a column of risks."""
     return bool(phrase.values_in(kind)) or any(column.kind is kind for column in phrase.meaning.columns)
 

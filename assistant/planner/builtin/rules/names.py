@@ -2,19 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from assistant.planner.builtin.directory import PROPER
 from assistant.planner.builtin.meaning import Fit, Named, Phrase, Role
 from assistant.planner.builtin.mentions import MOST_NAMED
 from assistant.planner.builtin.rules.links import link_between
 from assistant.planner.builtin.sentence import Sentence, Target, has, naming
-from assistant.planner.builtin.topics import search_terms
+from assistant.planner.builtin.topics import is_adjective, search_terms
 from assistant.register.kinds import Kind, Type
+
+
+class _Rank(IntEnum):
+    """Which reading of a name wins: the first."""
+
+    OWN_TITLE = auto()
+    LINKED = auto()
+    LINKED_INDIRECTLY = auto()
+    PART_OF_OWN_TITLE = auto()
+    PART_OF_LINKED = auto()
+    PART_OF_LINKED_INDIRECTLY = auto()
+    SEARCH = auto()
+    WORD_OF_PARENT = auto()
 
 
 @dataclass(frozen=True)
 class _Option:
-    rank: int
+    rank: tuple[_Rank, int]
     target: Target
     named: Named
 
@@ -35,8 +49,10 @@ def bind_kind_words(sentence: Sentence) -> None:
     for at in sentence.free(lambda phrase: phrase.meaning.records):
         if not sentence[at].is_soft and (word := kind_word_of(sentence, at)) is not None:
             kinds = sentence[word].meaning.kinds
-            sentence.names[at] = [named for named in sentence[at].meaning.records if named.kind in kinds]
-            sentence.echo(word)
+            labelled = [named for named in sentence[at].meaning.records if named.kind in kinds]
+            if not (is_adjective(sentence[at]) and all(named.fit is Fit.WEAK for named in labelled)):
+                sentence.names[at] = labelled
+                sentence.echo(word)
 
 
 def bind_names(sentence: Sentence) -> None:
@@ -54,39 +70,42 @@ def _options(sentence: Sentence, at: int) -> Iterator[_Option]:
         for named in sentence.names.get(at, phrase.meaning.records):
             if phrase.meaning.number is not None and not is_labelled and target.at != at - 1:
                 continue
-            rank = _own_rank(sentence, at, target, named) if named.kind is target.kind else None
-            if named.kind is not target.kind:
+            if named.kind is target.kind:
+                rank = _own_rank(sentence, at, target, named)
+            else:
                 rank = _link_rank(target.kind, named, is_labelled)
             if rank is not None and not (phrase.is_soft and named.fit is not Fit.FULL):
-                yield _Option(rank * 2 + preference, target, named)
+                yield _Option((rank, preference), target, named)
 
 
-def _own_rank(sentence: Sentence, at: int, target: Target, named: Named) -> int | None:
-    is_topic = sentence.beside(at, -1, has(Role.ABOUT)) is not None and target.at < at
-    if target.kind.name == "requirements" and (is_topic or named.fit is Fit.WEAK):
-        return None
+def _own_rank(sentence: Sentence, at: int, target: Target, named: Named) -> _Rank | None:
+    if target.kind.name == "requirements":
+        is_topic = sentence.beside(at, -1, has(Role.ABOUT)) is not None and target.at < at
+        is_one = named.fit is Fit.FULL or (named.fit is Fit.STRONG and target.is_singular)
+        if is_topic or not is_one:
+            return None
     if named.fit is Fit.FULL:
-        return 0
+        return _Rank.OWN_TITLE
     if target.at == at:
-        return 3 if named.fit is Fit.STRONG else None
-    is_attached = at == target.at - 1 or all(
-        phrase.is_soft for phrase in sentence.phrases[target.at + 1 : at]
-    )
-    if target.kind.name == "requirements" and not target.is_singular:
+        return _Rank.PART_OF_OWN_TITLE if named.fit is Fit.STRONG else None
+    between = sentence.phrases[min(at, target.at) + 1 : max(at, target.at)]
+    if any(not phrase.is_soft or phrase.has(Role.RELATIVE, Role.WITH, Role.VERB) for phrase in between):
         return None
-    return (3 if target.is_singular else 6) if is_attached else None
+    if named.fit is Fit.WEAK and (is_adjective(sentence[at]) or "order_by" in target.arguments):
+        return None
+    return _Rank.PART_OF_OWN_TITLE if target.is_singular else _Rank.SEARCH
 
 
-def _link_rank(kind: Kind, named: Named, is_labelled: bool) -> int | None:
+def _link_rank(kind: Kind, named: Named, is_labelled: bool) -> _Rank | None:
     if (path := _path(kind, named.kind)) is None:
         return None
     is_parent = path == [kind.parent]
     is_indirect = len(path) > 1 or path == ["scope"] or path[0].startswith("has_")
     if is_labelled or named.fit is Fit.FULL:
-        return 1 + is_indirect
+        return _Rank.LINKED_INDIRECTLY if is_indirect else _Rank.LINKED
     if named.fit is Fit.STRONG and (named.kind.name in PROPER or is_parent):
-        return 4 + is_indirect
-    return 7 if is_parent and named.kind.name != "frameworks" else None
+        return _Rank.PART_OF_LINKED_INDIRECTLY if is_indirect else _Rank.PART_OF_LINKED
+    return _Rank.WORD_OF_PARENT if is_parent and named.kind.name != "frameworks" else None
 
 
 def _path(source: Kind, target: Kind) -> list[str] | None:

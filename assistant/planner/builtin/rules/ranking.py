@@ -148,6 +148,6 @@ def _only_sorts(phrase: Phrase) -> bool:
 
 
 def bind_plain_limit(sentence: Sentence) -> None:
-    """ "Show 3 risks", but not "more than 3 risks", whose comparison stays unexplained."""
+    """As in "show 3 risks", but not "more than 3 risks", whose comparison stays unexplained."""
     if "limit" not in sentence.subject.arguments:
         _take_limit(sentence, -2, sentence.subject)
