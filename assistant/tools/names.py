@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Q, QuerySet, Value
+from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 
@@ -18,7 +18,9 @@ ME = "me"
 
 def records_named(person: Person, kind: Kind, name: str) -> QuerySet[Any]:
     """By reference, else by number, else by title, else by words of the title: all that fit."""
-    records = visible(person, kind).alias(spaced_title=Concat(Value(" "), "title_key", Value(" ")))
+    records = visible(person, kind).alias(
+        spaced_title=Concat(Value(" "), "title_key", Value(" "), output_field=TextField())
+    )
     candidates = (records.filter(condition) for condition in _ways_to_name(kind, name.strip()))
     return next((found for found in candidates if found.exists()), records.none())
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Fit, Phrase, Role
 from assistant.planner.builtin.rules import choices, columns, dates, links, names, numbers, people, ranking
 from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, has
 from assistant.register.kinds import Kind
@@ -55,7 +55,8 @@ def _is_empty_noun(sentence: Sentence, at: int) -> bool:
     """It is in "risks in the register", but not in "suppliers that keep records"."""
     before = next((p for p in reversed(sentence.phrases[:at]) if not p.has(Role.ARTICLE)), None)
     is_a_place = before is not None and before.has(Role.PREPOSITION) and len(before.text) <= 4
-    return at <= sentence.subject.at + 1 or is_a_place or bool(before and before.meaning.records)
+    follows_a_name = before is not None and any(named.fit is Fit.FULL for named in before.meaning.records)
+    return at <= sentence.subject.at + 1 or is_a_place or follows_a_name
 
 
 def _take_remarks(sentence: Sentence) -> None:

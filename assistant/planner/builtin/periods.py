@@ -12,7 +12,8 @@ from text_to_num import text2num
 
 from assistant.planner.builtin import grammar
 from assistant.planner.builtin.meaning import Meaning, Period, Role
-from assistant.planner.builtin.tokens import Keys, Token, key_of, keys_of
+from assistant.planner.builtin.tokens import Keys, Token, keys_of
+from assistant.register.text import fold
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _UNITS = {
@@ -35,13 +36,14 @@ def _time_words(language: str) -> dict[str, list[Keys]]:
 @cache
 def months(language: str) -> dict[str, int]:
     names = (get_month_names(width, locale=language) for width in ("abbreviated", "wide"))
-    return {key_of(name.rstrip(".")): month for table in names for month, name in table.items()} | {"sept": 9}
+    return {fold(name.rstrip(".")): month for table in names for month, name in table.items()} | {"sept": 9}
 
 
 class Reader:
     """Each method yields, for every way to read the tokens from `at`, where it ends and what it found."""
 
-    def __init__(self, tokens: Sequence[Token], language: str, today: date):
+    def __init__(self, tokens: Sequence[Token], words: list[str], language: str, today: date):
+        self.words = [fold(word) for word in words]
         self.tokens, self.language, self.today = tokens, language, today
         self.keys = tuple(token.key for token in tokens)
 
@@ -53,7 +55,7 @@ class Reader:
             yield from ((end, Meaning(period=period)) for end, period in self._periods(at))
 
     def _text(self, at: int) -> str:
-        return self.tokens[at].folded if at < len(self.tokens) else ""
+        return self.words[at] if at < len(self.tokens) else ""
 
     def _word(self, at: int, *names: str) -> Iterator[int]:
         for name in names:
@@ -173,7 +175,7 @@ class Reader:
         return date(year, first, second) if second > 12 else None
 
     def _month(self, at: int) -> int | None:
-        return months(self.language).get(self.keys[at]) if at < len(self.keys) else None
+        return months(self.language).get(self._text(at))
 
     def _parts_of_year(self, at: int) -> Iterator[tuple[int, str, int]]:
         for start in (at, *(end for mid in self._word(at, "month") for end in self._word(mid, "joint"))):

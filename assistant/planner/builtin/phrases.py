@@ -31,8 +31,8 @@ class Lattice:
         self.text, self.language, self.record = clean(text), language, record
         self.slips: dict[Token, str] = {}
         self.tokens = [self._respelt(token, directory) for token in self._typed(directory)]
-        self.reader = periods.Reader(self.tokens, language, timezone.localdate())
         words = [self.slips.get(token, token.text) for token in self.tokens]
+        self.reader = periods.Reader(self.tokens, words, language, timezone.localdate())
         self.finder = Finder(directory, self.tokens, words, [self._alone(token) for token in self.tokens])
         self.starting_at = [self._phrases(at) for at in range(len(self.tokens))]
 
@@ -87,7 +87,7 @@ class Lattice:
 
     def _alone(self, token: Token) -> Meaning | None:
         """What a word means on its own, if the vocabulary knows."""
-        if token.text.isdigit() or token.key in periods.months(self.language):
+        if token.text.isdigit() or token.folded in periods.months(self.language):
             return Meaning()
         return lexicon(self.language).get((key_of(self.slips.get(token, token.text)),))
 
@@ -133,7 +133,7 @@ class Lattice:
 @cache
 def _words(language: str) -> dict[str, str]:
     """By folded spelling, the key of each word that may be meant, plurals included."""
-    found = {month: month for month in periods.months(language)}
+    found = {month: key_of(month) for month in periods.months(language)}
     for key, word in (pair for each in LANGUAGES for pair in known_words(each).items()):
         found |= {spelt: key for spelt in (fold(word), fold(word) + "s") if key_of(spelt) == key}
     return found

@@ -1,0 +1,106 @@
+"""Plans as a careless model would write them."""
+
+import pytest
+
+from assistant.engine.ask import execute
+from assistant.planner.plan import Plan, Question, Step
+from assistant.register.models import Risk
+from assistant.tools import listing
+from tests.support.register import person
+
+pytestmark = pytest.mark.django_db
+
+
+def run(question, *steps, username="ciso"):
+    plan = Plan([Step(tool=name, arguments=arguments) for name, arguments in steps])
+    return execute(person(username), Question(text=question), plan, "en")
+
+
+def references(answer):
+    return [card.reference for card in answer.results[-1].records]
+
+
+def test_a_tool_outside_the_catalog_is_refused_and_nothing_runs():
+    answer = run("risks", ("list_risks", {}), ("delete_risk", {}))
+
+    assert (answer.outcome, answer.refused_tools, answer.results) == ("not_understood", ["delete_risk"], [])
+
+
+def test_a_plan_that_is_too_long_is_not_cut_short():
+    assert run("risks", *[("list_risks", {})] * 4).outcome == "not_understood"
+
+
+def test_an_unknown_argument_is_named_and_not_dropped():
+    answer = run("risks", ("list_risks", {"created_by": "Priya"}))
+
+    assert (answer.outcome, answer.not_understood, answer.results) == ("not_understood", ["created_by"], [])
+
+
+def test_an_id_must_come_from_the_question_or_an_earlier_step():
+    risk = str(Risk.objects.get(reference="RISK-3").pk)
+
+    assert references(run(f"show {risk}", ("get_risk", {"id": risk}))) == ["RISK-3"]
+    assert references(run("plans of RISK-9", ("list_risk_treatment_plans", {"risk_id": "RISK-9"}))) == [
+        "TP-15"
+    ]
+    for value in (risk, "RISK-3", "$1.id", "$0.id", 3):
+        answer = run("show RISK-30", ("get_risk", {"id": value}))
+        assert (answer.outcome, answer.refused_tools) == ("not_understood", ["get_risk"])
+
+
+def test_the_parent_taken_is_named_when_others_matched():
+    answer = run(
+        "decisions of the annual review",
+        ("list_management_reviews", {"search": "annual"}),
+        ("list_management_review_decisions", {"review_id": "$1.id"}),
+    )
+
+    assert answer.results[-1].total == 4
+    assert answer.notices[0].startswith("I used MR-1 “Annual management review 2024”, but 4 matched")
+
+
+SCRIBEWELL = [
+    ("list_suppliers", {"search": "Scribewell", "status": "active"}),
+    ("list_risks", {"supplier_id": "$1.id"}),
+]
+
+
+def test_a_status_that_nobody_asked_for_is_dropped_and_the_answer_tells():
+    answer = run("risks of Scribewell", *SCRIBEWELL)
+
+    assert references(answer) == ["RISK-22"]
+    assert "Status: active" in answer.notices[0]
+
+
+@pytest.mark.parametrize(
+    "question", ["risks of the active supplier Scribewell", "risques de Scribewell s'il est actif"]
+)
+def test_a_status_that_the_asker_said_is_kept(question):
+    answer = run(question, *SCRIBEWELL)
+
+    assert (answer.outcome, references(answer), answer.notices) == ("answered", [], [])
+
+
+def test_two_calls_of_one_tool_are_both_kept():
+    answer = run("both", ("list_risks", {"priority": "critical"}), ("list_risks", {"priority": "low"}))
+
+    assert len({result.total for result in answer.results}) == 2
+    assert answer.summary.count("risks match") == 2
+
+
+def test_empty_denied_and_failed_are_told_apart(monkeypatch):
+    step = ("list_risks", {"search": "zzz"})
+    empty, denied = run("risks", step), run("risks", step, username="viewer")
+    monkeypatch.setattr(listing, "select", lambda *_: 1 / 0)
+    failed = run("risks", step)
+
+    assert (empty.outcome, empty.summary) == ("answered", "No risk matches (contains “zzz”).")
+    assert (denied.outcome, denied.refused_tools) == ("denied", ["list_risks"])
+    assert (failed.outcome, failed.code) == ("unavailable", "tool_failed")
+
+
+def test_a_partly_denied_answer_says_that_some_results_were_hidden():
+    answer = run("both", ("list_risks", {}), ("list_frameworks", {}), username="viewer")
+
+    assert (answer.outcome, answer.summary) == ("answered", "There are 3 frameworks.")
+    assert answer.notices == ["Some results were hidden because of your permissions."]
