@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint translations
+.PHONY: demo test test-production drills bench lint translations
 
 demo: .venv/installed
 	$(BIN)/askgrc demo
@@ -9,6 +9,15 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/python ops/translations.py
 	$(BIN)/pytest -n 2 --dist loadfile -rs
+
+test-production:
+	TEST_STACK=production $(MAKE) test
+
+drills: .venv/installed
+	$(BIN)/python -m ops.drills $(ONLY)
+
+bench: .venv/installed
+	$(BIN)/python -m ops.benchmarks.load $(ONLY)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

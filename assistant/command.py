@@ -75,7 +75,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
-def add_port(parser: ArgumentParser) -> None:
+def add_port(parser: ArgumentParser, default: int = 8000) -> None:
     parser.add_argument(
-        "--port", type=int, default=8000, choices=range(1, 65536), metavar="N", help="default: 8000"
+        "--port", type=int, default=default, choices=range(1, 65536), metavar="N", help=f"default: {default}"
     )

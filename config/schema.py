@@ -51,6 +51,18 @@ class Server(Section):
     """Questions that one worker handles at once. They mostly wait for a provider."""
     queue_limit: int = Field(1000, ge=1)
     """Questions that may wait for a worker. Past that, new ones are refused."""
+    database_connections: int = Field(8, ge=2)
+    """The most connections that one process opens to PostgreSQL."""
+    log_format: Literal["text", "json"] | None = None
+    """Unset, `json` with Redis and `text` without."""
+    log_level: Literal["INFO", "WARNING", "ERROR"] | None = None
+    """`INFO` adds a line for each job. Unset, `INFO` with Redis and `WARNING` without."""
+    metrics_token: SecretStr | None = None
+    """The bearer token for `/metrics`. Unset, there are no metrics."""
+    flower_password: SecretStr | None = None
+    """The password of the user `flower`. Unset, Flower does not start."""
+    pulse_file: Path | None = None
+    """A file that a worker or beat touches every few seconds while it works, for a health check."""
 
 
 class Assistant(Section):

@@ -38,6 +38,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "assistant.monitoring.probes.middleware",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "assistant.web.middleware.protective_headers",
@@ -69,9 +70,13 @@ TEMPLATES = [
 ]
 
 if _server.database_url:
-    _database: Any = dj_database_url.parse(_server.database_url.get_secret_value(), conn_health_checks=True)
+    _database: Any = dj_database_url.parse(
+        _server.database_url.get_secret_value(), engine="config.postgresql"
+    )
     _database.setdefault("OPTIONS", {}).update(
-        pool={"min_size": 1, "max_size": 10, "timeout": 10}, connect_timeout=5
+        # The pool's pauses between reconnections double until it gives up, so it must give up soon.
+        pool={"min_size": 1, "max_size": _server.database_connections, "timeout": 10, "reconnect_timeout": 3},
+        connect_timeout=5,
     )
 else:
     _database = {
@@ -102,7 +107,9 @@ if _server.url:
     CSRF_TRUSTED_ORIGINS = [str(_server.url).rstrip("/")]
 if _server.url and _server.url.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
@@ -120,11 +127,21 @@ STATIC_URL = "/static/"
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0
 
+_log_format, _log_level = ("json", "INFO") if _server.redis_url else ("text", "WARNING")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "no_content": {
+            "()": "config.logs.Formatter",
+            "as_json": (_server.log_format or _log_format) == "json",
+            "quotes_errors": DEBUG,
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "no_content"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        **{name: {"level": _server.log_level or _log_level} for name in ("assistant", "worker")},
+    },
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 from celery import Celery
 from celery.schedules import crontab
+from celery.signals import setup_logging
 
 from config import env
 
@@ -43,7 +44,7 @@ def _broker() -> dict[str, Any]:
     }
 
 
-app = Celery("askgrc")
+app = Celery("askgrc", task_cls="worker.running:Task")
 app.conf.update(
     **_broker(),
     broker_connection_max_retries=None,
@@ -56,12 +57,11 @@ app.conf.update(
     task_acks_late=False,
     worker_prefetch_multiplier=1,
     worker_pool="threads",
-    worker_hijack_root_logger=False,
     result_backend="django-db",
     result_expires=24 * 3600,
     # One time zone for all: a crontab in another one than the app's fires without end.
     timezone="UTC",
-    beat_scheduler="django_celery_beat.schedulers:DatabaseScheduler",
+    beat_scheduler="worker.pulse:Scheduler",
     beat_schedule={
         "purge": {"task": "purge", "schedule": 60, "options": {"expire_seconds": 60}},
         "rebuild_semantic_index": {
@@ -77,3 +77,8 @@ app.conf.update(
     },
 )
 app.set_default()
+
+
+@setup_logging.connect
+def _keep_our_logging(**_: Any) -> None:
+    """With any receiver here, Celery installs no handler of its own, which would quote exceptions."""

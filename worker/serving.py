@@ -1,5 +1,8 @@
 """What the commands that start a server share."""
 
+import os
+import signal
+import threading
 from argparse import ArgumentParser
 from typing import Any
 
@@ -7,6 +10,8 @@ from django.core.management import CommandError
 
 from assistant import command
 from assistant.policy.effective import current_policy, posture_problem
+from config import logs
+from worker.supervisor import SUPERVISED
 
 _FIRST_STEP = """
 To name it, create the first administrator and enable the built-in planner, run:
@@ -22,9 +27,22 @@ class ServerCommand(command.Command):
         policy = current_policy()
         if problem := posture_problem(policy):
             raise CommandError(problem + ("" if policy.environment else _FIRST_STEP))
+        become_a_server()
         return super().execute(*args, **options)
 
 
-def add_address(parser: ArgumentParser) -> None:
+def become_a_server() -> None:
+    logs.capture_everything()
+    if os.environ.pop(SUPERVISED, None):
+        threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
+
+
+def _end_with_the_supervisor() -> None:
+    """It holds the other end of standard input, which closes even if it is killed."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def add_address(parser: ArgumentParser, default_port: int = 8000) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: loopback only")
-    command.add_port(parser)
+    command.add_port(parser, default_port)

@@ -1,6 +1,7 @@
 """Web, worker and beat as one command. A part that dies is started again."""
 
 import logging
+import os
 import signal
 import socket
 import subprocess
@@ -11,6 +12,8 @@ from collections.abc import Callable
 from django.core.management import CommandError
 
 log = logging.getLogger(__name__)
+
+SUPERVISED = "ASKGRC_SUPERVISED"
 
 _CHECK_EVERY = 0.2
 _RESTART_AFTER = 1
@@ -45,7 +48,12 @@ def supervise(host: str, port: int, on_ready: Callable[[], None]) -> None:
 
 def _start(command: tuple[str, ...]) -> subprocess.Popen[bytes]:
     # -P: a config.py in the working directory must not stand in for ours.
-    return subprocess.Popen([sys.executable, "-P", "-m", "config.cli", *command], stdout=sys.stderr)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "config.cli", *command],
+        stdin=subprocess.PIPE,
+        stdout=sys.stderr,
+        env=os.environ | {SUPERVISED: "1"},
+    )
 
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
@@ -56,6 +64,7 @@ def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
             process.wait(_GRACE)
         except subprocess.TimeoutExpired:
             process.kill()
+            process.wait()
 
 
 def _is_listening(host: str, port: int) -> bool:

@@ -42,6 +42,9 @@ class _FileChannel(filesystem.Channel):
                 taken.unlink()
         raise Empty
 
+    def _size(self, queue: str) -> int:
+        return sum(1 for _ in self.folder.glob(f"*.{queue}.msg"))
+
 
 class FileTransport(filesystem.Transport):
     Channel = _FileChannel

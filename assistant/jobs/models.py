@@ -1,12 +1,21 @@
+import time
 import uuid
 from datetime import timedelta
 from typing import Any, ClassVar
 
-from django.db import models
+from django.db import OperationalError, connection, models
+from django.dispatch import Signal
 from django.utils import timezone
 
 from assistant.register.models import Person
 from config import env
+
+QUESTIONS, BULK = "questions", "bulk"
+"""The queues. Indexing and imports have their own, so that they never delay a question."""
+
+claimed = Signal()
+
+_RETRY_SECONDS = 0.5
 
 
 class Job(models.Model):
@@ -18,14 +27,25 @@ class Job(models.Model):
         DONE = "done"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+", db_index=False)
     task = models.CharField(max_length=40)
+    queue = models.CharField(max_length=20, default=QUESTIONS)
     request = models.JSONField()
     result = models.JSONField(null=True)
     """May be set while it runs: a question's cards come before its sentence."""
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    """Counts the claims. Only the latest one may write, so a worker that was given up on does no harm."""
+    is_repeatable = models.BooleanField(default=True)
+    """Whether it has had no effect yet, and so may start again if its worker dies."""
+
     created = models.DateTimeField(default=timezone.now, db_index=True)
     deadline = models.DateTimeField()
+    touched = models.DateTimeField(default=timezone.now)
+    """When its message was last sent or, once it runs, when its worker last vouched for it."""
+    started = models.DateTimeField(null=True)
+    first_result_at = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
 
     objects: ClassVar[models.Manager["Job"]] = models.Manager()
 
@@ -45,16 +65,41 @@ class Job(models.Model):
         return cls.objects.filter(person=person, task=task).exclude(_is_stale())
 
     @classmethod
+    def live(cls, state: State) -> models.QuerySet["Job"]:
+        return cls.objects.filter(state=state, deadline__gt=timezone.now())
+
+    @classmethod
     def claim(cls, job_id: str) -> "Job | None":
         """None if it was delivered twice, or if its asker has already been told that it failed."""
-        waiting = cls.objects.filter(pk=job_id, state=cls.State.QUEUED, deadline__gt=timezone.now())
-        if not waiting.update(state=cls.State.RUNNING):
+        waiting = cls.live(cls.State.QUEUED).filter(pk=job_id)
+        if not (job := waiting.select_related("person").first()):
             return None
-        return cls.objects.select_related("person").filter(pk=job_id).first()
+        job.state, job.started, job.attempt = cls.State.RUNNING, timezone.now(), job.attempt + 1
+        if not waiting.filter(attempt=job.attempt - 1).update(
+            state=job.state, attempt=job.attempt, started=job.started, touched=job.started
+        ):
+            return None
+        claimed.send(cls, job=job)
+        return job
+
+    def while_held(self) -> models.QuerySet["Job"]:
+        """This row, or nothing if its deadline has passed or it was handed to another worker."""
+        return Job.live(Job.State.RUNNING).filter(pk=self.pk, attempt=self.attempt)
 
     def publish(self, result: dict[str, Any], is_final: bool = True) -> None:
-        running = Job.objects.filter(pk=self.pk, state=Job.State.RUNNING, deadline__gt=timezone.now())
-        running.update(result=result, state=Job.State.DONE if is_final else Job.State.RUNNING)
+        """It waits for a database that is restarting: the result may have cost a provider call."""
+        now = timezone.now()
+        self.first_result_at = self.first_result_at or now
+        ending = {"state": Job.State.DONE, "finished": now} if is_final else {}
+        while True:
+            try:
+                self.while_held().update(result=result, first_result_at=self.first_result_at, **ending)
+                return
+            except OperationalError:
+                if connection.in_atomic_block or self.is_over:
+                    raise
+                connection.close()
+                time.sleep(_RETRY_SECONDS)
 
     @classmethod
     def purge(cls) -> None:
@@ -65,3 +110,41 @@ def _is_stale() -> models.Q:
     now = timezone.now()
     is_old = models.Q(created__lt=now - timedelta(seconds=env.current().assistant.answer_ttl))
     return is_old & (models.Q(state=Job.State.DONE) | models.Q(deadline__lt=now))
+
+
+class Pulse(models.Model):
+    """The last sign of life of a worker on one queue, or of beat."""
+
+    BEAT = "beat"
+    SILENCE = timedelta(seconds=30)
+
+    process = models.UUIDField()
+    role = models.CharField(max_length=20)
+    at = models.DateTimeField()
+
+    objects: ClassVar[models.Manager["Pulse"]] = models.Manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["process", "role"], name="one_pulse_a_role")]
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.process}"
+
+    @classmethod
+    def give(cls, process: uuid.UUID, roles: list[str]) -> None:
+        cls.objects.bulk_create(
+            [cls(process=process, role=role, at=timezone.now()) for role in roles],
+            update_conflicts=True,
+            unique_fields=["process", "role"],
+            update_fields=["at"],
+        )
+
+    @classmethod
+    def census(cls) -> dict[str, int]:
+        """How many processes are alive in each role."""
+        roles = list(cls.objects.filter(at__gt=timezone.now() - cls.SILENCE).values_list("role", flat=True))
+        return {role: roles.count(role) for role in (QUESTIONS, BULK, cls.BEAT)}
+
+    @classmethod
+    def purge(cls) -> None:
+        cls.objects.filter(at__lte=timezone.now() - cls.SILENCE).delete()

@@ -1,6 +1,8 @@
 """Handing work to the worker. Tasks are sent by name, and carry ids only."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -8,18 +10,18 @@ from celery import current_app
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from kombu import Connection
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from assistant.errors import AssistantUnreachable
-from assistant.jobs.models import Job
+from assistant.jobs.models import BULK, QUESTIONS, Job
 from assistant.register.models import Person
 from config import env
 
 log = logging.getLogger(__name__)
 
-QUESTIONS, BULK = "questions", "bulk"
-"""The queues. Indexing and imports have their own, so that they never delay a question."""
+__all__ = ["BULK", "QUESTIONS", "TooMany", "depth", "send", "submit"]
 
 _PROVIDER_CALLS = 2
 _SLACK_SECONDS = 15
@@ -35,36 +37,60 @@ class TooMany(Exception):
 
 def send(task: str, *ids: str, queue: str = QUESTIONS, **options: Any) -> None:
     """Raises AssistantUnreachable, quickly, if the broker is down."""
+    with _broker() as connection:
+        current_app.send_task(task, ids, queue=queue, connection=connection, retry=False, **options)
+
+
+def depth(queue: str) -> int:
+    """The messages that no worker has taken. Raises AssistantUnreachable."""
+    with _broker() as connection:
+        return connection.default_channel.queue_declare(queue).message_count
+
+
+@contextmanager
+def _broker() -> Iterator[Connection]:
     try:
         with current_app.connection_for_write(transport_options=_IMPATIENT) as connection:
-            current_app.send_task(task, ids, queue=queue, connection=connection, retry=False, **options)
+            yield connection
     except (OperationalError, RedisError, OSError) as error:
-        log.warning("The broker refused task %s: %s", task, type(error).__name__)
+        log.warning("The broker cannot be reached: %s", error)
         raise AssistantUnreachable("The queue cannot be reached. Run: askgrc doctor") from None
 
 
-def submit(person: Person, task: str, request: dict[str, Any]) -> Job:
-    """Raises TooMany or AssistantUnreachable. It commits, so no worker can be ahead of the row."""
-    allowed = timedelta(seconds=_PROVIDER_CALLS * env.current().assistant.timeout + _SLACK_SECONDS)
+def submit(
+    person: Person, task: str, request: dict[str, Any], queue: str = QUESTIONS, seconds: float | None = None
+) -> Job:
+    """Raises TooMany or AssistantUnreachable. It commits, so no worker can be ahead of the row.
+
+    `seconds` is the time to its deadline, for work that is not a question.
+    """
+    seconds = seconds or _PROVIDER_CALLS * env.current().assistant.timeout + _SLACK_SECONDS
     with transaction.atomic(durable=True):
-        _check_room(person)
-        job = Job.objects.create(person=person, task=task, request=request, deadline=timezone.now() + allowed)
+        _check_room(person, queue)
+        job = Job.objects.create(
+            person=person,
+            task=task,
+            queue=queue,
+            request=request,
+            deadline=timezone.now() + timedelta(seconds=seconds),
+            # Bulk work writes to the register, and its row does not say how far it went.
+            is_repeatable=queue == QUESTIONS,
+        )
     try:
-        send(task, str(job.pk))
+        send(task, str(job.pk), queue=queue)
     except AssistantUnreachable:
-        job.delete()
-        raise
+        # A broker may take a message and fail to say so. If a worker has the job, it stands.
+        if Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).delete()[0]:
+            raise
     return job
 
 
-def _check_room(person: Person) -> None:
-    configuration, now = env.current(), timezone.now()
+def _check_room(person: Person, queue: str) -> None:
+    configuration = env.current()
     if limit := configuration.assistant.rate_limit:
         Person.objects.select_for_update(no_key=True).filter(pk=person.pk).exists()
-        if Job.objects.filter(person=person, created__gt=now - timedelta(minutes=1)).count() >= limit:
+        minute_ago = timezone.now() - timedelta(minutes=1)
+        if Job.objects.filter(person=person, queue=queue, created__gt=minute_ago).count() >= limit:
             raise TooMany(_("You can ask {count} questions a minute. Wait a moment.").format(count=limit))
-    if (
-        Job.objects.filter(state=Job.State.QUEUED, deadline__gt=now).count()
-        >= configuration.server.queue_limit
-    ):
+    if Job.live(Job.State.QUEUED).filter(queue=queue).count() >= configuration.server.queue_limit:
         raise TooMany(_("The assistant has too many questions waiting. Try again in a moment."))

@@ -6,15 +6,25 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.support.processes import free_port, running, wait_for
+from tests import ON_POSTGRES, until_exit
+from tests.support.processes import free_port, new_database, redis_server, running, wait_for
+
+EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": ""}
+"""For an Instance that must be on SQLite and the file queue, whatever the suite runs on."""
 
 
 class Instance:
     def __init__(self, home, **variables):
+        if ON_POSTGRES and "DATABASE_URL" not in variables:
+            variables["DATABASE_URL"] = new_database(_migrated_database(), copy=True)
+        if ON_POSTGRES and "REDIS_URL" not in variables:
+            variables["REDIS_URL"] = until_exit.enter_context(redis_server())
         self.home, self.port = home, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ASKGRC_", "AI_ASSISTANT_"))}
@@ -58,6 +68,13 @@ class Instance:
         return [sys.executable, "-m", "config.cli", *map(str, arguments)]
 
 
+@cache
+def _migrated_database():
+    url = new_database(os.environ["DATABASE_URL"])
+    Instance(Path(os.environ["ASKGRC_HOME"], "migrating"), DATABASE_URL=url, REDIS_URL="").run("migrate")
+    return url
+
+
 def palette_answer(session, question):
     """Asks as the palette does, and polls until there is nothing more to wait for."""
     partial = session.post("/api/assistant/ask/", data={"q": question}).raise_for_status().text
@@ -73,6 +90,8 @@ def new_demo(tmp_path_factory):
     original.run("demo", "--no-serve")
 
     def make(**variables):
+        if ON_POSTGRES:
+            variables["DATABASE_URL"] = new_database(original.env["DATABASE_URL"], copy=True)
         return Instance(
             shutil.copytree(original.home, tmp_path_factory.mktemp("instance") / "home"), **variables
         )

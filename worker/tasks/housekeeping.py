@@ -1,6 +1,6 @@
 from django.contrib.sessions.backends.db import SessionStore
 
-from assistant.jobs.models import Job
+from assistant.jobs.models import Job, Pulse
 from assistant.web.models import FailedSignIn
 from worker.celery import app
 
@@ -8,5 +8,6 @@ from worker.celery import app
 @app.task(name="purge")
 def purge() -> None:
     Job.purge()
+    Pulse.purge()
     FailedSignIn.purge()
     SessionStore.clear_expired()

@@ -1,9 +1,12 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
 from assistant.jobs.queue import BULK, QUESTIONS
 from config import env
 from worker.celery import app
+from worker.keeper import Keeper
+from worker.pulse import Heart
 from worker.serving import ServerCommand
 
 
@@ -14,7 +17,19 @@ class Command(ServerCommand):
         parser.add_argument("--queue", choices=[QUESTIONS, BULK], help="default: both")
 
     def handle(self, queue: str | None, **_: Any) -> None:
-        queues = queue or f"{QUESTIONS},{BULK}"
-        threads = env.current().server.worker_threads
-        quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-        app.start(["--quiet", "worker", f"--queues={queues}", f"--concurrency={threads}", *quiet])
+        server, queues = env.current().server, [queue] if queue else [QUESTIONS, BULK]
+        options = [
+            f"--hostname={queue or 'worker'}-{os.getpid()}@%h",
+            f"--queues={','.join(queues)}",
+            f"--concurrency={server.worker_threads}",
+            "--without-mingle",
+            "--without-gossip",
+            # Celery's heartbeat is for Flower, which needs Redis.
+            *([] if server.redis_url else ["--without-heartbeat"]),
+        ]
+        heart = Heart(queues)
+        Keeper(queues, server.worker_threads, heart).start()
+        try:
+            app.start(["--quiet", "worker", *options])
+        finally:
+            heart.stop()

@@ -1,0 +1,66 @@
+"""A thread in each worker: it vouches for the worker's jobs, recovers lost ones, and ends a deaf worker."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from assistant.errors import Unavailable
+from assistant.jobs import recovery
+from assistant.jobs.queue import depth
+from worker.pulse import Heart
+from worker.running import activity
+
+log = logging.getLogger(__name__)
+
+ROUND_SECONDS = 2
+DEAF_SECONDS = 45
+
+
+class Keeper(threading.Thread):
+    def __init__(self, queues: list[str], threads: int, heart: Heart) -> None:
+        super().__init__(name="keeper", daemon=True)
+        self.queues, self.threads, self.heart = queues, threads, heart
+        self.last_round = self.in_touch_since = self.last_excused = time.monotonic()
+
+    def run(self) -> None:
+        while True:
+            try:
+                self.round()
+            except Unavailable:
+                self.last_excused = time.monotonic()
+            except Exception:
+                log.exception("Lost jobs could not be looked for")
+            with suppress(DatabaseError):
+                connection.close()
+            time.sleep(ROUND_SECONDS)
+
+    def round(self) -> None:
+        self.heart.beat()
+        if held := activity.job_ids():
+            recovery.vouch_for(held)
+        # While this worker could not write, no doubt the others could not vouch: they get a whole lease.
+        now, lease = time.monotonic(), recovery.LEASE.total_seconds()
+        if now - self.last_round > lease / 2:
+            self.in_touch_since = now
+        self.last_round = now
+        if now - self.in_touch_since >= lease:
+            recovery.take_back_abandoned(held)
+        for queue in self.queues:
+            recovery.resend_missing(queue)
+        if self.is_deaf():
+            log.error("Messages wait and this worker takes none: it stops, to be started again")
+            self.last_excused = now
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def is_deaf(self) -> bool:
+        """Celery can outlive its connection, and then look well and consume nothing."""
+        now = time.monotonic()
+        if len(activity.by_thread) >= self.threads or not any(map(depth, self.queues)):
+            self.last_excused = now
+        return now - max(self.last_excused, activity.last_start) > DEAF_SECONDS
