@@ -1,5 +1,6 @@
 """The `askgrc` command: Django's management commands, with hyphens allowed in their names."""
 
+import json
 import os
 import sys
 from importlib.metadata import version
@@ -25,6 +26,8 @@ def main() -> None:
         else:
             execute_from_command_line(["askgrc", name.replace("-", "_"), *arguments])
     except env.ConfigurationError as error:
+        if "--json" in arguments:
+            print(json.dumps({"error": str(error)}))
         sys.exit(str(error))
 
 

@@ -1,6 +1,7 @@
 """Plan, execute, summarise."""
 
 import json
+import logging
 from collections.abc import Callable, Mapping
 
 from django.utils.translation import gettext as _
@@ -11,15 +12,20 @@ from assistant.engine.catalog import offered_tools
 from assistant.engine.execution import Execution
 from assistant.engine.grounding import UUID
 from assistant.engine.sentence import local_sentence
+from assistant.engine.summary import summarised
 from assistant.errors import AssistantDisabled, Unavailable
 from assistant.planner.builtin.planner import Reading
 from assistant.planner.builtin.suggestions import near_questions
 from assistant.planner.builtin.vocabulary import detect_language
+from assistant.planner.model.planner import plan_with_model
 from assistant.planner.plan import Plan, Question
 from assistant.policy.effective import assistant_refusal
 from assistant.register.models import Person
 from assistant.tools.catalog import Tool
 from assistant.tools.errors import Ambiguous, NotUnderstood
+from config import env
+
+log = logging.getLogger(__name__)
 
 MAX_QUESTION_LENGTH = 2000
 
@@ -48,12 +54,19 @@ def ask(
             if question.edited:
                 return execute(person, question, Plan(question.edited), language)
             tools = offered_tools()
+            reading, has_model = (
+                Reading(person, question, tools),
+                env.current().assistant.provider != "builtin",
+            )
             try:
-                plan = Reading(person, question, tools).plan()
+                plan = plan_with_model(reading) if has_model else reading.plan()
             except NotUnderstood as error:
                 return _declined(error, person, question, language, tools)
-            return execute(person, question, plan, language)
+            answer = execute(person, question, plan, language)
+            return summarised(person, question.text, answer, on_cards) if has_model else answer
         except Unavailable as error:
+            if not isinstance(error, AssistantDisabled):
+                log.warning("No answer (%s): %s", error.code, error.detail)
             return unavailable(error.code, language)
 
 
@@ -65,6 +78,7 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
     )
     try:
         execution.run(plan.steps)
+        plan.check(execution.results)
     except NotUnderstood as error:
         answer = _declined(error, person, question, language, execution.tools)
     else:

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from assistant.tools.results import Result
+
 PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
 """Stands for the id of the first record of an earlier step, counted from 1."""
 
@@ -36,6 +38,9 @@ class Question(BaseModel):
 class Plan:
     steps: list[Step]
     notices: list[str] = field(default_factory=list)
+
+    def check(self, results: list[Result]) -> None:
+        """Raises NotUnderstood if the results answer another question. Only a model's plan needs it."""
 
 
 def is_id_argument(name: str) -> bool:

@@ -19,10 +19,12 @@ from config import env
 from config.schema import Assistant, Configuration
 
 
-def plan(instructions: str, message: str, schema: Schema, *, username: str) -> str:
-    """It takes no record, so every scope allows it."""
+def plan(
+    instructions: str, message: str, schema: Schema, *, username: str, references: Sequence[str] = ()
+) -> str:
+    """It takes no record, so every scope allows it. `references` are those that the asker pointed at."""
     endpoint, trail = _admit(Purpose.PLAN, chat_endpoint, username)
-    return calls.complete(endpoint, Prompt(instructions, message, schema), partial(trail.witness, ()))
+    return calls.complete(endpoint, Prompt(instructions, message, schema), partial(trail.witness, references))
 
 
 def summarise(instructions: str, findings: Sequence[Finding], request: str, *, username: str) -> str:

@@ -1,5 +1,6 @@
 """The chat-completions format: OpenAI, the gateways that imitate it, and Mistral."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,8 @@ from assistant.providers.transport import Request
 
 _CAPS = ("max_tokens", "max_completion_tokens")
 _DISPENSABLE = ("temperature", "reasoning_effort", "store", "prompt_cache_key")
+# Strict mode takes 1,000 enum values, and makes the model write a null for each argument that it leaves out.
+_STRICT_CHARACTERS = 8000
 _ENDINGS = {
     "length": Ending.CUT_OFF,
     "model_length": Ending.CUT_OFF,
@@ -83,7 +86,7 @@ class OpenAI(Dialect):
 
     def constraint(self, endpoint: Endpoint, schema: Schema) -> dict[str, Any]:
         """Local servers enforce any schema, and a small model should not have to spell out nulls."""
-        strict = endpoint.is_openai_itself
+        strict = endpoint.is_openai_itself and len(json.dumps(schema)) < _STRICT_CHARACTERS
         return {"strict": strict, "schema": all_required(schema) if strict else schema}
 
     def workarounds(self, request: Request, refusal: Refused) -> list[str]:

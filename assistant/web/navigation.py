@@ -27,6 +27,7 @@ _SECTIONS = {
 }
 _ADMINISTRATION = [
     (_("People"), "people", roles.MANAGE_PEOPLE),
+    (_("AI policy"), "ai-policy", roles.READ_CONFIG),
 ]
 
 

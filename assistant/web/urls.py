@@ -3,7 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from assistant.web.views import account, home, people, records
+from assistant.web.views import account, home, people, policy, records
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("language/", login_not_required(set_language), name="language"),
     path("register/<kind_name>/", records.record_list, name="records"),
     path("register/<kind_name>/<uuid:record_id>/", records.record_page, name="record"),
+    path("administration/ai-policy/", policy.ai_policy, name="ai-policy"),
     path("administration/people/", people.people, name="people"),
     path("administration/people/new/", people.edit_person, name="new-person"),
     path("administration/people/<int:person_id>/", people.edit_person, name="person"),

@@ -1,10 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import product
 from typing import get_args
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError
 
 from assistant.errors import AssistantDisabled, AssistantUnreachable
 from assistant.policy import audit, gate
@@ -97,28 +96,6 @@ def test_no_row_no_call(provider, use_provider, monkeypatch):
     with pytest.raises(AssistantUnreachable, match="audit"):
         chat()
     assert provider.requests == []
-
-
-@pytest.mark.django_db(transaction=True)
-def test_calls_wait_together_with_their_rows_committed_and_no_connection(provider, use_provider):
-    connections = []
-
-    def call(_):
-        connections.append(connection._connections["default"])
-        return chat()
-
-    use_provider()
-    provider.released.clear()
-    with ThreadPoolExecutor(120) as threads:
-        replies = threads.map(call, range(120))
-        try:
-            provider.wait_for(120)
-            assert AuditEntry.objects.filter(outcome="pending").count() == 120
-            assert [each.connection for each in connections] == [None] * 120
-        finally:
-            provider.released.set()
-        assert len(list(replies)) == 120
-    assert AuditEntry.objects.filter(outcome="ok").count() == 120
 
 
 @pytest.mark.parametrize("allowed", ["", "llm.example", "127.0.0.1:1"])

@@ -1,0 +1,1 @@
+"""Planning by a language model, helped and then checked by the vocabulary."""

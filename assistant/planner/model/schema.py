@@ -1,0 +1,97 @@
+"""The plan's JSON Schema, from the catalog, narrowed to what the question can need.
+
+It only steers the model: every plan is validated again by the tools.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from assistant.planner.model.findings import Findings
+from assistant.planner.model.names import inner_kind
+from assistant.planner.plan import Step
+from assistant.register.kinds import Kind, Type
+from assistant.tools.arguments import Argument, Schema, arguments_of
+from assistant.tools.catalog import Tool
+
+_MOST_VALUES = 10
+
+
+def plan_schema(findings: Findings, found: list[Step], max_steps: int) -> Schema:
+    """`found` is `findings.steps` as the model is told of them."""
+    tools = findings.reading.tools
+    if findings.is_whole:
+        branches = [_step(step.tool, _as_found(tools[step.tool].arguments, step.arguments)) for step in found]
+        return _object({"steps": _steps(branches, min(len(found), max_steps))}, required=True)
+
+    named = findings.named_kinds
+    branches = [_step(tool.name, _any_of(tool.arguments.values(), named)) for tool in _candidates(findings)]
+    properties = {"steps": _steps(branches, max_steps)}
+    if words := findings.unplaced:
+        properties["small_talk"] = _array({"type": "string", "enum": words})
+    return _object(properties, required=True)
+
+
+def _candidates(findings: Findings) -> list[Tool]:
+    """An unknown word may name a kind, but only one that is linked to those that are named."""
+    tools = list(findings.reading.tools.values())
+    if not findings.kind:
+        return tools
+    kinds = {findings.kind, *findings.named_kinds}
+    for kind in list(kinds):
+        kinds |= {link.kind for link in kind.incoming.values()}
+        kinds |= {link.target for link in kind.columns_of(Type.LINK) if link.name != "scope"}
+    return tools if "scopes" in {kind.name for kind in kinds} else [t for t in tools if t.kind in kinds]
+
+
+def _as_found(known: Mapping[str, Argument], arguments: dict[str, Any]) -> Schema:
+    """These arguments alone, each still optional, in the order in which the model reads them."""
+    properties = {}
+    for name, value in arguments.items():
+        schema = _portable(known[name].schema)
+        if known[name].is_nested:
+            schema = _as_found(arguments_of(inner_kind(known[name])), value)
+        elif isinstance(value, list) and "enum" in schema["items"]:
+            schema = _array({"type": "string", "enum": value})
+        elif isinstance(value, list):
+            schema["maxItems"] = len(value)
+        elif "enum" in schema:
+            schema["enum"] = [value]
+        properties[name] = schema
+    return _object(properties)
+
+
+def _any_of(arguments: Iterable[Argument], nestable: Collection[Kind] = ()) -> Schema:
+    properties = {}
+    for argument in arguments:
+        if not argument.is_nested:
+            properties[argument.name] = _portable(argument.schema)
+        elif (kind := inner_kind(argument)) in nestable:
+            properties[argument.name] = _any_of(
+                each for each in arguments_of(kind).values() if each.condition
+            )
+    return _object(properties)
+
+
+def _portable(schema: Schema) -> Schema:
+    """Only the keywords that all providers take. A format would also forbid `$1.id`."""
+    if schema["type"] == "array":
+        return _array(_portable(schema["items"]))
+    return {keyword: schema[keyword] for keyword in ("type", "enum") if keyword in schema}
+
+
+def _array(items: Schema) -> Schema:
+    return {"type": "array", "items": items, "maxItems": len(items.get("enum", ())) or _MOST_VALUES}
+
+
+def _steps(branches: list[Schema], most: int) -> Schema:
+    return {"type": "array", "items": {"anyOf": branches} if branches[1:] else branches[0], "maxItems": most}
+
+
+def _step(tool: str, arguments: Schema) -> Schema:
+    """`tool` comes first: OpenAI tells branches apart by their first key, and grammars keep the order."""
+    return _object({"tool": {"type": "string", "enum": [tool]}, "arguments": arguments}, required=True)
+
+
+def _object(properties: dict[str, Schema], required: bool = False) -> Schema:
+    names = list(properties) if required else []
+    return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}

@@ -1,0 +1,71 @@
+"""What leaves and to whom, in plain words, worked out by the rules that the gate applies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from assistant.errors import Unavailable
+from assistant.policy import gate
+from assistant.policy.effective import current_policy, may_leave
+from assistant.providers.endpoints import Endpoint, chat_endpoint, embedding_endpoint
+from config.schema import Assistant, Configuration
+
+
+@dataclass(frozen=True)
+class Flow:
+    purpose: str
+    content: str
+    recipient: str | None
+    """None if nothing leaves for this purpose."""
+
+
+def flows(configuration: Configuration) -> list[Flow]:
+    assistant, policy = configuration.assistant, current_policy(configuration)
+
+    def recipient(endpoint_of: Callable[[Assistant], Endpoint], *phi: bool) -> str | None:
+        try:
+            endpoint = endpoint_of(assistant)
+        except Unavailable:
+            return None
+        if gate.refusal(configuration, endpoint, phi):
+            return None
+        name = f"{endpoint.address} ({endpoint.provider}, {endpoint.model})"
+        return (
+            _("{name}, and on to Ollama’s hosted service").format(name=name)
+            if endpoint.is_ollama_cloud
+            else name
+        )
+
+    which = (
+        _("Records marked PHI are included.")
+        if may_leave(policy, phi=True)
+        else _("No record marked PHI is included.")
+    )
+    return [
+        Flow(
+            _("Planning a question"),
+            _("The question, how its words were read, the previous plan and the list of tools. No record."),
+            recipient(chat_endpoint) if assistant.enabled else None,
+        ),
+        Flow(
+            _("Summarising an answer"),
+            _("The question, the counts, and the fields on the answer’s cards.") + " " + which,
+            recipient(chat_endpoint, False) if assistant.enabled else None,
+        ),
+        Flow(
+            _("Search by meaning"),
+            _("The text of every requirement, and each topic that is searched for.") + " " + which,
+            recipient(embedding_endpoint, False) if assistant.semantic_enabled else None,
+        ),
+        Flow(
+            _("Code assistant"),
+            _("The developer’s prompt, the names of the kinds and tools, and the open file."),
+            _("The developer’s own model") if policy.mode == "byo" else recipient(chat_endpoint),
+        ),
+        Flow(
+            _("MCP client"),
+            _("The records and answers that its user may see.") + " " + which,
+            _("The model behind the client") if may_leave(policy, phi=False) else None,
+        ),
+    ]
