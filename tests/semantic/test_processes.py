@@ -1,0 +1,99 @@
+"""Real workers, commands, Redis and files."""
+
+import sqlite3
+import subprocess
+import sys
+from collections import Counter
+from contextlib import closing, nullcontext, suppress
+
+import pytest
+from redis import Redis
+
+from tests.support.processes import redis_server, running, wait_for
+from tests.support.provider import Reply
+from tests.support.semantic import embedded_texts
+from worker.locks import LockBusy, redis_lock
+
+TWENTY_TRIGGERS = """
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+from django.db import connection
+from assistant.jobs.queue import BULK, send
+from assistant.semantic.freshness import owe_update
+from worker.semantic_index import update
+
+def trigger(number):
+    together.wait(60)
+    if number % 2:
+        send("rebuild_semantic_index", queue=BULK)
+    else:
+        owe_update()
+        update()
+
+def five():
+    list(ThreadPoolExecutor(5).map(trigger, range(5)))
+
+connection.close()
+context = multiprocessing.get_context("fork")
+together = context.Barrier(20)
+processes = [context.Process(target=five) for _ in range(4)]
+[process.start() for process in processes]
+[process.join() for process in processes]
+assert not any(process.exitcode for process in processes)
+"""
+
+
+@pytest.fixture
+def instance(new_demo, provider):
+    return new_demo(**provider.settings(), AI_ASSISTANT_SEMANTIC_ENABLED="true")
+
+
+def select(instance, sql):
+    with closing(sqlite3.connect(instance.home / "askgrc.sqlite3", timeout=30)) as database:
+        return database.execute(sql).fetchone()
+
+
+def indexed(instance):
+    return select(instance, "SELECT count(*) FROM semantic_embedding")[0]
+
+
+@pytest.mark.parametrize("broker", [lambda: nullcontext(""), redis_server], ids=["embedded", "redis"])
+def test_twenty_triggers_from_several_processes_embed_each_text_once(instance, provider, broker):
+    provider.released.clear()
+    with broker() as redis_url:
+        instance.env["REDIS_URL"] = redis_url
+        with instance.start("worker"):
+            provider.wait_for(1)  # its start-up rebuild
+            instance.run("shell", "-c", TWENTY_TRIGGERS)
+            wait_for(lambda: select(instance, "SELECT requested FROM semantic_upkeep") == (21,))
+            provider.released.set()
+            wait_for(lambda: select(instance, "SELECT completed FROM semantic_upkeep") == (21,))
+    assert indexed(instance) == 146
+    assert set(Counter(embedded_texts(provider)).values()) == {1}
+
+
+def test_a_killed_rebuild_frees_the_file_lock_and_is_resumed_where_it_stopped(instance, provider):
+    provider.queue(*[Reply()] * 8, Reply(delay=600))
+    with instance.start("rebuild_semantic_index") as process:
+        provider.wait_for(9)
+        process.kill()
+    assert indexed(instance) == 50
+    assert instance.run("rebuild_semantic_index").stdout.startswith("96 embedded; 146 of 146")
+
+
+def test_a_killed_holder_frees_the_redis_lock():
+    hold = (
+        "import sys, redis; from worker.locks import redis_lock\n"
+        "with redis_lock(redis.Redis.from_url(sys.argv[1]), 'job', expiry=2): print(flush=True); input()"
+    )
+
+    def take():
+        with suppress(LockBusy), redis_lock(Redis.from_url(url), "job"):
+            return True
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with redis_server() as url, running([sys.executable, "-c", hold, url], **pipes) as holder:
+        holder.stdout.readline()
+        assert not take()
+        holder.kill()
+        wait_for(take)

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assistant.register.models import Framework, Requirement, Scope
+from assistant.semantic.postings import Postings
+from tests.support.provider import Reply, error
+from tests.support.register import person, run_command
+from tests.support.semantic import embedded_texts, numbers, search
+
+DUTIES, PHOTOS = "segregation of duties", "photographies cliniques"
+
+
+def test_a_topic_finds_its_requirement_and_an_unrelated_one_finds_nothing(indexed):
+    assert numbers(DUTIES)[0] == "A.5.3"
+    assert (search("marmalade")["total"], search("marmalade")["error"]) == (0, None)
+
+
+def test_a_search_is_narrowed_by_framework_and_status(indexed):
+    assert "A.5.3" in numbers(DUTIES, framework="FW-2", status="partially_compliant")
+    assert "A.5.3" not in numbers(DUTIES, framework="FW-1")
+    assert "A.5.3" not in numbers(DUTIES, status="compliant")
+    assert search(DUTIES, colour="red")["error"] == search(" ")["error"] == "not_understood"
+
+
+def test_only_what_the_asker_may_see_is_ranked(indexed):
+    vault = Scope.objects.create(reference="VAULT", title="Vault")
+    person("auditor").scopes.add(Framework.objects.get(reference="FW-3").scope)
+    assert numbers(PHOTOS, "auditor")[0] == "RSS-09"
+
+    framework = Framework.objects.get(reference="FW-3")
+    framework.scope = vault
+    framework.save()
+    hidden = search(PHOTOS, "auditor")
+    assert "RSS-" not in str(hidden)
+    assert (hidden["total"], hidden["notices"]) == (len(hidden["records"]), [])
+    assert numbers(PHOTOS)[0] == "RSS-09"
+
+
+def test_a_denied_search_sends_nothing(indexed):
+    assert search(DUTIES, "operator")["error"] == "denied"
+    assert not indexed.requests
+
+
+@pytest.mark.parametrize("reply", [error(401), Reply([[1.0, 0.0]])], ids=["refused", "another length"])
+def test_a_failed_embedding_is_a_failure(indexed, reply):
+    indexed.queue(reply)
+    assert search(DUTIES)["error"] == "failed"
+
+
+def test_an_abbreviation_is_embedded_with_its_meaning(indexed):
+    search("NDAs")
+    assert embedded_texts(indexed) == ["NDAs (confidentiality agreement)"]
+
+
+def test_a_requirement_that_is_not_indexed_yet_is_told_of_and_then_found(indexed):
+    assert numbers(DUTIES)
+    Requirement.objects.create(reference="NEW", number="N.1", title="Quokka fencing")
+    assert search("quokka")["notices"] == [
+        "1 requirement is not in the semantic index, and was not searched."
+    ]
+    run_command("rebuild_semantic_index")
+    assert numbers("quokka") == ["N.1"]
+
+
+def test_a_base_control_comes_before_its_equal_enhancement(indexed):
+    for number in ("Q-1(1)", "Q-1"):
+        Requirement.objects.create(reference=number, number=number, title="Quokka fencing")
+    run_command("rebuild_semantic_index")
+    assert numbers("quokka fencing")[:2] == ["Q-1", "Q-1(1)"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("AI_ASSISTANT_SEMANTIC_ENABLED", "false"),
+        ("AI_ASSISTANT_EMBED_MODEL", "another-model"),
+        ("ASKGRC_AI_DATA_SCOPE", "code_only"),
+    ],
+)
+def test_the_planner_uses_the_tool_only_while_it_can_work(indexed, ask, monkeypatch, variable, value):
+    monkeypatch.setenv("AI_ASSISTANT_PROVIDER", "builtin")
+    monkeypatch.setenv("AI_ASSISTANT_EMBED_PROVIDER", "openai")
+    monkeypatch.setenv("AI_ASSISTANT_EMBED_BASE_URL", f"{indexed.url}/v1")
+    assert ask("requirements about shredding").results[0].tool == "semantic_search_requirements"
+
+    monkeypatch.setenv(variable, value)
+    answer = ask("requirements about shredding")
+    assert answer.results[0].tool == "list_requirements"
+    assert "Search by meaning is not available" in answer.notices[0]
+
+
+WORDS = st.sets(st.sampled_from([0, 1, 2, 3, 2**31, 2**32 - 1]))
+
+
+@given(st.lists(st.lists(WORDS, min_size=1, max_size=4), min_size=1, max_size=4), WORDS.filter(bool))
+def test_a_row_covers_a_query_exactly_when_it_holds_all_of_its_words(chunks, query):
+    postings, rows = Postings(), []
+    for chunk in chunks:
+        postings = postings.extended(len(rows), [np.array(list(words), "<u4").tobytes() for words in chunk])
+        rows += chunk
+    coverage = postings.coverage(np.array(list(query), "<u4"), len(rows))
+    assert list(coverage > 0.999) == [query <= words for words in rows]

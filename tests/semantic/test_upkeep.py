@@ -1,0 +1,154 @@
+from datetime import timedelta
+
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from assistant.register.models import Framework, Requirement
+from assistant.semantic import freshness
+from assistant.semantic.models import Embedding, Upkeep
+from tests.support.provider import Reply, error, rate_limited
+from tests.support.register import run_command, signed_in
+from tests.support.semantic import embedded_texts, numbers
+from worker import semantic_index
+from worker.tasks import semantic_index as tasks
+
+PAGE = "/api/assistant/semantic-index/"
+
+
+def rebuild(*options):
+    return run_command("rebuild_semantic_index", *options)
+
+
+def change(number, **fields):
+    requirement = Requirement.objects.get(number=number)
+    vars(requirement).update(fields)
+    requirement.save()
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    messages = []
+    monkeypatch.setattr(freshness, "send", lambda task, **options: messages.append((task, options["queue"])))
+    return messages
+
+
+def test_only_changed_text_is_embedded_again(indexed):
+    change("A.5.1", status="non_compliant")
+    change("A.5.3", title="Four eyes")
+    assert rebuild().startswith("1 embedded; 146 of 146")
+    assert all(text.startswith("Four eyes") for text in embedded_texts(indexed))
+    assert rebuild("--force").startswith("146 embedded")
+
+
+def test_a_delete_prunes_at_once(indexed):
+    requirement = Requirement.objects.create(reference="NEW", number="N.1", title="Quokka fencing")
+    rebuild()
+    assert numbers("quokka") == ["N.1"]
+    requirement.delete()
+    assert Embedding.objects.count() == 146
+    assert "N.1" not in numbers("quokka")
+
+
+def test_a_new_model_replaces_the_index_once_it_works(indexed, monkeypatch):
+    old = set(Embedding.objects.values_list("content_hash"))
+    monkeypatch.setenv("AI_ASSISTANT_EMBED_MODEL", "another-model")
+    indexed.queue(error(401))
+    with pytest.raises(CommandError, match="401"):
+        rebuild()
+    assert set(Embedding.objects.values_list("content_hash")) == old
+    assert rebuild().startswith("146 embedded")
+    assert old.isdisjoint(Embedding.objects.values_list("content_hash"))
+
+
+def test_saves_queue_one_update_after_their_commit(indexed, sent, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        for number in ("A.5.1", "A.5.2", "A.5.3"):
+            change(number, guidance="Quokka")
+        assert not sent
+    assert (sent, indexed.requests) == ([(freshness.UPDATE, "bulk")], [])
+    tasks.update.run()
+    assert sorted(numbers("quokka")[:3]) == ["A.5.1", "A.5.2", "A.5.3"]
+
+
+def test_nothing_is_queued_while_the_feature_is_off(db, sent, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        change("A.5.3", title="Four eyes")
+    assert not sent
+
+
+def test_a_change_made_during_a_rebuild_is_not_missed(embedding):
+    def meddle(done, to_do):
+        if done == to_do == 146:
+            change("A.5.3", title="Quokka fencing")
+            assert semantic_index.update() == 0, "the lock is taken"
+
+    freshness.owe_update()
+    assert semantic_index.update(meddle) == 147
+    assert numbers("quokka")[0] == "A.5.3"
+
+
+def test_a_rebuild_outlasts_a_rate_limit(embedding):
+    embedding.queue(*[Reply()] * 5, *[rate_limited()] * 7)
+    assert rebuild().startswith("146 embedded")
+
+
+def test_a_failed_rebuild_keeps_its_work_and_is_resumed_after_a_pause(embedding):
+    embedding.queue(*[Reply()] * 6, error(401))
+    with pytest.raises(CommandError):
+        rebuild()
+    assert Embedding.objects.count() == 30
+    assert "HTTP 401" in signed_in("ciso").get(PAGE).text
+
+    tasks.resume.run()
+    assert Embedding.objects.count() == 30
+    Upkeep.write(failed_at=timezone.now() - timedelta(minutes=2))
+    tasks.resume.run()
+    assert (Upkeep.load().done, Upkeep.load().error, Embedding.objects.count()) == (116, "", 146)
+
+
+def test_one_refused_text_does_not_keep_the_others_out(embedding):
+    embedding.embedding = lambda received: error(400) if "Segregation of duties" in received.text else None
+    with pytest.raises(CommandError, match="refused: 1"):
+        rebuild()
+    assert Embedding.objects.count() == 145
+
+
+def test_phi_is_not_sent_even_if_marked_during_the_rebuild(embedding):
+    def mark(done, to_do):
+        if done == 10:
+            Framework.objects.filter(reference="FW-3").update(sensitivity="phi")
+
+    change("A.5.3", sensitivity="phi")
+    freshness.owe_update()
+    semantic_index.update(mark)
+    assert not [text for text in embedded_texts(embedding) if "Segregation" in text or "cliniques" in text]
+    assert "11 hold health data" in signed_in("ciso").get(PAGE).text
+
+
+@pytest.mark.parametrize(
+    ("username", "reads", "updates"), [("operator", 200, 302), ("ciso", 200, 403), ("auditor", 403, 403)]
+)
+def test_the_page_and_its_button_have_their_own_permissions(embedding, sent, username, reads, updates):
+    client = signed_in(username)
+    page = client.get(PAGE)
+    assert (page.status_code, "Update the index now" in page.text) == (reads, updates == 302)
+    assert (PAGE in client.get("/").text) == (reads == 200)
+    assert [client.post(PAGE + "update/").status_code for _ in range(2)] == [updates] * 2
+    assert (len(sent), embedding.requests) == (updates == 302, [])
+
+
+def test_the_page_shows_progress_and_polls_until_the_end(embedding):
+    client, pages = signed_in("ciso"), {}
+    freshness.owe_update()
+    semantic_index.update(lambda done, to_do: done == 30 and pages.update(during=client.get(PAGE).text))
+    after = client.get(PAGE).text
+    assert '<progress value="20" max="146"' in pages["during"]
+    assert f'hx-get="{PAGE}"' in pages["during"]
+    assert f'hx-get="{PAGE}"' not in after
+    assert all(text in after for text in ("Up to date", "146 of 146", "text-embedding-3-small"))
+
+
+def test_the_page_warns_of_a_provider_with_no_embeddings(embedding, use_provider):
+    use_provider("anthropic")
+    assert "anthropic has no embeddings API" in signed_in("operator").get(PAGE).text
