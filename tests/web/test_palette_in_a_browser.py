@@ -1,0 +1,165 @@
+"""Chromium, a real web server and a real worker."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+
+
+@pytest.fixture(scope="module")
+def cookies(served):
+    return {name: served.session(name).cookies["sessionid"] for name in ("ciso", "admin")}
+
+
+@pytest.fixture
+def open_page(browser, served, cookies):
+    contexts, faults = [], []
+
+    def opened(username="ciso", **options):
+        contexts.append(browser.new_context(base_url=served.url, **options))
+        contexts[-1].add_cookies([{"name": "sessionid", "value": cookies[username], "url": served.url}])
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda message: "Content Security Policy" in message.text and faults.append(message)
+        )
+        page.on("request", lambda request: request.url.startswith(served.url) or faults.append(request.url))
+        page.goto("/")
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
+
+
+def ask(page, question):
+    page.keyboard.press("Control+k")
+    page.keyboard.insert_text(question)
+    page.keyboard.press("Enter")
+    expect(page.locator("#answer[data-stage=over] .asked")).to_have_text(question)
+
+
+def cards(page):
+    return page.locator("#answer .card .reference")
+
+
+def test_a_question_by_keyboard_gives_cards_that_open_and_survives_going_back(page):
+    ask(page, "décisions terminées de la dernière revue de direction")
+
+    expect(cards(page)).to_have_text(["DEC-19", "DEC-22"])
+    expect(page.locator("#palette-status")).to_contain_text("2 décisions correspondent")
+    expect(page.locator("#palette-input")).to_be_focused()
+
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Book the certification audit")
+
+    page.go_back()
+    expect(cards(page).first).to_be_visible()
+    page.get_by_role("link", name="2 sur 2, tout voir").click()
+    expect(page.locator("td.reference")).to_have_text(["DEC-19", "DEC-22"])
+
+
+def test_typing_searches(page):
+    page.keyboard.press("Control+k")
+    page.keyboard.type("segregation")
+
+    expect(page.locator(".hits a").first).to_contain_text("Segregation of duties")
+
+
+def test_chips_and_follow_ups_change_the_answer(page):
+    summary = page.locator("#answer .summary")
+    ask(page, "critical suppliers in France")
+
+    page.get_by_role("button", name="Remove Country: France").click()
+    expect(summary).to_have_text("4 suppliers match (criticality: critical).")
+
+    page.locator("#answer summary", has_text="Criticality").click()
+    page.get_by_label("Low").check()
+    page.locator("#answer").get_by_role("button", name="Apply").click()
+    expect(summary).to_have_text("8 suppliers match (criticality: low or critical).")
+
+    ask(page, "only the archived ones")
+    expect(cards(page)).to_have_text(["SUP-19"])
+
+
+def test_an_ambiguous_name_is_settled_with_a_click(page):
+    ask(page, "Sophie's objectives")
+    page.get_by_role("button", name="Sophie Brennan's objectives").click()
+
+    expect(cards(page)).to_have_text(["OBJ-7"])
+
+
+def test_this_risk_is_the_one_on_the_page(page):
+    page.goto("/register/risks/?reference=RISK-9")
+    page.get_by_role("link", name="Results faxed").click()
+    page.wait_for_load_state()
+    ask(page, "treatment plans for this risk")
+
+    expect(cards(page)).to_have_text(["TP-15"])
+
+
+def test_a_bar_opens_its_list(page):
+    ask(page, "suppliers by status")
+    page.locator(".bars").get_by_role("link", name="Suspended").click()
+
+    expect(page.locator("td.reference")).to_have_text(["SUP-11"])
+
+
+def test_markup_in_a_question_stays_text(page):
+    ask(page, f"risks {MARKUP}")
+
+    expect(page.locator("#palette img, #palette b")).to_have_count(0)
+
+
+def test_a_server_that_does_not_answer_is_told_of(page):
+    page.route(re.compile("/api/assistant/answers/"), lambda route: route.abort())
+    page.route(re.compile("/api/assistant/ask/"), lambda route: route.abort())
+    page.get_by_role("button", name="What are our top 5 risks?").click()
+
+    expect(page.locator("#palette-offline")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"color_scheme": "light"},
+        {"color_scheme": "dark", "locale": "fr", "viewport": {"width": 375, "height": 740}},
+    ],
+    ids=["light on a desk", "dark and French on a phone"],
+)
+def test_axe_finds_nothing_and_nothing_overflows(open_page, options):
+    page = open_page("admin", **options)
+
+    def check():
+        results = Axe().run(page)
+        assert results.violations_count == 0, results.generate_report()
+        for box in page.locator("html, dialog[open] .palette-body").all():
+            assert box.evaluate("box => box.scrollWidth <= box.clientWidth"), page.url
+
+    check()
+    for question in (
+        "top 5 risks",
+        "risks by owner",
+        "compliance rate of NIST",
+        "measurements of IND-1",
+        "cheap risks",
+    ):
+        ask(page, question)
+        check()
+    for address in ("/administration/people/new/", "/register/risks/?open=true"):
+        page.goto(address)
+        check()
+    page.locator("td.wide a").first.click()
+    page.wait_for_load_state()
+    check()
