@@ -36,8 +36,10 @@ class Keeper(threading.Thread):
                 self.last_excused = time.monotonic()
             except Exception:
                 log.exception("Lost jobs could not be looked for")
-            with suppress(DatabaseError):
-                connection.close()
+                self.last_excused = time.monotonic()
+                # Otherwise the connection is kept, so that a round never queues for one behind the jobs.
+                with suppress(DatabaseError):
+                    connection.close()
             time.sleep(ROUND_SECONDS)
 
     def round(self) -> None:

@@ -1,0 +1,1 @@
+"""What the drills and the load benchmarks share: a running askgrc, and people who use it."""
