@@ -14,8 +14,6 @@ x-health: &health
 
 x-askgrc: &askgrc
   <<: *service
-  image: askgrc
-  pull_policy: never
   build:
     context: .
     dockerfile: ops/Dockerfile

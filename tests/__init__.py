@@ -19,6 +19,9 @@ for name in list(os.environ):
     if name.startswith(("ASKGRC_", "AI_ASSISTANT_")) or name in ("DATABASE_URL", "REDIS_URL"):
         del os.environ[name]
 
+# Without cached bytecode, each askgrc process that a test starts would compile all its libraries again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 _home = until_exit.enter_context(
     tempfile.TemporaryDirectory(prefix="askgrc-tests-", ignore_cleanup_errors=True)
 )

@@ -277,7 +277,7 @@ def nothing_leaks(scene: Scene) -> None:
         + flower("/api/workers?refresh=1")
         + wait_for(lambda: flower(f"/worker/{name}")),
         "task results": str(stack.rows("SELECT * FROM django_celery_results_taskresult")),
-        "Redis": str([stack.redis().dump(key) for key in stack.redis().keys()]),
+        "Redis": str([stack.redis().dump(key) for key in stack.redis().scan_iter()]),
     } | {log.name: log.read_text() for log in stack.folder.glob("*.log")}
     for place, text in places.items():
         for secret in (MARK, "Phishing leads", KEY, *(stack.dotenv[name] for name in SECRETS)):

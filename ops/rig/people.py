@@ -21,7 +21,8 @@ _ENROL = """
 from assistant.register.models import Person
 from assistant.web.sign_in import sign_in_path
 for number in range({count}):
-    person, _ = Person.objects.get_or_create(username=f"asker{{number}}", name=f"Asker {{number}}", role="ciso")
+    name = f"asker{{number}}"
+    person, _ = Person.objects.get_or_create(username=name, name=name, role="ciso")
     print(sign_in_path(person))
 """
 
