@@ -3,5 +3,8 @@ import os
 from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+_django = get_asgi_application()
 
-application = get_asgi_application()
+from assistant.jobs.replies import HeldReplies  # noqa: E402
+
+application = HeldReplies(_django)  # type: ignore[arg-type]

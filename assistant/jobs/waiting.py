@@ -1,0 +1,106 @@
+"""Waiting for jobs on the event loop. A waiter holds no thread and no connection: one poller serves all."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import Context
+from functools import partial
+from typing import Any, TypeVar
+from uuid import UUID
+from weakref import WeakKeyDictionary
+
+from django.db import Error as DatabaseError
+from django.db import connections
+from django.utils import timezone
+
+from assistant.jobs.models import Job
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_PAUSE_SECONDS = 0.02
+_PAUSE_PER_WAITER = 0.0002
+_PAUSE_AFTER_FAILURE = 0.5
+
+_SHARED_THREADS = ThreadPoolExecutor(4, "database")
+# Its own, so that slow queries on the others delay no wake-up.
+_POLLING_THREAD = ThreadPoolExecutor(1, "poller")
+
+
+async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+    """Runs code that uses the database on one of a few shared threads, and gives its connection back."""
+    return await _run(_SHARED_THREADS, partial(function, *arguments))
+
+
+async def _run(threads: ThreadPoolExecutor, function: Callable[[], T]) -> T:
+    def run() -> T:
+        try:
+            return function()
+        finally:
+            connections.close_all()
+
+    return await asyncio.get_running_loop().run_in_executor(threads, run)
+
+
+async def wait_for(job: Job, *, first_result: bool = False, seconds: float | None = None) -> Job:
+    """The job once it is over or, if asked, once it has a first result or `seconds` have passed."""
+    left = (job.deadline - timezone.now()).total_seconds()
+    poller = _pollers.setdefault(asyncio.get_running_loop(), _Poller())
+    with suppress(TimeoutError):
+        await asyncio.wait_for(poller.watch(job.pk, first_result), min(left, seconds or left))
+    return await in_thread(_reloaded, job)
+
+
+def _reloaded(job: Job) -> Job:
+    try:
+        job.refresh_from_db()
+    except (Job.DoesNotExist, DatabaseError):
+        job.deadline = timezone.now()
+    return job
+
+
+class _Poller:
+    def __init__(self) -> None:
+        self.waiters: dict[asyncio.Event, tuple[UUID, bool]] = {}
+        self.task: asyncio.Task[None] | None = None
+
+    async def watch(self, job_id: UUID, first_result: bool) -> None:
+        ready = asyncio.Event()
+        self.waiters[ready] = job_id, first_result
+        if not self.task:
+            self.task = asyncio.create_task(self._poll(), context=Context())
+        try:
+            await ready.wait()
+        finally:
+            del self.waiters[ready]
+
+    async def _poll(self) -> None:
+        try:
+            while self.waiters:
+                await asyncio.sleep(_PAUSE_SECONDS + _PAUSE_PER_WAITER * len(self.waiters))
+                try:
+                    await self._wake_the_ready()
+                except DatabaseError:
+                    log.warning("The database cannot be reached, so the waiting goes on")
+                    await asyncio.sleep(_PAUSE_AFTER_FAILURE)
+        finally:
+            self.task = None
+
+    async def _wake_the_ready(self) -> None:
+        waiters = self.waiters.copy()
+        has_result = await _run(_POLLING_THREAD, partial(_unfinished, {pk for pk, _ in waiters.values()}))
+        for ready, (job_id, first_result) in waiters.items():
+            if job_id not in has_result or (first_result and has_result[job_id]):
+                ready.set()
+
+
+def _unfinished(job_ids: set[UUID]) -> dict[UUID, bool]:
+    """Those that are not over, each with whether it has a result yet."""
+    jobs = Job.objects.filter(pk__in=job_ids, deadline__gt=timezone.now()).exclude(state=Job.State.DONE)
+    return {pk: at is not None for pk, at in jobs.values_list("pk", "first_result_at")}
+
+
+_pollers: WeakKeyDictionary[asyncio.AbstractEventLoop, _Poller] = WeakKeyDictionary()
