@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-production drills bench lint translations
+.PHONY: demo test test-production drills bench lint translations extension
 
 demo: .venv/installed
 	$(BIN)/askgrc demo
@@ -26,6 +26,10 @@ lint: .venv/installed
 
 translations: .venv/installed
 	@$(BIN)/python ops/translations.py
+
+extension:
+	cd ops/vscode && npx --yes @vscode/vsce@3.9.2 package --no-dependencies --allow-missing-repository \
+		--skip-license --out askgrc.vsix
 
 .venv/installed: pyproject.toml ops/constraints.txt
 	$(PYTHON) -m venv .venv

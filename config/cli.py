@@ -12,8 +12,8 @@ from config import env, home
 
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     name, *arguments = sys.argv[1:] or ["--help"]
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.workstation" if name == "assist" else "config.settings"
     if name == "--version":
         print(version("askgrc"))
         return

@@ -134,6 +134,35 @@ class Ai(Section):
     """The `host` or `host:port` addresses that may be called. Unset, the provider's alone; empty, none."""
 
 
+class Assist(Section):
+    """For `askgrc assist`, on a developer's workstation."""
+
+    prefix = "ASKGRC_ASSIST_"
+
+    server: str = "http://127.0.0.1:8000"
+    """The askgrc server whose policy applies."""
+    token: SecretStr = SecretStr("")
+    """A token from `askgrc token`. It is sent over HTTPS or to loopback, and nowhere else."""
+    context_limit: int = Field(8000, ge=0)
+    """The most characters of a file to send. A longer one is cut on a line boundary, with a marker."""
+    cache: Path = Path("~/.cache/askgrc")
+    """The folder that keeps each server's last policy."""
+    timeout: float = Field(120, gt=0)
+    """Seconds to wait for a reply."""
+    provider: Literal["mistral", "openai", "anthropic", "ollama"] | None = None
+    """The developer's own provider, called in the `byo` mode alone."""
+    model: str = ""
+    """Its model."""
+    api_key: SecretStr = SecretStr("")
+    """Its key."""
+    base_url: str = ""
+    """Its address. Empty means its usual one, and this machine for Ollama."""
+    max_tokens: int = Field(4096, ge=1)
+    """Its longest reply, hidden reasoning included."""
+    num_ctx: int = Field(8192, ge=1)
+    """Its context window, if it is Ollama."""
+
+
 class Configuration(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -141,9 +170,10 @@ class Configuration(BaseModel):
     server: Server = Server()
     assistant: Assistant = Assistant()
     ai: Ai = Ai()
+    assist: Assist = Assist()
 
 
-SECTIONS: dict[str, type[Section]] = {"server": Server, "assistant": Assistant, "ai": Ai}
+SECTIONS: dict[str, type[Section]] = {"server": Server, "assistant": Assistant, "ai": Ai, "assist": Assist}
 
 # Keys of [ai] that are other names for keys of [assistant].
 AI_ALIASES = {"provider": "provider", "model": "model", "endpoint": "base_url"}

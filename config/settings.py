@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "assistant.semantic",
     "assistant.jobs",
     "assistant.web",
+    "assistant.assist",
     "assistant.api",
     "worker",
 ]

@@ -1,5 +1,6 @@
 from django.contrib.sessions.backends.db import SessionStore
 
+from assistant.jobs.chat import forget_abandoned_chats
 from assistant.jobs.models import Job, Pulse
 from assistant.web.models import FailedSignIn
 from worker.celery import app
@@ -8,6 +9,7 @@ from worker.celery import app
 @app.task(name="purge")
 def purge() -> None:
     Job.purge()
+    forget_abandoned_chats()
     Pulse.purge()
     FailedSignIn.purge()
     SessionStore.clear_expired()
