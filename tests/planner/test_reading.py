@@ -49,6 +49,21 @@ READINGS = {
     "Is RISK-3 critical?": {"reference": ["RISK-3"], "show": ["priority"]},
     "critical versus high risks": {"priority": ["critical", "high"], "group_by": "priority"},
     "cyber risks": {},
+    "donne la liste complète des biens essentiels": {},
+    "Je ne veux que les décisions critiques": {"priority": ["critical"]},
+    "the risks that I can see": {},
+    "What action plans has Priya got on her plate?": {"owner": ["Priya Raman"]},
+    "risks in Genomics": {"scope": ["SCOPE-5"]},
+    "scopes directly under Orvelane Health Group": {"parent": ["SCOPE-1"]},
+    "Which scope is the Genomics Unit under?": {"has_scopes": {"reference": ["SCOPE-5"]}},
+    "biens essentiels visés par les risques de Jérôme": {"has_risks": {"owner": ["Jérôme Aubert"]}},
+    "decisions of the last review that were cancelled": {"status": ["cancelled"], "review_id": "$1.id"},
+    "risks without a treatment plan or an acceptance": {"lacks": ["risk_acceptances", "treatment_plans"]},
+    "acceptations du risque 29": {"risk": ["RISK-29"]},
+    "contracts ending in Q1 '27": {
+        "contract_end_date_from": "2027-01-01",
+        "contract_end_date_to": "2027-03-31",
+    },
     "acceptations actives mais dont la validité est dépassée": {"status": ["active"], "expired": True},
 }
 
@@ -82,6 +97,11 @@ def test_a_question_is_read_as(ask, question):
         "How many security incidents did we have last month?",
         "close RISK-7",
         "RISK-999",
+        "objectifs en retard ou sans responsable",
+        "fournisseurs soit critiques, soit basés en Suisse",
+        "risques dont la probabilité et l'impact valent 2",
+        "Who used to own RISK-12?",
+        "risks by site visit",
     ],
 )
 def test_a_question_that_the_register_cannot_answer_is_declined(ask, question):

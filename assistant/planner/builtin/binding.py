@@ -34,6 +34,8 @@ def bind(phrases: list[Phrase], language: str, subject: Target) -> Sentence | No
     sentence.take(
         *(at for at in sentence.free(lambda p: not _also_narrows(p, subject.kind)) if at == subject.at)
     )
+    # An opening verb is no value: "donne" is not "donnée".
+    sentence.take(*(at for at in sentence.free(has(Role.FILLER)) if at == 0 and sentence[at].meaning.values))
     # A pronoun after the subject stands for it: "risks, except those that are closed".
     sentence.echo(*(at for at in sentence.free(has(Role.THEM)) if at > subject.at))
     sentence.echo(*(at for at in sentence.free(has(Role.GENERIC)) if _is_empty_noun(sentence, at)))
@@ -66,6 +68,8 @@ def _take_remarks(sentence: Sentence) -> None:
     for at in sentence.free(has(Role.ABOUT)):
         if "reference" in arguments or (at < last_bound and not may_be_a_topic):
             sentence.take(at)
+    if any(sentence[at].has(Role.OR) for at in sentence.taken):
+        sentence.take(next(sentence.free(has(Role.EITHER)), None))
     if arguments:
         sentence.take(*sentence.free(has(Role.THEM)))
     if "group_by" in arguments:

@@ -86,6 +86,7 @@ def _countries() -> list[list[str]]:
 @dataclass
 class Titles:
     references: list[str] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)
     with_word: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     with_exactly: dict[frozenset[str], list[int]] = field(default_factory=lambda: defaultdict(list))
     first_words: set[str] = field(default_factory=set)
@@ -93,6 +94,7 @@ class Titles:
     def add(self, reference: str, title: str, aliases: str = "") -> None:
         position, words = len(self.references), name_words(title)
         self.references.append(reference)
+        self.titles.append(title)
         self.with_exactly[frozenset(words)].append(position)
         self.first_words.update(words[:1], name_words(aliases))
         for word in (*words, *name_words(aliases)):

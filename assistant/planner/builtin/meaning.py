@@ -23,6 +23,9 @@ class Role(StrEnum):
     OR, VERSUS, COMPARE, NOT, WITHOUT, BLANK = auto(), auto(), auto(), auto(), auto(), auto()
     # People and pronouns.
     ME, OWNS, UNOWNED, ANYONE, WHO, THEM, THIS = auto(), auto(), auto(), auto(), auto(), auto(), auto()
+    SPEAKER, EITHER, DIRECT, PLACE = auto(), auto(), auto(), auto()
+    # Carries a meaning that the register has no column for.
+    FOREIGN = auto()
     # States.
     OPEN, FINISHED, OVERDUE, EXPIRED, VALID, PAST = auto(), auto(), auto(), auto(), auto(), auto()
     # Dates.
@@ -55,6 +58,8 @@ class Named:
     kind: Kind
     references: tuple[str, ...]
     fit: Fit
+    title: str = ""
+    """Of the first of them."""
 
 
 @dataclass(frozen=True)

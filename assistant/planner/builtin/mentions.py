@@ -1,5 +1,6 @@
 """The records, people and typed values that a question names."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 
 from assistant.planner.builtin import spelling
@@ -39,8 +40,15 @@ class Finder:
         directory, words = self.directory, self.words[at:end]
         keys = tuple(map(key_of, words))
         if end - at <= 2 and all(word[0].isalnum() for word in words):
-            for kind, references in directory.codes.get(code_key(" ".join(words)), {}).items():
-                yield Meaning(records=[Named(kind, tuple(references), Fit.FULL)])
+            meaning = self.alone[at] if end - at == 2 and words[1].isdigit() else None
+            numbered = (
+                [f"{kind.prefix} {words[1]}" for kind in meaning.kinds]
+                if meaning and not words[0].endswith("s")
+                else []
+            )  # "risque 29"
+            for code in {code_key(text) for text in (" ".join(words), *numbered)}:
+                for kind, references in directory.codes.get(code, {}).items():
+                    yield Meaning(records=[Named(kind, tuple(references), Fit.FULL)])
         for spelt in (keys, tuple(self.roots[at:end])):
             if spelt in directory.values:
                 yield directory.values[spelt]
@@ -72,8 +80,11 @@ class Finder:
                 # Plain words at either end are more likely conditions than part of the name.
                 fit = Fit.STRONG if len(said) > 1 or self._is_distinctive(at, titles) else Fit.WEAK
                 cost = _PARTIAL_COST + 0.5 * (self.is_plain[at] + self.is_plain[position])
-            references = tuple(titles.references[each] for each in sorted(exact or fitting)[: MOST_NAMED + 1])
-            yield position + 1, Meaning(records=[Named(kind, references, fit)]), cost
+            first = heapq.nsmallest(MOST_NAMED + 1, exact or fitting)
+            named = Named(
+                kind, tuple(titles.references[each] for each in first), fit, titles.titles[first[0]]
+            )
+            yield position + 1, Meaning(records=[named]), cost
 
     def _names_another_kind(self, at: int, kind: Kind) -> bool:
         """The words "cyber risks" ask for risks, though they are in a requirement's title."""

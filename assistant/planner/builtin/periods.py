@@ -23,6 +23,7 @@ _UNITS = {
 }
 _DAY = timedelta(days=1)
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_MONTH_IN_FIGURES = re.compile(r"(?=.*\d{4})(\d\d|\d{4})[-/](\d\d|\d{4})")
 _ORDINAL = re.compile(r"(\d{1,2})(?:st|nd|rd|th|er|ere|e|eme)")
 _PART_OF_YEAR = {"q": "quarter", "t": "quarter", "h": "half", "s": "half"}
 _LARGEST_COUNT = 1000
@@ -152,6 +153,9 @@ class Reader:
         text = self._text(at)
         if day := self._in_figures(text):
             yield at + 1, Period(day, day)
+        if match := _MONTH_IN_FIGURES.fullmatch(text):
+            year, month = sorted(map(int, match.groups()), reverse=True)
+            yield at + 1, _whole("month", date(year, month, 1))
         if _YEAR.fullmatch(text):
             yield at + 1, _whole("year", date(int(text), 1, 1))
         if _YEAR.fullmatch(self._text(at + 1)) and any(self._word(at, "year")):
@@ -186,6 +190,10 @@ class Reader:
             parts.append((at + 1, _PART_OF_YEAR[match[1]], int(match[2])))
         if nth := self._ordinal(at):
             parts += [(end, unit, nth) for unit in ("quarter", "half") for end in self._word(at + 1, unit)]
+        for start in self._word(at, "last"):  # "the last quarter of 2026"
+            for end, unit in self._units(start):
+                if unit in ("quarter", "half") and any(after > end for after, _ in self._years(end)):
+                    parts.append((end, unit, 12 // _MONTHS_IN[unit]))
         yield from ((end, unit, (nth - 1) * _MONTHS_IN[unit] + 1) for end, unit, nth in parts)
 
     def _ordinal(self, at: int) -> int | None:

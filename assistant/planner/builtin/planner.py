@@ -5,25 +5,23 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from assistant.planner.builtin import follow_ups, topics
+from assistant.planner.builtin import follow_ups
 from assistant.planner.builtin.binding import bind
 from assistant.planner.builtin.directory import directory_of
 from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.phrases import Lattice
-from assistant.planner.builtin.sentence import Sentence, Target
+from assistant.planner.builtin.sentence import Sentence
 from assistant.planner.builtin.steps import steps_of
-from assistant.planner.builtin.subjects import said_subjects, subjects
+from assistant.planner.builtin.subjects import subjects
 from assistant.planner.builtin.tokens import split
+from assistant.planner.builtin.topic_plans import finds_its_words, topic_plans
 from assistant.planner.builtin.vocabulary import detect_language
-from assistant.planner.plan import Plan, Question, Step
+from assistant.planner.plan import Plan, Question
 from assistant.register import words
-from assistant.register.access import may_read
-from assistant.register.kinds import KINDS
 from assistant.register.models import Person
-from assistant.tools.catalog import SEMANTIC_SEARCH, Tool, list_tool_name
+from assistant.tools.catalog import Tool
 from assistant.tools.errors import Ambiguous, NotUnderstood
 from assistant.tools.names import ambiguous
-from assistant.tools.selection import select
 
 MOST_WORDS = 60
 
@@ -50,7 +48,7 @@ class Reading:
             )
         if is_an_order(phrases):
             raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
-        ways = [self._whole, self._following_on, self._on_a_topic, self._topic_alone]
+        ways = [self._whole, self._following_on, self._on_a_topic]
         if phrases and follow_ups.points_back(phrases):
             ways.insert(0, ways.pop(1))
         for way in ways:
@@ -76,6 +74,7 @@ class Reading:
     @cached_property
     def unexplained(self) -> list[str]:
         phrases = self.closest.leftover if self.closest else [p for p in self.cuts[0] if p.is_unknown]
+        phrases = phrases or [phrase for phrase in self.cuts[0] if phrase.has(Role.FOREIGN)]
         return list(dict.fromkeys(self.lattice.runs(phrases)))
 
     def _bindings(self) -> Iterator[list[Sentence]]:
@@ -84,10 +83,11 @@ class Reading:
                 yield [sentence for subject in rivals if (sentence := bind(phrases, self.language, subject))]
 
     def _whole(self) -> Iterator[Plan]:
+        if any(phrase.has(Role.FOREIGN) for phrase in self.cuts[0]):
+            return
         for rivals in self._bindings():
-            plans = {
-                s: steps for s in rivals if not s.leftover and (steps := steps_of(s)) and self._finds_words(s)
-            }
+            whole = (s for s in rivals if not s.leftover and finds_its_words(self.person, s.subject))
+            plans = {sentence: steps for sentence in whole if (steps := steps_of(sentence))}
             if len(plans) > 1:
                 raise _which_kind(list(plans))
             yield from (Plan(steps, self._slips()) for steps in plans.values())
@@ -98,48 +98,7 @@ class Reading:
                 yield Plan(steps, [_("This follows on from your last question."), *self._slips()])
 
     def _on_a_topic(self) -> Iterator[Plan]:
-        for topic in topics.topics(self.cuts[0], self.language):
-            text = self.lattice.text[topic.words[0].tokens[0].start : topic.words[-1].tokens[-1].end]
-            for phrases in self.lattice.cuts(without=topic.span):
-                for subject in _topic_subjects(phrases, self.language, topic.implies_requirements):
-                    sentence = bind(phrases, self.language, subject)
-                    if sentence and (plan := self._topic_plan(sentence, topic, text)):
-                        yield plan
-
-    def _topic_alone(self) -> Iterator[Plan]:
-        """Typed as in a search box. Words that are near no requirement were probably no topic."""
-        tool, arguments = self.tools.get(SEMANTIC_SEARCH), {"query": self.lattice.text.strip(" ?")}
-        is_possible = tool and may_read(self.person, tool.kind) and topics.stands_alone(self.cuts[0])
-        if tool and is_possible and tool.run(self.person, arguments, 1).total:
-            notice = _("I read this as a topic to find among the requirements.")
-            yield Plan([Step(tool=tool.name, arguments=arguments)], [notice])
-
-    def _topic_plan(self, sentence: Sentence, topic: topics.Topic, text: str) -> Plan | None:
-        subject, is_of_rules = sentence.subject, sentence.subject.kind.name == "requirements"
-        if not all(phrase.has(Role.ABOUT, Role.RULEBOOK) for phrase in sentence.leftover):
-            return None
-        if sentence.linked or subject.arguments.keys() & {"search", "reference", "show"}:
-            return None
-        if is_of_rules and SEMANTIC_SEARCH in self.tools:
-            # Nearness in meaning has no sharp edge, so it cannot be counted.
-            step = Step(tool=SEMANTIC_SEARCH, arguments={"query": text, **subject.arguments})
-            return None if sentence.says(Role.COUNT) else Plan([step])
-        subject.arguments["search"] = topics.search_terms(topic.words)
-        if not subject.arguments["search"] or not self._finds_words(sentence):
-            return None
-        notices = (
-            [_("Search by meaning is not available, so I looked for these very words.")]
-            if is_of_rules
-            else []
-        )
-        return Plan([Step(tool=list_tool_name(subject.kind), arguments=subject.arguments)], notices)
-
-    def _finds_words(self, sentence: Sentence) -> bool:
-        """Words that no record holds were probably no topic, and "none" would then be a wrong answer."""
-        kind, terms = sentence.subject.kind, sentence.subject.arguments.get("search")
-        if not terms or not may_read(self.person, kind):
-            return True
-        return select(self.person, kind, {"search": terms}).records.exists()
+        return topic_plans(self.person, self.lattice, self.tools)
 
     def _slips(self) -> list[str]:
         notice = _("I read “{typed}” as “{meant}”.")
@@ -157,21 +116,6 @@ def is_an_order(phrases: list[Phrase]) -> bool:
         if not phrase.has(Role.FILLER, Role.COMMA, Role.AND):
             break
     return False
-
-
-def _topic_subjects(phrases: list[Phrase], language: str, is_implied: bool) -> Iterator[Target]:
-    requirements, frameworks = KINDS["requirements"], KINDS["frameworks"]
-    said = [target for rivals in said_subjects(phrases, language) for target in rivals]
-    yield from (target for target in said if target.kind is requirements)
-    # "What do our frameworks say about…" asks for their requirements.
-    if is_implied:
-        yield Target(requirements, -1)
-    for at, phrase in enumerate(phrases):
-        if phrase.has(Role.RULEBOOK) or frameworks in phrase.meaning.kinds:
-            yield Target(requirements, at)
-        if any(named.kind is frameworks for named in phrase.meaning.records):
-            yield Target(requirements, -1)
-    yield from (target for target in said if target.kind not in (requirements, frameworks))
 
 
 def _which_kind(sentences: list[Sentence]) -> Ambiguous:

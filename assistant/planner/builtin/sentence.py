@@ -6,6 +6,7 @@ from typing import Any
 
 from assistant.planner.builtin.meaning import Named, Phrase, Role
 from assistant.register.kinds import Column, Kind, Type
+from assistant.tools.errors import Ambiguous
 
 Test = Callable[[Phrase], Any]
 
@@ -63,6 +64,8 @@ class Sentence:
         self.names: dict[int, list[Named]] = {}
         """Names whose kind is said beside them."""
         self.asks_rate = False
+        self.doubt: Ambiguous | None = None
+        """What to ask, if nothing else is in the way."""
 
     def __getitem__(self, at: int) -> Phrase:
         return self.phrases[at]
@@ -138,19 +141,20 @@ class Sentence:
         earlier = [target for target in self.linked if target.at < at]
         if not earlier or earlier[-1].at < self.subject.at < at:
             return [self.subject]
-        nearest, between = earlier[-1], self.phrases[earlier[-1].at + 1 : at]
-        is_whose = (
-            self.beside(nearest.at, -1, lambda p: p.has(Role.RELATIVE) and p.has(Role.WITH)) is not None
-        )
-        if is_whose and not any(phrase.has(Role.AND, Role.COMMA) for phrase in between):
-            return [nearest]
+        return self._targets_after(earlier[-1], at)
+
+    def _targets_after(self, nearest: Target, at: int) -> list[Target]:
+        between = self.phrases[nearest.at + 1 : at]
         joint = next((p for p in between if p.has(Role.RELATIVE, Role.VERB, Role.COMMA, Role.AND)), None)
-        if joint and joint.has(Role.RELATIVE) and not (nearest.is_negated and joint is not between[0]):
-            return [nearest, self.subject]
+        is_whose = self.beside(nearest.at, -1, lambda p: p.has(Role.RELATIVE) and p.has(Role.WITH))
+        if is_whose is not None and not any(phrase.has(Role.AND, Role.COMMA) for phrase in between):
+            return [nearest]  # "suppliers whose risks are overdue"
         if joint and not joint.has(Role.RELATIVE):
-            return [self.subject]
-        is_close = not any(phrase.has(Role.PREPOSITION, Role.WITH, Role.WITHOUT) for phrase in between)
-        return [nearest, self.subject] if is_close else [self.subject, nearest]
+            return [self.subject]  # "which plans for critical risks are overdue"
+        is_settled = any(self.next_to(nearest.at, step, has(Role.LATEST, Role.BIGGEST)) for step in (-1, 1))
+        if is_settled or (nearest.is_negated and between and joint is not between[0]):
+            return [self.subject, nearest]  # "decisions of the last review that were cancelled"
+        return [nearest, self.subject]
 
     @property
     def leftover(self) -> list[Phrase]:

@@ -28,7 +28,7 @@ def known_form(word: str, language: str) -> str | None:
 
 @cache
 def _verbs_by_stem(language: str) -> dict[str, str]:
-    verbs = {Role.PREPOSITION, Role.ABOUT, Role.OWNS, Role.ENDS, Role.GROUP, Role.SORT, Role.ABOVE}
+    verbs = {Role.PREPOSITION, Role.ABOUT, Role.OWNS, Role.ENDS, Role.DUE, Role.GROUP, Role.SORT, Role.ABOVE}
     return {
         _stem(word, language): key
         for key, word in known_words(language).items()

@@ -13,6 +13,9 @@ SHAPING = {"order_by", "group_by", "show", "limit"}
 
 
 def steps_of(sentence: Sentence) -> list[Step] | None:
+    """None if the list language cannot say it. Raises Ambiguous."""
+    if sentence.doubt:
+        raise sentence.doubt
     steps: list[Step] = []
     subject = sentence.subject
     try:

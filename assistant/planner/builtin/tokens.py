@@ -19,6 +19,9 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r"\"[^\"]+\"|“[^”]+”|«[^»]+»|(?<!\w)['‘][^'‘’]+['’](?!\w)")
 _INFLECTION = re.compile(r"(?:(?<=\w{4})e{1,2}s?|(?<=\w{3})(?<!s)[sx])$")
+_DASHES = str.maketrans("‐‑–—−", "-----")
+_TOLD_APART_BY_ACCENT = ("où", "dû", "dès", "sûr")
+_SHORT_YEAR = re.compile(r"(?<= )['’](?=\d\d\b)")
 
 Keys = tuple[str, ...]
 
@@ -43,7 +46,7 @@ class Token:
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(str.maketrans("‐‑–—−", "-----"))
+    return _SHORT_YEAR.sub("20", unicodedata.normalize("NFKC", text).translate(_DASHES))
 
 
 def tokenise(text: str) -> list[Token]:
@@ -65,4 +68,6 @@ def keys_of(text: str) -> Keys:
 @lru_cache(maxsize=100_000)
 def key_of(word: str) -> str:
     """Drops number and gender only. A stemmer would make "accepted" and "acceptance" one word."""
+    if word.lower() in _TOLD_APART_BY_ACCENT:
+        return word.lower()
     return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", fold(word)))

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
 
 from assistant.planner.builtin.directory import name_word
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Meaning, Phrase, Role
 
 _COMPARISONS = (Role.ABOVE, Role.BELOW, Role.AT_LEAST, Role.AT_MOST)
 _MOST_BARE_WORDS = 4
@@ -20,6 +20,8 @@ class Topic:
     span: range
     """The question's tokens that it covers, with the word that introduces it."""
     implies_requirements: bool = False
+    follows_its_kind: bool = False
+    """As in "risks about backups". Further on, "for" and "on" start mere figures of speech."""
 
 
 def search_terms(phrases: list[Phrase]) -> str:
@@ -42,7 +44,9 @@ def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
         ends = [end for end in range(start + 1, len(phrases)) if _may_end_a_topic(phrases[end])]
         for end in (*ends, len(phrases)):
             if _is_a_topic(words := phrases[start:end], is_announced=not phrases[marker].is_soft):
-                yield Topic(words, range(offsets[marker], offsets[end]), phrases[marker].has(Role.RULEBOOK))
+                follows_its_kind = bool(phrases[marker - 1].meaning.kinds) or not phrases[marker].is_soft
+                span = range(offsets[marker], offsets[end])
+                yield Topic(words, span, phrases[marker].has(Role.RULEBOOK), follows_its_kind)
     for end in range(1, len(phrases)) if language == "en" else ():  # "encryption requirements"
         if _speaks_of_rules(phrases[end]) and not is_adjective(phrases[end - 1]):
             for start in takewhile(lambda at: not phrases[at].is_soft, reversed(range(end))):
@@ -53,8 +57,13 @@ def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
 def stands_alone(phrases: list[Phrase]) -> bool:
     """A few words of which the register's vocabulary knows none: "séparation des tâches"."""
     unknown = [phrase for phrase in phrases if not phrase.has(Role.ARTICLE, Role.PREPOSITION)]
-    is_plain = all(phrase.is_unknown and not any(map(str.isdigit, phrase.text)) for phrase in unknown)
+    is_plain = all(_is_free_text(phrase) for phrase in unknown)
     return is_plain and 0 < sum(len(phrase.tokens) for phrase in unknown) <= _MOST_BARE_WORDS
+
+
+def _is_free_text(phrase: Phrase) -> bool:
+    is_unknown = replace(phrase.meaning, records=[]) == Meaning()
+    return is_unknown and not any(map(str.isdigit, phrase.text))
 
 
 def _speaks_of_rules(phrase: Phrase) -> bool:
@@ -84,7 +93,7 @@ def _is_a_topic(words: list[Phrase], is_announced: bool) -> bool:
     """After a mere preposition, a date, a name or a figure is more likely a condition."""
     if not words or all(word.is_soft for word in words):
         return False
-    has_figures = any(character.isdigit() for word in words for character in word.text)
+    has_figures = any(token.text.isdigit() for word in words for token in word.tokens)
     if has_figures and any(word.has(*_COMPARISONS) for word in words):
         return False
     names_something = any(word.meaning.period or word.meaning.people for word in words)

@@ -73,7 +73,8 @@ def _bind(sentence: Sentence, at: int, target: Target, column: Column) -> None:
         target.add(f"{column.name}_not", *values)
     else:
         target.set(column.name, list(dict.fromkeys(values)))
-    if len(listed) > 1 and sentence.says(Role.VERSUS, Role.COMPARE):
+    is_counted_twice = sum(phrase.has(Role.COUNT) for phrase in sentence.phrases) > 1
+    if len(listed) > 1 and (is_counted_twice or sentence.says(Role.VERSUS, Role.COMPARE)):
         target.set("group_by", column.name)
         sentence.take(*sentence.free(has(Role.COMPARE)))
 

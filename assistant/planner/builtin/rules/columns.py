@@ -75,10 +75,17 @@ def bind_asked(sentence: Sentence) -> None:
         if _is_asked(sentence, at, column):
             subject.add("show", column.name)
             sentence.take(at)
-        elif not sentence[at].is_soft and sentence.beside(at, -1, has(Role.WITH)) is not None:
+        elif _is_had(sentence, at):
             subject.add("filled", column.name)
             sentence.take(at)
     _bind_who(sentence)
+
+
+def _is_had(sentence: Sentence, at: int) -> bool:
+    """As in "with a due date". In "with likelihood and impact of 2", more is said of it."""
+    following = next((p for p in sentence.phrases[at + 2 :] if not p.has(Role.ARTICLE)), None)
+    is_listed = sentence.next_to(at, 1, has(Role.AND)) and following and following.meaning.columns
+    return not (sentence[at].is_soft or is_listed) and sentence.beside(at, -1, has(Role.WITH)) is not None
 
 
 def _column(phrase: Phrase, sentence: Sentence) -> Column | None:

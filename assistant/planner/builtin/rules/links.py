@@ -4,6 +4,8 @@ from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.sentence import Sentence, Target, has, is_plural
 from assistant.register.kinds import Column, Kind, Type
 
+_LINKING = (Role.PREPOSITION, Role.WITH, Role.WITHOUT)
+
 
 def link_between(source: Kind, target: Kind) -> Column | None:
     return next((link for link in source.columns_of(Type.LINK)[::-1] if link.target is target), None)
@@ -49,11 +51,12 @@ def _can_narrow(sentence: Sentence, at: int) -> bool:
         is_fronted = any(p.has(Role.PREPOSITION) for p in before) and any(p.has(Role.COMMA) for p in between)
         return is_fronted or all(phrase.has(Role.ARTICLE) for phrase in between)
     # In "risks and suppliers" the second kind is a second question.
-    joints = (
-        p for p in reversed(before) if p.has(Role.AND, Role.OR, Role.PREPOSITION, Role.WITH, Role.WITHOUT)
-    )
+    joints = (p for p in reversed(before) if p.has(Role.AND, Role.OR, Role.NOT, *_LINKING))
     joint = next(joints, None)
-    return joint is not None and (not joint.has(Role.AND, Role.OR) or joint.has(Role.NOT))
+    if joint is None or joint.has(Role.NOT, *_LINKING):
+        return joint is not None
+    # But "with a plan and an acceptance" is one, and so is "without a plan or an acceptance".
+    return bool(sentence.linked) and joint.has(Role.OR) == sentence.linked[-1].is_negated
 
 
 def _take_denial(sentence: Sentence, at: int) -> bool:
@@ -63,8 +66,9 @@ def _take_denial(sentence: Sentence, at: int) -> bool:
         phrase = sentence[position]
         if position in sentence.taken:
             break
-        is_attached = past_a_joint or position == at - 1 or sentence[position + 1].has(Role.ARTICLE)
-        if phrase.has(Role.WITHOUT) or (phrase.has(Role.NOT) and is_attached):
+        is_attached = past_a_joint or position == at - 1 or sentence[position + 1].is_soft
+        carries_on = phrase.has(Role.OR) and any(target.is_negated for target in sentence.linked[-1:])
+        if carries_on or phrase.has(Role.WITHOUT) or (phrase.has(Role.NOT) and is_attached):
             sentence.take(position)
             return True
         if phrase.has(Role.AND, Role.COMMA) or (past_a_joint and not phrase.is_soft):

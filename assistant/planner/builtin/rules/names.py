@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from assistant.planner.builtin.directory import PROPER
+from assistant.planner.builtin.directory import PROPER, name_words
 from assistant.planner.builtin.meaning import Fit, Named, Phrase, Role
 from assistant.planner.builtin.mentions import MOST_NAMED
 from assistant.planner.builtin.rules.links import link_between
 from assistant.planner.builtin.sentence import Sentence, Target, has, naming
 from assistant.planner.builtin.topics import is_adjective, search_terms
 from assistant.register.kinds import Kind, Type
+from assistant.tools.names import ambiguous
 
 
 class _Rank(IntEnum):
@@ -58,10 +59,28 @@ def bind_kind_words(sentence: Sentence) -> None:
 def bind_names(sentence: Sentence) -> None:
     for at in sentence.free(lambda phrase: phrase.meaning.records or phrase.meaning.quotation):
         if options := list(_options(sentence, at)):
-            _bind(sentence, at, min(options, key=lambda option: option.rank))
+            _bind(sentence, at, _choose(sentence, at, options))
         elif sentence[at].meaning.quotation and not sentence.subject.is_singular:
             sentence.subject.set("search", sentence[at].text)
             sentence.take(at)
+
+
+def _choose(sentence: Sentence, at: int, options: list[_Option]) -> _Option:
+    """Part of a name may fit a scope, a supplier and an asset alike. The wording decides, or the asker."""
+    best = min(options, key=lambda option: option.rank)
+    partial = (_Rank.PART_OF_LINKED, _Rank.PART_OF_LINKED_INDIRECTLY)
+    rivals = [
+        o for o in options if o.target is best.target and o.rank[0] in partial and o.named.kind.name in PROPER
+    ]
+    if best not in rivals or _path(best.target.kind, best.named.kind) == [best.target.kind.parent]:
+        return best
+    if sentence.beside(at, -1, has(Role.PLACE)) is not None:
+        rivals = [option for option in rivals if option.named.kind.name == "scopes"] or rivals
+    said = name_words(sentence[at].text)[:1]
+    rivals = [option for option in rivals if name_words(option.named.title)[:1] == said] or rivals
+    if len(rivals) > 1:
+        sentence.doubt = ambiguous(sentence[at].text, [option.named.title for option in rivals])
+    return rivals[0]
 
 
 def _options(sentence: Sentence, at: int) -> Iterator[_Option]:
@@ -91,9 +110,15 @@ def _own_rank(sentence: Sentence, at: int, target: Target, named: Named) -> _Ran
     between = sentence.phrases[min(at, target.at) + 1 : max(at, target.at)]
     if any(not phrase.is_soft or phrase.has(Role.RELATIVE, Role.WITH, Role.VERB) for phrase in between):
         return None
-    if named.fit is Fit.WEAK and (is_adjective(sentence[at]) or "order_by" in target.arguments):
+    if named.fit is Fit.WEAK and not _is_a_complement(sentence, at, target):
         return None
     return _Rank.PART_OF_OWN_TITLE if target.is_singular else _Rank.SEARCH
+
+
+def _is_a_complement(sentence: Sentence, at: int, target: Target) -> bool:
+    """A common word names a record only as in "the payroll risk" or "le risque de fraude"."""
+    is_placed = at == target.at - 1 if sentence.language == "en" else at in (target.at + 1, target.at + 2)
+    return is_placed and not is_adjective(sentence[at]) and "order_by" not in target.arguments
 
 
 def _link_rank(kind: Kind, named: Named, is_labelled: bool) -> _Rank | None:
@@ -138,7 +163,9 @@ def _bind(sentence: Sentence, at: int, option: _Option) -> None:
         _bind_own(sentence, at, option, names, suffix, by_parent="column" in words)
         return
     *nesting, last = _path(target.kind, kind) or []
-    if not nesting:
+    if last == "scope" and sentence.says(Role.DIRECT) and len(names) == 1 and not (nesting or suffix):
+        target.set("scope_only", names[0])
+    elif not nesting:
         target.set(last + suffix, names)
     elif suffix and nesting[0].startswith("has_"):
         target.set(f"lacks_{kind.name}", {last: names})
@@ -151,9 +178,17 @@ def _bind_own(
 ) -> None:
     target = option.target
     is_many = not target.is_singular and target.at != at
-    if by_parent and is_many:
+    is_a_scope = target.kind.name == "scopes"
+    if is_many and (by_parent or (is_a_scope and sentence.says(Role.DIRECT))):
         target.set("parent" + suffix, names)
-    elif is_many and target.kind.name == "scopes" and not suffix:
+    elif (
+        is_a_scope
+        and abs(at - target.at) > 1
+        and sentence.next_to(target.at, -1, has(Role.WHICH))
+        and not is_many
+    ):
+        target.set("has_scopes", {"reference": names})  # "which scope is Genomics under?"
+    elif is_many and is_a_scope and not suffix:
         target.set("scope", names)
         target.set("reference_not", names)
     elif is_many and option.named.fit is not Fit.FULL and target.kind.name not in PROPER and not suffix:

@@ -14,38 +14,56 @@ def bind_people(sentence: Sentence) -> None:
         target = next(t for t in (*sentence.targets(at), sentence.subject) if not t.is_negated)
         if _follows_a_deed(sentence, at, target):
             raise Unbindable
-        _echo_owner_words(sentence, target)
-        # The denial may come on either side: "not owned by Priya", "that Priya does not own".
-        after = sentence.beside(at, 1, has(Role.NOT))
-        denies_owning = after is not None and sentence.next_to(after, 1, naming(target.kind.columns["owner"]))
-        is_denied = sentence.take_negation(at) or denies_owning
-        sentence.take(after if denies_owning else None)
-        owners = [_owner(sentence[position]) for position in sentence.chain(at, _is_someone)]
-        target.set("owner_not" if is_denied else "owner", list(dict.fromkeys(owners)))
+        if not sentence[at].has(Role.SPEAKER) or _speaker_owns(sentence, at, target):
+            _bind_owners(sentence, at, target)
+        elif sentence.next_to(at, 1, has(Role.FILLER)):
+            sentence.take(at)  # "the risks that I can see"
 
     for at in sentence.free(has(Role.UNOWNED, Role.ANYONE)):
         target = sentence.targets(at)[0]
-        _echo_owner_words(sentence, target)
+        if sentence[at].has(Role.ANYONE) and not _speaks_of_owning(sentence, target):
+            continue
+        _echo_owner_words(sentence, at, target)
         is_unowned = sentence[at].has(Role.UNOWNED) != sentence.take_negation(at)
         target.add("empty" if is_unowned else "filled", "owner")
         sentence.take(at)
 
 
+def _bind_owners(sentence: Sentence, at: int, target: Target) -> None:
+    _echo_owner_words(sentence, at, target)
+    # The denial may come on either side: "not owned by Priya", "that Priya does not own".
+    after = sentence.beside(at, 1, has(Role.NOT))
+    denies_owning = after is not None and sentence.next_to(after, 1, naming(target.kind.columns["owner"]))
+    is_denied = sentence.take_negation(at) or denies_owning
+    sentence.take(after if denies_owning else None)
+    owners = []
+    for phrase in (sentence[position] for position in sentence.chain(at, _is_someone)):
+        if len(phrase.meaning.people) > 1:
+            sentence.doubt = ambiguous(phrase.text, phrase.meaning.people)
+        owners.append(next(iter(phrase.meaning.people), ME))
+    target.set("owner_not" if is_denied else "owner", list(dict.fromkeys(owners)))
+
+
+def _speaker_owns(sentence: Sentence, at: int, target: Target) -> bool:
+    has_it = any(sentence.next_to(at, step, has(Role.WITH)) for step in (-1, 1))
+    return has_it or _speaks_of_owning(sentence, target)
+
+
+def _speaks_of_owning(sentence: Sentence, target: Target) -> bool:
+    return any(map(naming(target.kind.columns["owner"]), sentence.phrases))
+
+
 def _follows_a_deed(sentence: Sentence, at: int, target: Target) -> bool:
     """The register says who owns a change, not who approved it."""
-    is_agent = sentence.next_to(at, -1, has(Role.BY))
-    return is_agent and sentence.next_to(
-        at - 1, -1, lambda p: target.kind.columns.get("status") in p.values_in(target.kind)
-    )
+
+    def is_a_status(phrase: Phrase) -> bool:
+        return target.kind.columns.get("status") in phrase.values_in(target.kind)
+
+    return sentence.next_to(at, -1, has(Role.BY)) and sentence.next_to(at - 1, -1, is_a_status)
 
 
-def _echo_owner_words(sentence: Sentence, target: Target) -> None:
-    words = sentence.free(naming(target.kind.columns["owner"]))
-    sentence.echo(*(at for at in words if not sentence.next_to(at, -1, has(Role.BY, Role.WHO))))
-
-
-def _owner(phrase: Phrase) -> str:
-    people = phrase.meaning.people
-    if len(people) > 1:
-        raise ambiguous(phrase.text, people)
-    return people[0] if people else ME
+def _echo_owner_words(sentence: Sentence, person: int, target: Target) -> None:
+    for at in sentence.free(naming(target.kind.columns["owner"])):
+        is_asked = sentence.next_to(at, -1, has(Role.BY, Role.WHO)) and abs(at - person) > 2
+        if not is_asked and target in sentence.targets(at):
+            sentence.echo(at)

@@ -111,7 +111,7 @@ def _is_count(phrase: Phrase) -> bool:
 def _take_limit(sentence: Sentence, at: int, target: Target) -> bool:
     def leads_to_target(position: int) -> bool:
         between = sentence.phrases[position + 1 : target.at]
-        return position < target.at and not any(phrase.has(Role.VERB, Role.WITH) for phrase in between)
+        return position < target.at and not any(p.has(Role.VERB, Role.WITH, Role.COMMA) for p in between)
 
     for position in sentence.free(_is_count):
         if abs(position - at) == 1 or leads_to_target(position):

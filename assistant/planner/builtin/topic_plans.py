@@ -1,0 +1,82 @@
+"""Plans for a question that names a subject matter: by meaning for requirements, else by its words."""
+
+from collections.abc import Iterator, Mapping
+
+from django.utils.translation import gettext as _
+
+from assistant.planner.builtin import topics
+from assistant.planner.builtin.binding import bind
+from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.phrases import Lattice
+from assistant.planner.builtin.sentence import Sentence, Target
+from assistant.planner.builtin.subjects import said_subjects
+from assistant.planner.plan import Plan, Step
+from assistant.register.access import may_read
+from assistant.register.kinds import KINDS
+from assistant.register.models import Person
+from assistant.tools.catalog import SEMANTIC_SEARCH, Tool, list_tool_name
+from assistant.tools.selection import select
+
+
+def topic_plans(person: Person, lattice: Lattice, tools: Mapping[str, Tool]) -> Iterator[Plan]:
+    best = lattice.cuts()[0]
+    for topic in topics.topics(best, lattice.language):
+        for phrases in lattice.cuts(without=topic.span):
+            for subject in _subjects(phrases, lattice.language, topic):
+                sentence = bind(phrases, lattice.language, subject)
+                if sentence and _leaves_room(sentence):
+                    yield from _plans(person, sentence, topic, lattice, tools)
+
+    # Typed as in a search box. Words that are near no requirement were probably no topic.
+    tool, arguments = tools.get(SEMANTIC_SEARCH), {"query": lattice.text.strip(" ?")}
+    is_possible = tool and may_read(person, tool.kind) and topics.stands_alone(best)
+    if tool and is_possible and tool.run(person, arguments, 1).total:
+        notice = _("I read this as a topic to find among the requirements.")
+        yield Plan([Step(tool=tool.name, arguments=arguments)], [notice])
+
+
+def finds_its_words(person: Person, subject: Target) -> bool:
+    """Words that no record holds were probably no topic, and "none" would then be a wrong answer."""
+    terms = subject.arguments.get("search")
+    if not terms or not may_read(person, subject.kind):
+        return True
+    return select(person, subject.kind, {"search": terms}).records.exists()
+
+
+def _subjects(phrases: list[Phrase], language: str, topic: topics.Topic) -> Iterator[Target]:
+    requirements, frameworks = KINDS["requirements"], KINDS["frameworks"]
+    said = [target for rivals in said_subjects(phrases, language) for target in rivals]
+    yield from (target for target in said if target.kind is requirements)
+    if topic.implies_requirements:
+        yield Target(requirements, -1)
+    # "What do our frameworks say about…" asks for their requirements.
+    for at, phrase in enumerate(phrases):
+        if phrase.has(Role.RULEBOOK) or frameworks in phrase.meaning.kinds:
+            yield Target(requirements, at)
+        if any(named.kind is frameworks for named in phrase.meaning.records):
+            yield Target(requirements, -1)
+    if topic.follows_its_kind:
+        yield from (target for target in said if target.kind not in (requirements, frameworks))
+
+
+def _leaves_room(sentence: Sentence) -> bool:
+    is_bound = all(phrase.has(Role.ABOUT, Role.RULEBOOK) for phrase in sentence.leftover)
+    is_taken = sentence.subject.arguments.keys() & {"search", "reference", "show"}
+    return is_bound and not (is_taken or sentence.linked or sentence.doubt)
+
+
+def _plans(
+    person: Person, sentence: Sentence, topic: topics.Topic, lattice: Lattice, tools: Mapping[str, Tool]
+) -> Iterator[Plan]:
+    subject, notices = sentence.subject, []
+    if subject.kind.name == "requirements":
+        if SEMANTIC_SEARCH in tools:
+            query = lattice.text[topic.words[0].tokens[0].start : topic.words[-1].tokens[-1].end]
+            # Nearness in meaning has no sharp edge, so it cannot be counted.
+            if not sentence.says(Role.COUNT):
+                yield Plan([Step(tool=SEMANTIC_SEARCH, arguments={"query": query, **subject.arguments})])
+            return
+        notices.append(_("Search by meaning is not available, so I looked for these very words."))
+    subject.arguments["search"] = topics.search_terms(topic.words)
+    if subject.arguments["search"] and finds_its_words(person, subject):
+        yield Plan([Step(tool=list_tool_name(subject.kind), arguments=subject.arguments)], notices)
