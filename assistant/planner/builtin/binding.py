@@ -17,6 +17,7 @@ _RULES = (
     dates.bind_past_dates,
     ranking.bind_superlatives,
     choices.bind_values,
+    choices.bind_opposites,
     choices.bind_states,
     people.bind_people,
     names.bind_names,
@@ -36,6 +37,8 @@ def bind(phrases: list[Phrase], language: str, subject: Target) -> Sentence | No
     )
     # An opening verb is no value: "donne" is not "donnée".
     sentence.take(*(at for at in sentence.free(has(Role.FILLER)) if at == 0 and sentence[at].meaning.values))
+    if sentence.says(Role.MOST, Role.LEAST):
+        sentence.echo(*sentence.free(has(Role.EVER)))
     # A pronoun after the subject stands for it: "risks, except those that are closed".
     sentence.echo(*(at for at in sentence.free(has(Role.THEM)) if at > subject.at))
     sentence.echo(*(at for at in sentence.free(has(Role.GENERIC)) if _is_empty_noun(sentence, at)))
@@ -58,7 +61,8 @@ def _is_empty_noun(sentence: Sentence, at: int) -> bool:
     before = next((p for p in reversed(sentence.phrases[:at]) if not p.has(Role.ARTICLE)), None)
     is_a_place = before is not None and before.has(Role.PREPOSITION) and len(before.text) <= 4
     follows_a_name = before is not None and any(named.fit is Fit.FULL for named in before.meaning.records)
-    return at <= sentence.subject.at + 1 or is_a_place or follows_a_name
+    follows_a_kind = before is not None and bool(before.meaning.kinds or before.has(Role.COMMA))
+    return at <= sentence.subject.at or is_a_place or follows_a_name or follows_a_kind
 
 
 def _take_remarks(sentence: Sentence) -> None:

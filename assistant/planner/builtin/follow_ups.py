@@ -16,10 +16,14 @@ from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS, list_too
 
 
 def points_back(phrases: list[Phrase]) -> bool:
-    """It starts with "and", or has a pronoun before any kind that the pronoun could stand for."""
+    """It starts with "and", names no kind, or has a pronoun before any."""
     kinds = (at for at, phrase in enumerate(phrases) if phrase.meaning.kinds or phrase.meaning.records)
     opening = phrases[: next(kinds, len(phrases))]
-    return phrases[0].has(Role.AND) or any(phrase.has(Role.THEM, Role.THEIR) for phrase in opening)
+    return (
+        phrases[0].has(Role.AND)
+        or opening == phrases
+        or any(phrase.has(Role.THEM, Role.THEIR) for phrase in opening)
+    )
 
 
 def follow_ups(phrases: list[Phrase], language: str, previous: list[Step]) -> Iterator[list[Step]]:

@@ -23,7 +23,7 @@ class Role(StrEnum):
     OR, VERSUS, COMPARE, NOT, WITHOUT, BLANK = auto(), auto(), auto(), auto(), auto(), auto()
     # People and pronouns.
     ME, OWNS, UNOWNED, ANYONE, WHO, THEM, THIS = auto(), auto(), auto(), auto(), auto(), auto(), auto()
-    SPEAKER, EITHER, DIRECT, PLACE = auto(), auto(), auto(), auto()
+    SPEAKER, EITHER, DIRECT, PLACE, EVER = auto(), auto(), auto(), auto(), auto()
     # Carries a meaning that the register has no column for.
     FOREIGN = auto()
     # States.
@@ -78,6 +78,8 @@ class Meaning:
     kinds: list[Kind] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     values: list[tuple[Column, str]] = field(default_factory=list)
+    opposites: list[tuple[Column, str]] = field(default_factory=list)
+    """The values that it is the opposite of, as "assessed" is of "not assessed"."""
     records: list[Named] = field(default_factory=list)
     people: list[str] = field(default_factory=list)
     number: float | None = None

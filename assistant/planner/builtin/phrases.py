@@ -71,7 +71,9 @@ class Lattice:
     def _respelt(self, token: Token, directory: Directory) -> Token:
         if token.key in _keys(self.language) or not token.text.isalpha():
             return token
-        if form := spelling.known_form(token.text, self.language):
+        if token.folded not in directory.spellings and (
+            form := spelling.known_form(token.text, self.language)
+        ):
             return replace(token, key=form)
         if directory.knows(token.text):
             return token

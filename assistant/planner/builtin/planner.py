@@ -108,7 +108,7 @@ class Reading:
 def is_an_order(phrases: list[Phrase]) -> bool:
     """It opens with a verb of change, as in "please close RISK-7", and not with a noun like it."""
     for at, phrase in enumerate(phrases):
-        if phrase.has(Role.CHANGE):
+        if phrase.has(Role.CHANGE) and not (at and phrase.has(Role.GENERIC)):
             is_also_a_name = phrase.meaning.kinds or phrase.meaning.values or phrase.meaning.columns
             rest = phrases[at + 1 : at + 2]
             has_object = any(p.has(Role.ARTICLE, Role.THEM, Role.THIS) or p.meaning.records for p in rest)

@@ -87,6 +87,12 @@ class Sentence:
     def next_to(self, at: int, step: int, test: Test) -> bool:
         return 0 <= at + step < len(self.phrases) and bool(test(self.phrases[at + step]))
 
+    def open_end(self, at: int) -> int | None:
+        """Where "or more" is, after `at`. In "and under 30%" those words start another condition."""
+        is_there = self.next_to(at, 1, has(Role.OR_MORE, Role.OR_LESS))
+        starts_another = self.next_to(at + 1, 1, lambda p: p.meaning.number is not None and not p.is_soft)
+        return at + 1 if is_there and not starts_another else None
+
     def gather(self, at: int, step: int, **tests: Test) -> dict[str, int]:
         """Walks from `at`, past soft words only, and finds the first free phrase for each test."""
         found: dict[str, int] = {}

@@ -16,25 +16,31 @@ from assistant.register.text import fold
 from assistant.register.words import LANGUAGES
 
 _STEMMERS = {"en": "english", "fr": "french"}
+# A stem alone would also take "operational" for "operate".
+_VERB_ENDINGS = {
+    "en": ("ed", "ing", "s"),
+    "fr": ("er", "ez", "ons", "ait", "aient", "ant", "era", "eront", "é", "és", "ée", "ées"),
+}
 _SHORTEST_SLIP = 4
 _LONG_WORD = 9
 _ELISION = re.compile(r"(?:qu|[dlnsjc])(?=[aeiouh])")
 
 
 def known_form(word: str, language: str) -> str | None:
-    """The key of a linking verb with the same stem. Never of a value: "validation" is not "validated"."""
-    return _verbs_by_stem(language).get(_stem(word, language))
+    """The key of a minor verb with the same stem. Never of a value: "validation" is not "validated"."""
+    is_a_verb = word.lower().endswith(_VERB_ENDINGS[language])
+    return _verbs_by_stem(language).get(_stem(word, language)) if is_a_verb else None
 
 
 @cache
 def _verbs_by_stem(language: str) -> dict[str, str]:
-    verbs = {Role.PREPOSITION, Role.ABOUT, Role.OWNS, Role.ENDS, Role.DUE, Role.GROUP, Role.SORT, Role.ABOVE}
+    verbs = {Role.FILLER, Role.PREPOSITION, Role.OWNS, Role.ENDS, Role.DUE, Role.GROUP, Role.SORT, Role.ABOVE}
     return {
         _stem(word, language): key
         for key, word in known_words(language).items()
         if (meaning := lexicon(language).get((key,)))
         and verbs.intersection(meaning.roles)
-        and not meaning.values
+        and not (meaning.values or meaning.kinds or meaning.columns)
         and len(word) > _SHORTEST_SLIP
     }
 

@@ -11,9 +11,19 @@ from assistant.register.kinds import KINDS
 def subjects(phrases: list[Phrase], language: str) -> Iterator[list[Target]]:
     """The likeliest first. Rivals for one phrase, as for "assets", come together."""
     yield from said_subjects(phrases, language)
+    says_a_kind = any(phrase.meaning.kinds and not phrase.is_soft for phrase in phrases)
     for at, phrase in enumerate(phrases):
         if not phrase.is_soft:
-            yield from _named_subjects(phrases, at)
+            yield from _named_subjects(phrases, at, says_a_kind)
+        # Only requirements can be "non-compliant", so that need not be said.
+        kinds = {column.kind for column, _ in phrase.meaning.values}
+        if (
+            len(kinds) == 1
+            and phrase.meaning.values[0][0].name == "status"
+            and not phrase.is_soft
+            and not says_a_kind
+        ):
+            yield [Target(kinds.pop(), len(phrases))]
         if phrase.has(Role.RATE):
             yield [Target(KINDS["frameworks"], len(phrases))]
 
@@ -32,15 +42,15 @@ def said_subjects(phrases: list[Phrase], language: str) -> Iterator[list[Target]
         return is_modifier, is_label, is_grouping, not is_asked
 
     for at in sorted(unbound.free(lambda phrase: phrase.meaning.kinds), key=unlikeliness):
-        is_singular = not is_plural(phrases[at], language)
+        is_singular = not (is_plural(phrases[at], language) or phrases[at].has(Role.DIRECT))
         yield [Target(kind, at, is_singular) for kind in phrases[at].meaning.kinds]
 
 
-def _named_subjects(phrases: list[Phrase], at: int) -> Iterator[list[Target]]:
+def _named_subjects(phrases: list[Phrase], at: int, says_a_kind: bool) -> Iterator[list[Target]]:
     records = phrases[at].meaning.records
     yield [Target(named.kind, at, is_singular=True) for named in records if named.fit is Fit.FULL]
     # Part of a title is the subject only if nothing else is asked for.
-    if not any(phrase.meaning.kinds and not phrase.is_soft for phrase in phrases):
+    if not says_a_kind:
         yield [Target(named.kind, at, is_singular=True) for named in records if named.fit is Fit.STRONG]
     # "The latest phishing click rate" is one of that indicator's measurements.
     indicators = (named for named in records if named.kind.name == "indicators")

@@ -26,6 +26,13 @@ def lexicon(language: str) -> Lexicon:
     for role, phrases in grammar.load(language)["roles"].items():
         for keys in map(keys_of, phrases):
             own[keys] = own.get(keys, Meaning()) | Meaning(roles=[Role(role)])
+    negators = {keys_of(word) for word in grammar.load(language)["roles"][Role.NOT]}
+    for keys, meaning in _register_words(language).items():
+        rest = own.get(keys[1:], Meaning())
+        if keys[:1] in negators and (
+            opposites := [v for v in meaning.values if v[0] not in dict(rest.values)]
+        ):
+            own[keys[1:]] = rest | Meaning(opposites=opposites)
     return found | own
 
 

@@ -15,6 +15,25 @@ def bind_values(sentence: Sentence) -> None:
                 break
 
 
+def bind_opposites(sentence: Sentence) -> None:
+    for at in sentence.free(lambda phrase: phrase.meaning.opposites):
+        pairs = (
+            (t, c, v)
+            for t in sentence.targets(at)
+            for c, v in sentence[at].meaning.opposites
+            if c.kind is t.kind
+        )
+        if found := next(pairs, None):
+            target, column, value = found
+            if sentence.take_negation(at):
+                target.set(column.name, [value])
+            elif sentence[at].is_soft:
+                continue
+            else:
+                target.add(f"{column.name}_not", value)
+            sentence.take(at)
+
+
 def _column_for(sentence: Sentence, at: int, kind: Kind) -> Column | None:
     phrase = sentence[at]
     candidates = list(phrase.values_in(kind))

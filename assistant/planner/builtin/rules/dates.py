@@ -42,11 +42,20 @@ def find_date_word(sentence: Sentence, at: int, target: Target) -> Column | None
         return None
     column = date_column(sentence[min(words, key=lambda word: abs(word - at))], kind)
     words = [word for word in words if date_column(sentence[word], kind) is column]
-    sentence.echo(*(w for w in words if sentence[w].has(Role.ENDS) or not sentence[w].has(Role.EXPIRED)))
+    sentence.echo(
+        *(
+            w
+            for w in words
+            if sentence[w].has(Role.ENDS) or not (kind.expiry and sentence[w].has(Role.EXPIRED))
+        )
+    )
     return column
 
 
 def _is_state(phrase: Phrase, kind: Kind) -> bool:
+    statuses = phrase.values_in(kind).get(kind.columns["status"], []) if kind.finished else []
+    if any(kind.happened == f"{status}_date" for status in statuses):
+        return False  # a review that was "held" may be closed by now
     return bool(phrase.values_in(kind)) or phrase.has(Role.EXPIRED, Role.FINISHED)
 
 
@@ -65,10 +74,22 @@ def bind_periods(sentence: Sentence) -> None:
     for at in sentence.free(lambda phrase: phrase.meaning.period):
         if at in sentence.names:
             continue
+        if _only_says_now(sentence, at):
+            sentence.take(at)
+            continue
         candidates = ((t, column) for t in sentence.targets(at) if (column := _column_for(sentence, at, t)))
         if found := next(candidates, previous):
             previous = found
             _bind_period(sentence, at, *found)
+
+
+def _only_says_now(sentence: Sentence, at: int) -> bool:
+    """As in "which plans are overdue today?"."""
+    today = timezone.localdate()
+    is_today = sentence[at].meaning.period == Period(today, today)
+    is_of_a_state = sentence.says(Role.OVERDUE, Role.OPEN, Role.VALID, Role.EXPIRED, Role.COUNT)
+    is_a_date = sentence.beside(at, -1, has(Role.DUE, Role.ENDS, Role.HAPPENED, Role.FINISHED, *_SIDES))
+    return is_today and is_of_a_state and is_a_date is None
 
 
 def _column_for(sentence: Sentence, at: int, target: Target) -> Column | None:
@@ -96,15 +117,19 @@ def _bind_period(sentence: Sentence, at: int, target: Target, column: Column) ->
         raise Unbindable
     looks_back = column.name == target.kind.happened or bool(said and said.has(Role.SINCE))
     period = _dated(sentence[at].meaning.period, looks_back or sentence.says(Role.EXPIRED, Role.OVERDUE))
-    joint = at + 1 if sentence.next_to(at, 1, has(Role.AND, Role.UNTIL)) else None
+    joint = at + 1 if sentence.next_to(at, 1, has(Role.AND, Role.OR, Role.UNTIL)) else None
     second = joint and sentence.beside(joint, 1, lambda phrase: phrase.meaning.period)
     opens_range = sentence.beside(at, -1, has(Role.BETWEEN, Role.SINCE))
 
     first, last = period.first, period.last
-    if second and opens_range is not None:
-        first, last = _range(sentence[at].meaning.period, _dated(sentence[second].meaning.period, looks_back))
+    if second and joint:
+        until = _dated(sentence[second].meaning.period, looks_back)
+        first, last = _range(sentence[at].meaning.period, until)
+        is_a_range = opens_range is not None or sentence[joint].has(Role.UNTIL)
+        if not is_a_range and (said or not _are_neighbours(period, until)):
+            raise Unbindable  # "in 2026 and 2028" leaves 2027 out
         sentence.take(joint, second, opens_range)
-    elif sentence.next_to(at, 1, has(Role.OR_MORE, Role.OR_LESS)):
+    elif sentence.open_end(at):
         first, last = (first, None) if sentence[at + 1].has(Role.OR_MORE) else (None, last)
         sentence.take(at + 1)
     elif said and said.has(Role.BEFORE) and first:
@@ -149,6 +174,13 @@ def _range(start: Period | None, end: Period) -> tuple[date | None, date | None]
         return start.first, end.last
     first = _shifted(start.first, end.last.year - start.first.year)
     return (first if first <= end.last else _shifted(first, -1)), end.last
+
+
+def _are_neighbours(one: Period, next_one: Period) -> bool:
+    if not (one.last and next_one.first):
+        return False
+    following = one.last + _DAY
+    return following == (next_one.first if one.has_year else next_one.first.replace(year=following.year))
 
 
 def _shifted(day: date, years: int) -> date:

@@ -40,7 +40,7 @@ def _bind(sentence: Sentence, at: int, target: Target, previous: Column | None) 
         second = end + 2
         end = second + sentence.next_to(second, 1, has(Role.PERCENT))
         is_percent |= end > second
-    if "bound" not in words and sentence.next_to(end, 1, has(Role.OR_MORE, Role.OR_LESS)):
+    if "bound" not in words and sentence.open_end(end):
         words["bound"] = end = end + 1
 
     is_ranking = sentence.next_to(at, -1, has(Role.BIGGEST, Role.MOST, Role.LEAST, Role.LATEST))

@@ -16,7 +16,9 @@ def bind_people(sentence: Sentence) -> None:
             raise Unbindable
         if not sentence[at].has(Role.SPEAKER) or _speaker_owns(sentence, at, target):
             _bind_owners(sentence, at, target)
-        elif sentence.next_to(at, 1, has(Role.FILLER)):
+        elif any(
+            sentence.beside(at, step, has(Role.FILLER)) is not None for step in (-1, 1)
+        ) or _ends_a_request(sentence, at):
             sentence.take(at)  # "the risks that I can see"
 
     for at in sentence.free(has(Role.UNOWNED, Role.ANYONE)):
@@ -49,6 +51,11 @@ def _speaker_owns(sentence: Sentence, at: int, target: Target) -> bool:
     return has_it or _speaks_of_owning(sentence, target)
 
 
+def _ends_a_request(sentence: Sentence, at: int) -> bool:
+    """As in "break the risks down for me". But "any risks for me?" may ask for one's own."""
+    return at == len(sentence.phrases) - 1 and sentence[0].has(Role.GROUP, Role.COUNT, Role.SORT)
+
+
 def _speaks_of_owning(sentence: Sentence, target: Target) -> bool:
     return any(map(naming(target.kind.columns["owner"]), sentence.phrases))
 
@@ -56,10 +63,11 @@ def _speaks_of_owning(sentence: Sentence, target: Target) -> bool:
 def _follows_a_deed(sentence: Sentence, at: int, target: Target) -> bool:
     """The register says who owns a change, not who approved it."""
 
-    def is_a_status(phrase: Phrase) -> bool:
-        return target.kind.columns.get("status") in phrase.values_in(target.kind)
+    def is_a_deed(phrase: Phrase) -> bool:
+        is_a_status = target.kind.columns.get("status") in phrase.values_in(target.kind)
+        return is_a_status or (phrase.has(Role.FILLER) and not phrase.has(Role.OWNS))
 
-    return sentence.next_to(at, -1, has(Role.BY)) and sentence.next_to(at - 1, -1, is_a_status)
+    return sentence.next_to(at, -1, has(Role.BY)) and sentence.next_to(at - 1, -1, is_a_deed)
 
 
 def _echo_owner_words(sentence: Sentence, person: int, target: Target) -> None:

@@ -141,6 +141,8 @@ def bind_sorting(sentence: Sentence) -> None:
             sentence.take(at, direction, *sentence.free(has(Role.SORT)))
     if "order_by" in subject.arguments:
         sentence.take(*sentence.free(has(Role.SORT)))
+        agreeing = Role.DESCENDING if subject.arguments["order_by"].startswith("-") else Role.ASCENDING
+        sentence.take(*sentence.free(has(agreeing)))
 
 
 def _only_sorts(phrase: Phrase) -> bool:
