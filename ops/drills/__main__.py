@@ -38,7 +38,7 @@ def main() -> int:
             except AssertionError:
                 failures += 1
                 provider.released.set()
-                logs = [f"{log.name}:\n{log.read_text()[-1500:]}" for log in stack.folder.glob("*.log")]
+                logs = [f"{log.name}:\n{log.read_text()[-800:]}" for log in stack.folder.glob("*.log")]
                 print(*logs, traceback.format_exc(), sep="\n", file=sys.stderr)
                 verdict = f"FAIL  {name}"
             print(f"{verdict} ({time.monotonic() - began:.0f} s)", flush=True)

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import count
 
-from ops.rig.people import QUESTION, Asking, Person, together
+from ops.rig.people import Asking, Person, together
 from ops.rig.stack import DAEMONS, Stack
 from tests.support.processes import wait_for
 from tests.support.provider import FakeProvider
@@ -14,8 +14,8 @@ from tests.support.provider import FakeProvider
 TIMEOUT = 15
 DEADLINE = 2 * TIMEOUT + 15
 QUEUE_LIMIT = 30
-MARK = "zanzibar"
-"""In every question, to find where questions end up."""
+MARK = "critical with a level under"
+"""In every question, before a number of its own, to find where each one goes."""
 
 _numbers = count(1000)
 
@@ -33,7 +33,7 @@ class Scene:
     def ask(self, questions: int) -> list[Asking]:
         """Returns once each is accepted or refused. Their browsers go on polling."""
         asked = together(
-            lambda number: self.people[number % len(self.people)].ask(f"{QUESTION} {MARK}{number}x"),
+            lambda number: self.people[number % len(self.people)].ask(f"Which risks are {MARK} {number}?"),
             [next(_numbers) for _ in range(questions)],
         )
         self.flights += [self.browsers.submit(each.follow, DEADLINE + 10) for each in asked]

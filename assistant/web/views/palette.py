@@ -17,6 +17,7 @@ from assistant.errors import Unavailable
 from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of, question_of, submit_question
 from assistant.jobs.queue import TooMany
+from assistant.jobs.replies import reply_when_ready
 from assistant.planner.builtin.vocabulary import detect_language
 from assistant.planner.plan import PageRecord, Question, Step, steps_referred_to
 from assistant.register.access import visible
@@ -26,6 +27,8 @@ from assistant.tools.addresses import from_query
 from assistant.tools.search import search_everywhere
 from assistant.web.answers import sections
 from assistant.web.guards import SignedInRequest
+
+_LONG_POLL_SECONDS = 20  # under the idle limit of common proxies
 
 
 @require_GET
@@ -96,10 +99,16 @@ def _submit(request: SignedInRequest, question: Question) -> HttpResponse:
 
 @require_GET
 def poll(request: SignedInRequest, job_id: UUID) -> HttpResponse:
+    """A long poll: the reply waits until the job has left the stage that the browser has `seen`."""
     job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
-    if request.GET.get("seen") == _stage(job):
-        return HttpResponse(status=204)
-    return _state(request, job)
+    seen = request.GET.get("seen")
+
+    def news(job: Job) -> HttpResponse:
+        return HttpResponse(status=204) if seen == _stage(job) else _state(request, job)
+
+    if job.is_over or seen != _stage(job):
+        return news(job)
+    return reply_when_ready(request, job, news, first_result=not job.result, seconds=_LONG_POLL_SECONDS)
 
 
 def _stage(job: Job) -> str:

@@ -21,4 +21,6 @@ class Command(ServerCommand):
             access_log=False,
             log_config=None,
             server_header=False,
+            # Long polls would hold a stop up. Their browsers ask again.
+            timeout_graceful_shutdown=5,
         )
