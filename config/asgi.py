@@ -6,5 +6,6 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 _django = get_asgi_application()
 
 from assistant.jobs.replies import HeldReplies  # noqa: E402
+from assistant.mcp.endpoint import with_mcp  # noqa: E402
 
-application = HeldReplies(_django)  # type: ignore[arg-type]
+application = with_mcp(HeldReplies(_django))  # type: ignore[arg-type]

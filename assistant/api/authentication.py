@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
+from django.http import HttpRequest
 from django.utils import timezone
 from oauth2_provider.models import AccessToken
 from rest_framework.authentication import BaseAuthentication
@@ -22,6 +23,11 @@ class Bearer:
     scopes: tuple[str, ...]
 
 
+def bearer_token(request: HttpRequest) -> str | None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
 def bearer_of(token: str, address: str) -> Bearer | None:
     """None unless the token is live, is meant for this address, and its person may sign in."""
     if own := Token.behind(token):
@@ -38,10 +44,9 @@ def bearer_of(token: str, address: str) -> Bearer | None:
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Person, Bearer] | None:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if (token := bearer_token(request)) is None:
             return None
-        if not (bearer := bearer_of(token.strip(), request.build_absolute_uri(request.path))):
+        if not (bearer := bearer_of(token, request.build_absolute_uri(request.path))):
             raise AuthenticationFailed("The token is unknown, expired or revoked.", "invalid_token")
         if API not in bearer.scopes:
             raise PermissionDenied(f"The token lacks the scope “{API}”.", "insufficient_scope")

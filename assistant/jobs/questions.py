@@ -6,8 +6,9 @@ from assistant.engine.answer import Answer, unavailable
 from assistant.engine.ask import ask
 from assistant.errors import AssistantDisabled
 from assistant.jobs.models import Job
+from assistant.jobs.provenance import Provenance
 from assistant.jobs.queue import submit
-from assistant.planner.plan import Question
+from assistant.planner.plan import Question, Step
 from assistant.policy.effective import assistant_refusal
 from assistant.register.models import Person
 from assistant.register.words import LANGUAGES
@@ -21,18 +22,20 @@ def submit_question(person: Person, question: Question) -> Job:
     """The text has passed `question_problem`. Raises Unavailable or TooMany."""
     if refusal := assistant_refusal():
         raise AssistantDisabled(refusal)
-    return submit(person, ASK, question.model_dump())
+    return submit(person, ASK, question.model_dump() | {"sees_phi": person.sees_phi})
 
 
 def answer_question(job_id: str) -> None:
     if not (job := Job.claim(job_id)):
         return
+    reader = reader_of(job)
+    provenance = {"provenance": Provenance.now(reader).model_dump()}
 
     def publish(answer: Answer, is_final: bool = False) -> None:
-        job.publish(answer.model_copy(update={"id": str(job.pk)}).model_dump(), is_final)
+        job.publish(answer.model_dump() | {"id": str(job.pk)} | provenance, is_final)
 
     try:
-        answer = ask(job.person, question_of(job), on_cards=publish)
+        answer = ask(reader, question_of(job), on_cards=publish)
     except Exception:
         log.exception("Job %s failed", job.pk)
         job.refresh_from_db()
@@ -42,6 +45,22 @@ def answer_question(job_id: str) -> None:
 
 def question_of(job: Job) -> Question:
     return Question.model_validate(job.request)
+
+
+def reader_of(job: Job) -> Person:
+    """The asker, without `phi` records if that is how the job was submitted."""
+    return job.person if job.request.get("sees_phi", True) else job.person.without_phi()
+
+
+def provenance_of(job: Job) -> Provenance:
+    return Provenance.model_validate(job.result["provenance"]) if job.result else Provenance.now(job.person)
+
+
+def plan_to_follow(earlier: Job) -> list[Step]:
+    """What a follow-up question builds on. A declined follow-up leaves the thread where it was."""
+    if not (answer := answer_of(earlier)):
+        return []
+    return answer.plan if answer.outcome == "answered" else question_of(earlier).previous
 
 
 def answer_of(job: Job) -> Answer | None:

@@ -28,6 +28,7 @@ _SECTIONS = {
 _ADMINISTRATION = [
     (_("People"), "people", roles.MANAGE_PEOPLE),
     (_("AI policy"), "ai-policy", roles.READ_CONFIG),
+    (_("Assistant feedback"), "assistant:feedback-list", roles.READ_FEEDBACK),
 ]
 
 

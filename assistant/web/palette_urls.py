@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from assistant.web.views import palette, semantic_index
 
@@ -9,6 +9,7 @@ urlpatterns = [
     path("ask/", palette.ask, name="ask"),
     path("answers/<uuid:job_id>/", palette.poll, name="answer"),
     path("answers/<uuid:job_id>/edit/", palette.edit, name="edit"),
+    path("feedback/", include("assistant.feedback.urls")),
     path("semantic-index/", semantic_index.semantic_index, name="semantic-index"),
     path("semantic-index/update/", semantic_index.update_index, name="semantic-index-update"),
 ]

@@ -1,5 +1,7 @@
 from django.contrib.sessions.backends.db import SessionStore
+from oauth2_provider.models import clear_expired
 
+from assistant.api.models import Token
 from assistant.jobs.chat import forget_abandoned_chats
 from assistant.jobs.models import Job, Pulse
 from assistant.web.models import FailedSignIn
@@ -13,3 +15,5 @@ def purge() -> None:
     Pulse.purge()
     FailedSignIn.purge()
     SessionStore.clear_expired()
+    Token.purge()
+    clear_expired()

@@ -15,7 +15,7 @@ from assistant.engine.ask import question_problem
 from assistant.engine.catalog import offered_tools
 from assistant.errors import Unavailable
 from assistant.jobs.models import Job
-from assistant.jobs.questions import ASK, answer_of, question_of, submit_question
+from assistant.jobs.questions import ASK, answer_of, plan_to_follow, question_of, submit_question
 from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
 from assistant.planner.builtin.vocabulary import detect_language
@@ -51,10 +51,8 @@ def ask(request: SignedInRequest) -> HttpResponse:
 
 def _previous(request: SignedInRequest) -> list[Step]:
     with suppress(ValidationError):
-        job = Job.of(request.user, ASK).filter(pk=request.POST.get("previous") or None).first()
-        if job and (answer := answer_of(job)):
-            # A declined follow-up leaves the thread where it was.
-            return answer.plan if answer.outcome == "answered" else question_of(job).previous
+        if job := Job.of(request.user, ASK).filter(pk=request.POST.get("previous") or None).first():
+            return plan_to_follow(job)
     return []
 
 

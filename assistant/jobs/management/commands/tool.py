@@ -3,11 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from assistant import command
-from assistant.engine.catalog import offered_tools
-from assistant.engine.execution import run_tool
-from assistant.errors import Unavailable
+from assistant.jobs.tool_calls import call_tool
 from assistant.register.models import Person
-from assistant.tools.errors import NotUnderstood
 from assistant.tools.results import Result
 
 
@@ -36,11 +33,4 @@ def _run(person: Person, line: str) -> Result:
         return Result(
             tool="", error="not_understood", notices=['Expected JSON: {"tool": …, "arguments": {…}}.']
         )
-    if not (tool := offered_tools().get(name)):
-        return Result(tool=name, error="not_understood", notices=[f"There is no tool named “{name}” here."])
-    try:
-        return run_tool(tool, person, {} if arguments is None else arguments)
-    except NotUnderstood as error:
-        return Result(tool=name, error="not_understood", notices=[error.message])
-    except Unavailable as error:
-        return Result(tool=name, error="failed", notices=[error.detail])
+    return call_tool(person, name, arguments)

@@ -1,0 +1,40 @@
+"""Django's admin, with feedback and OAuth2 clients only. The rest has pages of its own."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.utils.decorators import method_decorator
+from oauth2_provider.models import Application
+
+from assistant.feedback.admin import FeedbackAdmin
+from assistant.feedback.models import AssistantFeedback
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "askgrc"
+
+    @method_decorator(login_not_required)
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.user.is_authenticated:
+            raise PermissionDenied
+        return redirect_to_login(request.GET.get("next", "/admin/"))
+
+
+class ClientAdmin(admin.ModelAdmin):
+    """Every client uses the authorization-code flow, and its users consent."""
+
+    list_display = ["name", "client_id", "client_type", "redirect_uris", "registration_source"]
+    fields = ["name", "client_id", "client_type", "client_secret", "redirect_uris"]
+
+    def save_model(self, request: HttpRequest, client: Application, form: Any, change: bool) -> None:
+        client.authorization_grant_type = Application.GRANT_AUTHORIZATION_CODE
+        client.save()
+
+
+site = Site()
+site.register(AssistantFeedback, FeedbackAdmin)
+site.register(Application, ClientAdmin)

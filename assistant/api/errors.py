@@ -1,0 +1,34 @@
+"""Every error is JSON, with a `detail` for people and a `code` for programs."""
+
+from typing import Any
+
+import pydantic
+from django.core.exceptions import RequestDataTooBig
+from django.http import Http404
+from rest_framework import exceptions, views
+from rest_framework.response import Response
+
+
+class Problem(pydantic.BaseModel):
+    detail: str
+    code: str
+
+
+class InvalidInput(Problem):
+    errors: dict[str, list[str]] = {}
+
+
+def handle(error: Exception, context: Any) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        return Response({"detail": "The request is too large.", "code": "too_large"}, 413)
+    if isinstance(error, RecursionError):
+        error = exceptions.ParseError("The JSON is nested too deeply.")
+    elif isinstance(error, Http404):
+        error = exceptions.NotFound()
+    response = views.exception_handler(error, context)
+    if response and isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        summary = " ".join(f"{name}: {' '.join(map(str, texts))}" for name, texts in error.detail.items())
+        response.data = {"detail": summary, "code": "invalid", "errors": error.detail}
+    elif response and isinstance(detail := getattr(error, "detail", None), exceptions.ErrorDetail):
+        response.data = {"detail": detail, "code": detail.code}
+    return response

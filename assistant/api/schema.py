@@ -1,0 +1,84 @@
+"""The OpenAPI schema, and a page that shows it."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_GET
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SpectacularJSONAPIView
+from pydantic import BaseModel
+
+from assistant.api.authentication import API, BearerAuthentication
+from assistant.api.chat import ChatPrompt, ChatView
+from assistant.api.errors import InvalidInput, Problem
+from assistant.api.oauth import SCOPES
+from assistant.api.policy import PolicyView
+from assistant.web.middleware import CONTENT_POLICY
+from config.schema import DataScope, Mode
+
+
+class Policy(BaseModel):
+    mode: Mode
+    data_scope: DataScope
+    environment: str | None
+    assist_permitted: bool | None
+    reason: str | None
+
+
+class ChatReply(BaseModel):
+    reply: str
+    model: str
+    data_scope: DataScope
+
+
+extend_schema(responses=Policy)(PolicyView)
+extend_schema(
+    request=ChatPrompt,
+    responses={200: ChatReply, 400: InvalidInput} | dict.fromkeys([409, 429, 502, 503], Problem),
+)(ChatView)
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    target_class = BearerAuthentication
+    name = ["token", "oauth2"]
+
+    def get_security_requirement(self, auto_schema: Any) -> Any:
+        return [{"token": []}, {"oauth2": [API]}]
+
+    def get_security_definition(self, auto_schema: Any) -> Any:
+        flow = {
+            "authorizationUrl": reverse("oauth2_provider:authorize"),
+            "tokenUrl": reverse("oauth2_provider:token"),
+            "scopes": {API: str(SCOPES[API])},
+        }
+        return [
+            {"type": "http", "scheme": "bearer", "description": "From `askgrc token USER`."},
+            {"type": "oauth2", "flows": {"authorizationCode": flow}},
+        ]
+
+
+def add_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Those that any operation can give, unless it is open to all."""
+    content = {"application/json": {"schema": {"$ref": f"#/components/schemas/{Problem.__name__}"}}}
+    refusals = {"401": "No valid credentials.", "403": "A permission, a scope or the CSRF token is missing."}
+    for operation in (each for path in result["paths"].values() for each in path.values()):
+        if {} not in operation["security"]:
+            for status, description in refusals.items():
+                operation["responses"].setdefault(status, {"description": description, "content": content})
+    return result
+
+
+schema = SpectacularJSONAPIView.as_view(authentication_classes=[])
+
+
+@login_not_required
+@require_GET
+def documentation(request: HttpRequest) -> HttpResponse:
+    response = render(request, "api/documentation.html")
+    # Swagger UI's stylesheet holds its icons.
+    response["Content-Security-Policy"] = CONTENT_POLICY.replace("img-src 'self'", "img-src 'self' data:")
+    return response

@@ -1,0 +1,1 @@
+"""Ratings of answers, kept with what was answered."""

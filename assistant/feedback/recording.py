@@ -1,0 +1,46 @@
+"""Rating an answer, on any surface."""
+
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from assistant.feedback.items import Context
+from assistant.feedback.models import EVERY_SCOPE, AssistantFeedback
+from assistant.jobs.models import Job
+from assistant.jobs.questions import ASK, answer_of, provenance_of, question_of
+from assistant.register.models import Person
+from assistant.register.text import fold
+
+
+class NotRateable(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def rate(person: Person, answer_id: UUID, rating: str, comment: str = "") -> AssistantFeedback:
+    """Raises NotRateable, or Http404 unless the answer is this person's and still kept."""
+    job = get_object_or_404(Job.of(person, ASK), pk=answer_id)
+    if not job.is_over or not (answer := answer_of(job)):
+        raise NotRateable("not_ready", _("The answer is not ready yet."))
+    question, provenance = question_of(job), provenance_of(job)
+    try:
+        with transaction.atomic():
+            return AssistantFeedback.objects.create(
+                answer_id=job.pk,
+                person=person,
+                rating=rating,
+                comment=comment,
+                question=question.text,
+                context=Context.model_validate(job.request).model_dump(),
+                answer=answer.model_dump(exclude={"id"}),
+                provider=provenance.provider,
+                model=provenance.model,
+                reach=EVERY_SCOPE if provenance.reach is None else " ".join(provenance.reach),
+                kinds=" ".join(provenance.kinds),
+                search_text=fold(f"{question.text}\n{comment}"),
+            )
+    except IntegrityError:
+        raise NotRateable("already_rated", _("You have already rated this answer.")) from None
