@@ -180,6 +180,12 @@ def test_a_new_record_is_known_at_once_and_captures_no_ordinary_question(ask):
         ("risques ouverts des laboratoires", "et pour les cliniques ?", {"open": True, "scope": ["SCOPE-2"]}),
         ("late decisions", "who owns them?", {"overdue": True, "show": ["owner"], "group_by": "owner"}),
         ("top 3 risks", "who owns them?", {"order_by": "-level", "limit": 3, "show": ["owner"]}),
+        ("active suppliers", "seulement les archivés", {"status": ["archived"]}),
+        (
+            "NIST controls",
+            "only the non-compliant ones",
+            {"framework": ["FW-1"], "status": ["non_compliant"]},
+        ),
         ("open risks", "by priority", {"open": True, "group_by": "priority"}),
         ("open risks", "those with no treatment plan", {"open": True, "lacks": ["treatment_plans"]}),
         ("critical risks", "and their treatment plans?", {"risk_where": {"priority": ["critical"]}}),
@@ -199,7 +205,7 @@ def test_a_follow_up_refines_the_last_plan(ask, first, then, arguments):
 
 
 def test_a_follow_up_with_nothing_before_it_is_declined(ask):
-    assert ask("only the overdue ones").outcome == "not_understood"
+    assert ask("only the non-compliant ones").outcome == "not_understood"
 
 
 def test_this_risk_is_the_one_on_the_page(ask):

@@ -1,6 +1,6 @@
 """Question to plan, with no model: find the phrases, bind them to columns, account for every word."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 from django.utils.translation import gettext as _
@@ -48,10 +48,7 @@ class Reading:
             )
         if is_an_order(phrases):
             raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
-        ways = [self._whole, self._following_on, self._on_a_topic]
-        if phrases and follow_ups.points_back(phrases):
-            ways.insert(0, ways.pop(1))
-        for way in ways:
+        for way in self._ways(phrases):
             if plan := next(way(), None):
                 return plan
         if self.unexplained:
@@ -77,6 +74,13 @@ class Reading:
         phrases = phrases or [phrase for phrase in self.cuts[0] if phrase.has(Role.FOREIGN)]
         return list(dict.fromkeys(self.lattice.runs(phrases)))
 
+    def _ways(self, phrases: list[Phrase]) -> list[Callable[[], Iterator[Plan]]]:
+        if follow_ups.needs_the_last_answer(phrases):
+            return [self._following_on]
+        if phrases and follow_ups.points_back(phrases):
+            return [self._following_on, self._whole, self._on_a_topic]
+        return [self._whole, self._following_on, self._on_a_topic]
+
     def _bindings(self) -> Iterator[list[Sentence]]:
         for phrases in self.cuts:
             for rivals in subjects(phrases, self.language):
@@ -93,8 +97,11 @@ class Reading:
             yield from (Plan(steps, self._slips()) for steps in plans.values())
 
     def _following_on(self) -> Iterator[Plan]:
-        for phrases in self.cuts if self.question.previous else ():
-            for steps in follow_ups.follow_ups(phrases, self.language, self.question.previous):
+        previous = self.question.previous
+        if not (previous and (tool := self.tools.get(previous[-1].tool))):
+            return
+        for phrases in self.cuts:
+            for steps in follow_ups.follow_ups(phrases, self.language, previous, tool):
                 yield Plan(steps, [_("This follows on from your last question."), *self._slips()])
 
     def _on_a_topic(self) -> Iterator[Plan]:
