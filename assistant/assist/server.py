@@ -60,9 +60,8 @@ class Server:
         raise CannotAssist(f"{self.address} gave no reply (HTTP {response.status_code}).")
 
     def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
-        bearer = (
-            {"Authorization": f"Bearer {self.token}"} if self.token and not self.cleartext_problem else {}
-        )
+        is_signed = self.token and not self.cleartext_problem
+        bearer = {"Authorization": f"Bearer {self.token}"} if is_signed else {}
         # A proxy would carry a loopback request, and its token, off this machine in the clear.
         is_direct = self.url.scheme == "http" and _is_loopback(self.url.host)
         try:

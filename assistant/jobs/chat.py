@@ -95,8 +95,7 @@ def _ask(job: Job) -> dict[str, Any]:
     try:
         reply = gate.chat(INSTRUCTIONS, job.request["prompt"], username=job.person.username)
     except Unavailable as error:
-        raise NoReply(
-            503 if isinstance(error, AssistantDisabled) else 502, error.code, error.detail
-        ) from None
+        status = 503 if isinstance(error, AssistantDisabled) else 502
+        raise NoReply(status, error.code, error.detail) from None
     # PostgreSQL stores no NUL in JSON.
     return {"reply": reply.replace("\0", ""), "model": model, "data_scope": SCOPE}
