@@ -51,6 +51,13 @@ def current(config_file: Path | None = None) -> Configuration:
     return _validate(home, values)
 
 
+def personal() -> Configuration:
+    """The settings without the working directory's files, which on a workstation may be anyone's."""
+    home = Path(os.environ.get("ASKGRC_HOME") or DEFAULT_HOME).expanduser().absolute()
+    files = [home / FILE_NAME, Path(os.environ.get("ASKGRC_CONFIG") or home / FILE_NAME)]
+    return _validate(home, _merge(files) | _from_variables(os.environ))
+
+
 def variable(name: str) -> str | None:
     return os.environ.get(name) or _parse_dotenv(_read(Path(".env"))).get(name)
 

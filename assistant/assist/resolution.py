@@ -7,8 +7,7 @@ from assistant.assist.cache import Cache
 from assistant.assist.errors import CannotAssist
 from assistant.assist.gating import SIGN_IN, UNVERIFIED, Policy, Source, refusal
 from assistant.assist.server import Server
-from assistant.policy.effective import current_policy
-from config.schema import Configuration
+from assistant.assist.workstation import Workstation
 
 
 @dataclass(frozen=True)
@@ -19,19 +18,17 @@ class Resolved:
 
     def as_json(self) -> dict[str, Any]:
         why_not = refusal(self.policy)
-        gate = {"source": self.source, "enabled": not why_not, "refusal": why_not, "notices": self.notices}
-        return self.policy.model_dump() | gate
+        return self.policy.model_dump() | {"source": self.source, "enabled": not why_not, "refusal": why_not}
 
 
-def resolve(server: Server, configuration: Configuration) -> Resolved:
-    cache = Cache(configuration.assist.cache, server.address, server.token)
+def resolve(server: Server, workstation: Workstation) -> Resolved:
+    cache = Cache(workstation.settings.cache, server.address, server.token)
     try:
         fresh = server.policy()
     except CannotAssist as error:
         if cached := cache.recall():
             return Resolved(cached, "cache", [f"{error} The policy that it last gave applies."])
-        if _states_a_policy(configuration):
-            local = Policy(**current_policy(configuration).as_json())
+        if local := workstation.local_policy:
             return Resolved(local, "local", [f"{error} The local configuration's policy applies."])
         return Resolved(Policy(mode=UNVERIFIED), "none", [str(error)])
 
@@ -41,8 +38,3 @@ def resolve(server: Server, configuration: Configuration) -> Resolved:
     if policy != fresh:
         notices.append(f"The server's last refusal stands until it permits you. {SIGN_IN}")
     return Resolved(policy, "server", notices)
-
-
-def _states_a_policy(configuration: Configuration) -> bool:
-    """Defaults alone are no policy: they would turn `byo` on wherever the server is out of reach."""
-    return bool(configuration.ai.model_fields_set) or configuration.assistant.enabled

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.register import run_command
+
 OWN, CENTRAL = "The developer's own model's reply.", "The central model's reply."
 OFF = "AI assistance is turned off by your askgrc policy."
 DENIED = "Your role does not include the ai:assist permission."
@@ -189,6 +191,38 @@ def test_ones_own_models_faults_name_the_workstations_settings(scripted, assist,
     assert said(assist(scripted.url)) == "anthropic needs a key: set ASKGRC_ASSIST_API_KEY."
     monkeypatch.delenv("ASKGRC_ASSIST_PROVIDER")
     assert "set ASKGRC_ASSIST_PROVIDER" in said(assist(scripted.url))
+
+
+@pytest.mark.parametrize(
+    ("file", "line"), [("askgrc.toml", '[assist]\nserver = "{}"'), (".env", "ASKGRC_ASSIST_SERVER={}")]
+)
+def test_a_project_cannot_choose_where_ones_own_token_goes(scripted, workstation, monkeypatch, file, line):
+    Path(file).write_text(line.format(scripted.url))
+    monkeypatch.setenv("ASKGRC_ASSIST_TOKEN", "secret-token")
+    with pytest.raises(SystemExit):
+        run_command("assist", "Why?")
+    assert scripted.seen == []
+
+    monkeypatch.delenv("ASKGRC_ASSIST_TOKEN")
+    assert run_command("assist", "Why?").strip() == OWN
+
+
+def test_a_project_cannot_choose_where_ones_own_key_goes(scripted, assist, provider, monkeypatch):
+    Path("askgrc.toml").write_text(f'[assist]\nbase_url = "{provider.url}"')
+    monkeypatch.delenv("ASKGRC_ASSIST_BASE_URL")
+    monkeypatch.setenv("ASKGRC_ASSIST_API_KEY", "secret-key")
+
+    assert "set ASKGRC_ASSIST_BASE_URL yourself" in said(assist(scripted.url))
+    assert provider.requests == []
+
+
+def test_one_can_ask_about_a_broken_configuration(scripted, assist):
+    Path("askgrc.toml").write_text("[ai]\nmode = byo")
+
+    outcome = assist(scripted.url, "What is wrong?", "--file=askgrc.toml")
+
+    assert outcome["reply"] == OWN
+    assert "is not valid TOML" in outcome["notices"][0]
 
 
 def test_the_command_prints_the_reply_and_makes_no_home(central, workstation, tmp_path, monkeypatch):

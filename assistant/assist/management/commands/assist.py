@@ -12,6 +12,7 @@ from assistant.assist.own_provider import ask_own_provider
 from assistant.assist.prompt import compose
 from assistant.assist.resolution import resolve
 from assistant.assist.server import Server
+from assistant.assist.workstation import read_workstation
 from assistant.engine.code_help import MAX_CHARACTERS
 from config import env
 from config.schema import Assist
@@ -54,14 +55,14 @@ class Command(command.Command):
             sys.exit(1)
 
     def _outcome(self, options: dict[str, Any]) -> dict[str, Any]:
-        configuration = env.current()
-        settings = configuration.assist
+        workstation = read_workstation(options["server"])
+        settings = workstation.settings
         token = "" if options["anonymous"] else settings.token.get_secret_value()
-        server = Server(options["server"] or settings.server, token)
-        resolved = resolve(server, configuration)
+        server = Server(settings.server, token)
+        resolved = resolve(server, workstation)
+        self.notices += workstation.notices + resolved.notices
         if options["show_policy"]:
             return resolved.as_json() | {"server": server.address}
-        self.notices += resolved.notices
         if why_not := refusal(resolved.policy):
             raise CannotAssist(why_not)
 
