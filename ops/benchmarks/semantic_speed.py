@@ -16,7 +16,6 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
@@ -78,14 +77,14 @@ def grow_register(size: int) -> None:
 
 
 def seconds(*actions: Callable[[], object], runs: int) -> list[float]:
-    """The median of each. They take turns, so that a busy moment weighs on all alike."""
+    """The best time of each, since other programs only ever add to it. They take turns."""
     timings = [[] for _ in actions]
     for _ in range(runs):
         for action, its_timings in zip(actions, timings, strict=True):
             started = time.perf_counter()
             action()
             its_timings.append(time.perf_counter() - started)
-    return [median(each) for each in timings]
+    return [min(each) for each in timings]
 
 
 def json_baseline(size: int, query: list[float], folder: str) -> Callable[[], object]:
