@@ -14,6 +14,17 @@ from assistant.tools.arguments import Argument, Schema, arguments_of
 from assistant.tools.catalog import Tool
 
 _MOST_VALUES = 10
+# A wide schema costs tokens, so these forms are left out unless the vocabulary found them.
+_RARE = {
+    "scope_only",
+    "scope_id",
+    "reference_not",
+    "<link>_not",
+    "<number>_above",
+    "<number>_below",
+    "filled",
+}
+_NESTED = {"search", "id", "reference", "owner", "open", "overdue", "expired", "<choice>", "<text>"}
 
 
 def plan_schema(findings: Findings, found: list[Step], max_steps: int) -> Schema:
@@ -24,7 +35,10 @@ def plan_schema(findings: Findings, found: list[Step], max_steps: int) -> Schema
         return _object({"steps": _steps(branches, min(len(found), max_steps))}, required=True)
 
     named = findings.named_kinds
-    branches = [_step(tool.name, _any_of(tool.arguments.values(), named)) for tool in _candidates(findings)]
+    said = {name for step in found for name in _argument_names(step.arguments)}
+    branches = [
+        _step(tool.name, _any_of(tool.arguments.values(), said, named)) for tool in _candidates(findings)
+    ]
     properties = {"steps": _steps(branches, max_steps)}
     if words := findings.unplaced:
         properties["small_talk"] = _array({"type": "string", "enum": words})
@@ -32,15 +46,14 @@ def plan_schema(findings: Findings, found: list[Step], max_steps: int) -> Schema
 
 
 def _candidates(findings: Findings) -> list[Tool]:
-    """An unknown word may name a kind, but only one that is linked to those that are named."""
+    """An unknown word may name a kind, but only one that is linked to the one found."""
     tools = list(findings.reading.tools.values())
-    if not findings.kind:
+    if not findings.kind or findings.kind.name == "scopes":
         return tools
     kinds = {findings.kind, *findings.named_kinds}
-    for kind in list(kinds):
-        kinds |= {link.kind for link in kind.incoming.values()}
-        kinds |= {link.target for link in kind.columns_of(Type.LINK) if link.name != "scope"}
-    return tools if "scopes" in {kind.name for kind in kinds} else [t for t in tools if t.kind in kinds]
+    kinds |= {link.kind for link in findings.kind.incoming.values()}
+    kinds |= {link.target for link in findings.kind.columns_of(Type.LINK) if link.name != "scope"}
+    return [tool for tool in tools if tool.kind in kinds]
 
 
 def _as_found(known: Mapping[str, Argument], arguments: dict[str, Any]) -> Schema:
@@ -60,16 +73,26 @@ def _as_found(known: Mapping[str, Argument], arguments: dict[str, Any]) -> Schem
     return _object(properties)
 
 
-def _any_of(arguments: Iterable[Argument], nestable: Collection[Kind] = ()) -> Schema:
+def _any_of(arguments: Iterable[Argument], said: Collection[str], nestable: Collection[Kind] = ()) -> Schema:
     properties = {}
     for argument in arguments:
-        if not argument.is_nested:
-            properties[argument.name] = _portable(argument.schema)
-        elif (kind := inner_kind(argument)) in nestable:
-            properties[argument.name] = _any_of(
-                each for each in arguments_of(kind).values() if each.condition
+        if argument.is_nested and (kind := inner_kind(argument)) in nestable:
+            inner = (
+                each for each in arguments_of(kind).values() if each.form in _NESTED or each.name in said
             )
+            properties[argument.name] = _any_of((each for each in inner if each.condition), said)
+        elif not argument.is_nested and (argument.name in said or not _is_rare(argument)):
+            properties[argument.name] = _portable(argument.schema)
     return _object(properties)
+
+
+def _is_rare(argument: Argument) -> bool:
+    return argument.form in _RARE or argument.name.startswith("sensitivity")
+
+
+def _argument_names(arguments: dict[str, Any]) -> set[str]:
+    nested = (_argument_names(value) for value in arguments.values() if isinstance(value, dict))
+    return set(arguments).union(*nested)
 
 
 def _portable(schema: Schema) -> Schema:
