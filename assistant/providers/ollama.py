@@ -1,15 +1,27 @@
 """Ollama's own API, which alone lets a client set the context window."""
 
+import json
 from collections.abc import Sequence
 
 from pydantic import BaseModel, FiniteFloat
 
-from assistant.providers.dialect import Completion, Dialect, Embeddings, Ending, Prompt, Quirks, messages
+from assistant.providers.dialect import (
+    Completion,
+    Dialect,
+    Embeddings,
+    Ending,
+    Prompt,
+    Quirks,
+    Schema,
+    messages,
+)
 from assistant.providers.endpoints import Endpoint
 from assistant.providers.failures import Refused, TooLong
 from assistant.providers.transport import Request
 
 _BYTES_A_TOKEN = 3
+# Ollama 0.24 cuts a long schema's grammar short, and its runner then crashes. Up to 32 kB of grammar is safe.
+_SCHEMA_CHARACTERS = 2000
 
 
 class _Message(BaseModel):
@@ -46,7 +58,7 @@ class Ollama(Dialect):
             "options": {"num_ctx": settings.num_ctx, "num_predict": settings.max_tokens, "temperature": 0},
         }
         if prompt.schema:
-            body["format"] = "json" if "no_schema" in quirks else prompt.schema
+            body["format"] = "json" if "no_schema" in quirks else _within_grammar_limit(prompt.schema)
         return Request("/api/chat", {}, body)
 
     def workarounds(self, request: Request, refusal: Refused) -> list[str]:
@@ -70,3 +82,18 @@ class Ollama(Dialect):
     def read_embeddings(self, content: bytes) -> Embeddings:
         reply = _EmbeddingReply.model_validate_json(content)
         return Embeddings(reply.embeddings, input_tokens=reply.prompt_eval_count)
+
+
+def _within_grammar_limit(schema: Schema) -> Schema:
+    return schema if len(json.dumps(schema)) <= _SCHEMA_CHARACTERS else _outline(schema)
+
+
+def _outline(schema: Schema) -> Schema:
+    """What is required stays. An object of optional properties becomes any object."""
+    if "anyOf" in schema:
+        return schema | {"anyOf": [_outline(branch) for branch in schema["anyOf"]]}
+    if "items" in schema:
+        return schema | {"items": _outline(schema["items"])}
+    if schema.get("required"):
+        return schema | {"properties": {name: _outline(each) for name, each in schema["properties"].items()}}
+    return {"type": "object"} if "properties" in schema else schema

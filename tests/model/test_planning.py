@@ -39,7 +39,7 @@ def test_the_instructions_never_vary_and_the_question_comes_last(ask_model, prov
     assert first.instructions == second.instructions
     assert all(name in first.instructions for name in offered_tools())
     assert first.message.endswith(
-        'Found: list_risks with priority=["critical"]\nQuestion: "Which risks are critical?"'
+        'Found: list_risks {"priority":["critical"]}\nQuestion: "Which risks are critical?"'
     )
     assert 'Unplaced: ["capricieux"]' in second.message
 
@@ -57,6 +57,16 @@ def test_the_schema_is_as_narrow_as_the_question_is_understood(ask_model, provid
         Draft202012Validator(schema).validate(
             {"steps": []} | ({"small_talk": []} if schema != schemas[0] else {})
         )
+
+
+def test_ollama_gets_only_the_outline_of_a_wide_schema(ask_model, provider, use_provider):
+    use_provider("ollama", data_scope="code_only")
+    ask_model("xyzzy", CRITICAL)
+    branches = provider.requests[0].schema["properties"]["steps"]["items"]["anyOf"]
+    assert [branch["properties"]["tool"]["enum"] for branch in branches] == [
+        [name] for name in offered_tools()
+    ]
+    assert all(branch["properties"]["arguments"] == {"type": "object"} for branch in branches)
 
 
 def test_names_reach_the_model_only_as_the_asker_typed_them(ask_model, provider):

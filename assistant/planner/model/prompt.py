@@ -40,22 +40,22 @@ if it changes nothing.
 - If the question asks for anything that the tools and columns cannot express, or for a change, reply \
 {{"steps":[]}}. Never answer a nearby question.
 
-Found: list_objectives with overdue=true, owner=["Ana"]
+Found: list_objectives {{"overdue":true,"owner":["Ana"]}}
 Question: "Is Ana late on any objective?"
 {{"steps":[{{"tool":"list_objectives","arguments":{{"overdue":true,"owner":["Ana"]}}}}]}}
 
-Found: list_issues
+Found: list_issues {{}}
 Unplaced: ["journalist"]
 Question: "issues raised by a journalist"
 {{"steps":[],"small_talk":[]}}
 
-Found: list_compliance_assessments with order_by="-end_date", limit=1
-Found: list_frameworks with has_compliance_assessments={{"id":"$1.id"}}
+Found: list_compliance_assessments {{"order_by":"-end_date","limit":1}}
+Found: list_frameworks {{"has_compliance_assessments":{{"id":"$1.id"}}}}
 Question: "le référentiel du dernier audit"
 {{"steps":[{{"tool":"list_compliance_assessments","arguments":{{"order_by":"-end_date","limit":1}}}},\
 {{"tool":"list_frameworks","arguments":{{"has_compliance_assessments":{{"id":"$1.id"}}}}}}]}}
 
-Found: list_objectives with progress_below=20
+Found: list_objectives {{"progress_below":20}}
 Unplaced: ["mate","binned"]
 Question: "mate, which objectives under 20% got binned?"
 {{"steps":[{{"tool":"list_objectives","arguments":{{"status":["cancelled"],"progress_below":20}}}}],\
@@ -65,7 +65,7 @@ Unplaced: ["wifi password"]
 Question: "What is the wifi password?"
 {{"steps":[],"small_talk":[]}}
 
-Found: list_essential_assets with status_not=["active"], type=["information"], group_by="owner"
+Found: list_essential_assets {{"status_not":["active"],"type":["information"],"group_by":"owner"}}
 Question: "informations non actives, par responsable"
 {{"steps":[{{"tool":"list_essential_assets","arguments":\
 {{"status_not":["active"],"type":["information"],"group_by":"owner"}}}}]}}"""
@@ -85,9 +85,7 @@ def message(findings: Findings, found: list[Step], previous: list[Step]) -> str:
         )
     if question.record:
         lines.append(f"On screen, among the {question.record.kind}: {_json(question.record.reference)}")
-    for step in found:
-        conditions = ", ".join(f"{name}={_json(value)}" for name, value in step.arguments.items())
-        lines.append(f"Found: {step.tool} with {conditions}" if conditions else f"Found: {step.tool}")
+    lines += [f"Found: {step.tool} {_json(step.arguments)}" for step in found]
     if findings.unplaced:
         lines.append(f"Unplaced: {_json(findings.unplaced)}")
     return "\n".join([*lines, f"Question: {_json(question.text)}"])
