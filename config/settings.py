@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "oauth2_provider",
     "rest_framework",
     "assistant.register",
+    "assistant.register.exchange",
     "assistant.policy",
     "assistant.semantic",
     "assistant.jobs",

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 
+from assistant.register.extras import as_typed
 from assistant.register.kinds import KINDS, Kind
 from assistant.register.models import Person
 
@@ -27,7 +28,11 @@ def visible(person: Person, kind: Kind) -> QuerySet[Any]:
         records = records.exclude(sensitivity_in_force="phi")
     if person.reach is None:
         return records
-    return records.filter(Q(scope_in_force__in=person.reach) | Q(scope_in_force__isnull=True))
+    is_everyones = Q(scope_in_force__isnull=True)
+    if kind.parent:
+        # It was imported with a parent that matched nothing, so its true scope is unknown.
+        is_everyones &= ~Q(**{kind.parent: None}, extra__has_key=as_typed(kind.parent))
+    return records.filter(Q(scope_in_force__in=person.reach) | is_everyones)
 
 
 def _scope(kind: Kind) -> Any:

@@ -26,6 +26,7 @@ _SECTIONS = {
     "reports": _("Governance"),
 }
 _ADMINISTRATION = [
+    (_("Import"), "import", roles.EDIT_RECORDS),
     (_("People"), "people", roles.MANAGE_PEOPLE),
     (_("AI policy"), "ai-policy", roles.READ_CONFIG),
     (_("Assistant feedback"), "assistant:feedback-list", roles.READ_FEEDBACK),

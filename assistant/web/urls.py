@@ -3,7 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from assistant.web.views import account, home, people, policy, records
+from assistant.web.views import account, editing, home, imports, people, policy, records
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -15,6 +15,13 @@ urlpatterns = [
     path("register/<kind_name>/", records.record_list, name="records"),
     path("register/<kind_name>/<uuid:record_id>/", records.record_page, name="record"),
     path("administration/ai-policy/", policy.ai_policy, name="ai-policy"),
+    path("register/<kind_name>/export.<file_format>", records.record_list, name="records-export"),
+    path("register/<kind_name>/new/", editing.edit_record, name="new-record"),
+    path("register/<kind_name>/<uuid:record_id>/edit/", editing.edit_record, name="edit-record"),
+    path("register/<kind_name>/<uuid:record_id>/delete/", editing.delete_record, name="delete-record"),
+    path("import/", imports.upload, name="import"),
+    path("import/<uuid:job_id>/", imports.import_job, name="import-job"),
+    path("import/<uuid:job_id>/progress/", imports.progress, name="import-progress"),
     path("administration/people/", people.people, name="people"),
     path("administration/people/new/", people.edit_person, name="new-person"),
     path("administration/people/<int:person_id>/", people.edit_person, name="person"),

@@ -1,169 +1,149 @@
-"""Tables into the register: all of them, or nothing."""
+"""Files into the register: all of them, or nothing. A preview takes the same path, short of the write."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePath
 
-from django.core.exceptions import ValidationError
+from django.conf import settings
 from django.db import transaction
+from django.utils.translation import gettext as _
 
-from assistant.register.exchange import cells
-from assistant.register.exchange.reading import PEOPLE
-from assistant.register.exchange.tables import Problem, Table
-from assistant.register.kinds import KINDS, Column, Kind, Type
-from assistant.register.models import Person, Record, Revision
-from assistant.register.text import name_key
+from assistant.register.editing import NEVER_WRITTEN, lock_register, machine_user
+from assistant.register.exchange.accounts import Accounts
+from assistant.register.exchange.choices import Choices
+from assistant.register.exchange.limits import MAX_BYTES, Allowance, check_bytes
+from assistant.register.exchange.mapping import Mapper
+from assistant.register.exchange.plan import Plan
+from assistant.register.exchange.reading import read_sheets
+from assistant.register.exchange.report import Report
+from assistant.register.exchange.tables import PEOPLE, Problem, Table, UnreadableFile
+from assistant.register.frameworks.tables import framework_tables, is_framework_file
+from assistant.register.kinds import KINDS
+from assistant.register.models import Person, Revision
+from assistant.register.roles import EDIT_RECORDS
+from config import home
 
-
-@dataclass
-class Report:
-    created: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    errors: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-@transaction.atomic
-def import_tables(tables: list[Table], dry_run: bool = False) -> Report:
-    report = _Import(tables).run()
-    transaction.set_rollback(dry_run or bool(report.errors))
-    return Report(errors=report.errors) if report.errors else report
+READING, CHECKING, WRITING = "reading", "checking", "writing"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
-class _Line:
-    file: str
-    number: int
-    cells: dict[str, str]
+class File:
+    name: str
+    content: bytes
 
 
-class _Import:
-    def __init__(self, tables: list[Table]):
-        self.report = Report(notes=[note for table in tables for note in table.notes])
-        self.lines: dict[str, dict[str, _Line]] = {}
-        for table in tables:
-            self._index(table)
-        self.people = self.lines.pop(PEOPLE, {})
-        self.records: dict[Kind, dict[str, Record]] = {}
+class Import:
+    """`on_written` runs in the transaction, after the write."""
 
-    def run(self) -> Report:
-        accounts = [(line, *self._person(line)) for line in self.people.values()]
-        self.owners = _accounts_by_name()
-        writes = {KINDS[name]: list(self._changes(KINDS[name])) for name in self.lines}
-        limits = [(line, person, changed, self._scopes(line)) for line, person, changed in accounts]
-        if self.report.errors:
-            return self.report
-        for kind, records in writes.items():
-            self._write(kind, records)
-        for _line, person, changed, scopes in limits:
-            if scopes is not None and set(person.scopes.all()) != scopes:
-                person.scopes.set(scopes)
-                changed = changed or "updated"
-            self._count(changed or "unchanged")
-        if changed_kinds := [kind for kind, records in writes.items() if records]:
-            Revision.advance(*changed_kinds)
-        return self.report
+    def __init__(
+        self,
+        person: Person | None = None,
+        choices: Choices | None = None,
+        dry_run: bool = False,
+        on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+        on_written: Callable[[Report], None] = lambda report: None,
+    ):
+        self.person = person or machine_user()
+        self.dry_run, self.on_progress, self.on_written = dry_run, on_progress, on_written
+        self.mapper = Mapper(self.person, choices or Choices(), Report())
 
-    def _count(self, outcome: str) -> None:
-        setattr(self.report, outcome, getattr(self.report, outcome) + 1)
-
-    def _refuse(self, line: _Line, column: str, message: str) -> None:
-        self.report.errors.append(
-            Problem(message, line.file, line.number, column, line.cells.get(column, ""))
-        )
-
-    def _index(self, table: Table) -> None:
-        key = "username" if table.kind == PEOPLE else "reference"
-        lines = self.lines.setdefault(table.kind, {})
-        for number, row in table.rows:
-            line = _Line(table.file, number, dict(zip(table.header, map(str.strip, row), strict=False)))
-            if any(row[len(table.header) :]):
-                self._refuse(line, "", "this row has more cells than the header.")
-            elif not line.cells.get(key):
-                self._refuse(line, key, "it is needed.")
-            elif (first := lines.setdefault(line.cells[key], line)) is not line:
-                self._refuse(line, key, f"row {first.number} has it too.")
-
-    def _by_reference(self, kind: Kind) -> dict[str, Record]:
-        if kind not in self.records:
-            new = {ref: kind.model(reference=ref) for ref in self.lines.get(kind.name, ())}
-            self.records[kind] = new | {record.reference: record for record in kind.model.objects.all()}
-        return self.records[kind]
-
-    def _changes(self, kind: Kind) -> Iterator[Record]:
-        for reference, line in self.lines[kind.name].items():
-            record = self._by_reference(kind)[reference]
-            values = self._values(kind, line, record)
-            changed = {name: value for name, value in values.items() if getattr(record, name) != value}
-            self._count("created" if record._state.adding else "updated" if changed else "unchanged")
-            for name, value in changed.items():
-                setattr(record, name, value)
-            if not record.title:
-                self._refuse(line, "title", "it is needed.")
-            if changed:
-                record.derive()
-                yield record
-
-    def _values(self, kind: Kind, line: _Line, record: Record) -> dict[str, Any]:
-        extra = record.extra | {name: text for name, text in line.cells.items() if name not in kind.columns}
-        values: dict[str, Any] = {"extra": {name: text for name, text in extra.items() if text}}
-        for name in line.cells.keys() & kind.columns.keys():
-            try:
-                values |= self._value(kind.columns[name], line.cells[name])
-            except ValueError as error:
-                self._refuse(line, name, str(error))
-        return values
-
-    def _value(self, column: Column, text: str) -> dict[str, Any]:
-        if column.type is Type.LINK:
-            return {column.field.attname: self._find(column.target, text).pk if text else None}
-        if column.type is Type.PERSON:
-            person = self.owners.get(name_key(text))
-            return {"owner": person.name if person else text, "owner_account_id": person and person.pk}
-        return {column.name: cells.parse(column, text)}
-
-    def _find(self, kind: Kind, reference: str) -> Record:
-        if record := self._by_reference(kind).get(reference):
-            return record
-        raise ValueError(f"no {kind.singular} has the reference {reference}.")
-
-    def _write(self, kind: Kind, records: list[Record]) -> None:
-        fields = [*kind.columns, "owner_account", "extra", *Record.DERIVED]
-        kind.model.objects.bulk_create(
-            records, batch_size=1000, update_conflicts=True, unique_fields=["id"], update_fields=fields
-        )
-
-    def _person(self, line: _Line) -> tuple[Person, str]:
-        username = line.cells["username"]
-        person = Person.objects.filter(username=username).first() or Person(username=username)
-        given: dict[str, str] = {name: line.cells[name] for name in ("name", "role") if name in line.cells}
-        differs = any(getattr(person, name) != text for name, text in given.items())
-        outcome = "created" if person.pk is None else "updated" if differs else ""
-        vars(person).update(given)
+    def of_path(self, path: Path) -> Report:
         try:
-            person.clean_fields(exclude=["password"])
-            person.save()
-        except ValidationError as error:
-            for name, messages in error.message_dict.items():
-                self._refuse(line, name, " ".join(messages))
-        return person, outcome
+            files = _files(path)
+        except UnreadableFile as error:
+            return Report(errors=[error.problem])
+        except OSError as error:
+            return Report(errors=[Problem(f"{error.strerror}.", str(error.filename or path))])
+        return self.of_files(files, is_folder=path.is_dir())
 
-    def _scopes(self, line: _Line) -> set[Record] | None:
-        if "scopes" not in line.cells:
-            return None
-        references = filter(None, map(str.strip, line.cells["scopes"].split(";")))
+    def of_files(self, files: Sequence[File], is_folder: bool = False) -> Report:
+        if not self.person.has_perm(EDIT_RECORDS):
+            return Report(errors=[Problem(_("Your role may not import."))])
+        is_framework = not is_folder and is_framework_file(files[0].name) and not self._is_told_a_kind()
+        revision = Revision.current() or NEVER_WRITTEN
         try:
-            return {self._find(KINDS["scopes"], reference) for reference in references}
-        except ValueError as error:
-            self._refuse(line, "scopes", str(error))
-            return None
+            tables = (
+                framework_tables(files[0].name, files[0].content)
+                if is_framework
+                else self._read(files, is_folder)
+            )
+        except UnreadableFile as error:
+            return Report(errors=[error.problem])
+        self.mapper.report.notes += [note for table in tables for note in table.notes]
+        report = self._run(tables, revision)
+        if not report.errors:
+            return report
+        if is_framework and self.person.reach is not None:
+            # The rest would tell of the requirements of a framework that is hidden.
+            return Report(errors=report.errors[:1])
+        errors = sorted(report.errors, key=lambda problem: (problem.file, problem.sheet, problem.row or 0))
+        return replace(report, created=0, updated=0, unchanged=0, errors=errors)
+
+    def _is_told_a_kind(self) -> bool:
+        return self.mapper.choices.every_sheet.kind not in ("", "frameworks", "requirements")
+
+    def _read(self, files: Sequence[File], is_folder: bool) -> list[Table]:
+        allowance = Allowance()
+        for file in files:
+            kind = PurePath(file.name).stem.lower() if is_folder else None
+            if is_folder and kind not in (*KINDS, PEOPLE):
+                message = _("A folder's files are named for their kind: {kinds}. Import this one alone.")
+                raise UnreadableFile(file.name, message.format(kinds=", ".join([*KINDS, PEOPLE])))
+            self.mapper.add(
+                read_sheets(file.name, file.content, allowance, partial(self.on_progress, READING)), kind
+            )
+        self.mapper.check_choices()
+        return self.mapper.tables
+
+    def _run(self, tables: list[Table], revision: object) -> Report:
+        """Checks before the transaction, so that progress shows and others wait only for the write."""
+        people = [table for table in tables if table.kind == PEOPLE]
+        plan = None if people else self._plan(tables, deepcopy(self.mapper.report))
+        if plan and (self.dry_run or plan.report.errors):
+            return plan.report
+        if not self.dry_run:
+            self.on_progress(WRITING, 0, 0)
+        with transaction.atomic():
+            if lock_register() != revision or not plan:
+                report = self.mapper.report
+                accounts = Accounts(people, self.person, report)
+                plan = self._plan(tables, report)
+                accounts.limit(plan.directory[KINDS["scopes"]])
+            if self.dry_run or plan.report.errors:
+                transaction.set_rollback(True)
+            else:
+                plan.write()
+                self.mapper.remember()
+                self.on_written(plan.report)
+        return plan.report
+
+    def _plan(self, tables: list[Table], report: Report) -> Plan:
+        return Plan(tables, self.person, report, partial(self.on_progress, CHECKING))
 
 
-def _accounts_by_name() -> dict[str, Person | None]:
-    """A full name that two people share names neither."""
-    people = list(Person.objects.all())
-    accounts: dict[str, Person | None] = {}
-    for person in people:
-        accounts[name_key(person.name)] = None if name_key(person.name) in accounts else person
-    return accounts | {name_key(person.username): person for person in people}
+def demo_warning() -> str | None:
+    if not home.is_demo(settings.HOME):
+        return None
+    return _(
+        "This home is the demo, and all its data is classed as synthetic: the AI policy will not protect "
+        "what you import as real data. Give a real register a home of its own (ASKGRC_HOME)."
+    )
+
+
+def _files(path: Path) -> list[File]:
+    paths = [path]
+    if path.is_dir():
+        # The likes of ~$risks.xlsx and ._risks.csv are what Office and macOS leave beside a file.
+        listed = (file for file in sorted(path.iterdir()) if not file.name.startswith(("~$", ".")))
+        if not (paths := [file for file in listed if file.suffix.lower() in _TABLE_SUFFIXES]):
+            raise UnreadableFile(str(path), _("This folder holds no CSV file."))
+    check_bytes(path.name, sum(file.stat().st_size for file in paths))
+    files = []
+    for file in paths:
+        with file.open("rb") as stream:
+            files.append(File(file.name, stream.read(MAX_BYTES + 1)))
+        check_bytes(file.name, len(files[-1].content))  # A pipe has no size.
+    return files

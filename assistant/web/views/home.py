@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from assistant.register.access import may_read, readable_kinds, visible
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person
+from assistant.register.roles import EDIT_RECORDS
 from assistant.tools.addresses import list_url
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS
 from assistant.tools.results import Result
@@ -50,6 +51,7 @@ def home(request: SignedInRequest) -> HttpResponse:
         "heat_map": charts.heat_map(person, {"open": True}) if "risks" in kinds else None,
         "frameworks": _compliance(person),
         "is_empty": not kinds,
+        "may_import": person.has_perm(EDIT_RECORDS),
         "reads_records": bool(readable_kinds(person)),
     }
     return render(request, "home.html", context)

@@ -4,15 +4,23 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 
 from assistant.register.access import may_read, visible
 from assistant.register.display import rows
+from assistant.register.editing import writable
+from assistant.register.exchange.export import export_list
+from assistant.register.exchange.writing import CONTENT_TYPES, CellTooLong
+from assistant.register.extras import as_typed
 from assistant.register.kinds import KINDS, Column, Kind, Type
 from assistant.register.models import Person
+from assistant.register.roles import EDIT_RECORDS
 from assistant.register.translations import is_translation, translated
 from assistant.tools.addresses import from_query, list_url
 from assistant.tools.arguments import arguments_of, is_sortable
@@ -41,7 +49,7 @@ def list_arguments(request: SignedInRequest, kind: Kind) -> dict[str, Any]:
     return validated(arguments_of(kind), given)
 
 
-def record_list(request: SignedInRequest, kind_name: str) -> HttpResponse:
+def record_list(request: SignedInRequest, kind_name: str, file_format: str | None = None) -> HttpResponse:
     kind, person = readable_kind(request, kind_name), request.user
     try:
         arguments = list_arguments(request, kind)
@@ -50,11 +58,15 @@ def record_list(request: SignedInRequest, kind_name: str) -> HttpResponse:
         raise PermissionDenied from None
     except NotUnderstood as error:
         return render(request, "records/list.html", {"kind": kind, "problem": error.message}, status=400)
+    if file_format:
+        return _export(request, kind, arguments, selection.records, file_format)
     columns = [kind.columns[name] for name in kind.card]
     page = Paginator(selection.records, _PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "kind": kind,
         "page": page,
+        "formats": CONTENT_TYPES,
+        "may_add": person.has_perm(EDIT_RECORDS),
         "rows": rows(person, page, columns),
         "headings": [
             _heading(c, arguments) for c in (kind.columns["reference"], kind.columns["title"], *columns)
@@ -64,6 +76,20 @@ def record_list(request: SignedInRequest, kind_name: str) -> HttpResponse:
         "chart": charts.for_list(person, kind, arguments),
     }
     return render(request, "records/list.html", context)
+
+
+def _export(
+    request: SignedInRequest, kind: Kind, arguments: dict[str, Any], records: Any, file_format: str
+) -> HttpResponse:
+    if file_format not in CONTENT_TYPES:
+        raise Http404
+    try:
+        content = export_list(request.user, kind, records, file_format)
+    except CellTooLong as error:
+        messages.error(request, str(error))
+        return redirect(list_url(kind, arguments))
+    disposition = content_disposition_header(True, f"{kind.name}.{file_format}")
+    return HttpResponse(content, CONTENT_TYPES[file_format], headers={"Content-Disposition": disposition})
 
 
 def _without(arguments: dict[str, Any], name: str) -> dict[str, Any]:
@@ -96,7 +122,8 @@ def record_page(request: SignedInRequest, kind_name: str, record_id: UUID) -> Ht
             for c in row.cells
             if c.column.type is not Type.PROSE and not (is_own_scope and c.column.name == "scope")
         ],
-        "extra": [pair for pair in record.extra.items() if not is_translation(pair[0])],
+        "extra": _extra(record),
+        "may_edit": writable(person, kind).filter(pk=record.pk).exists(),
         "linked": _linked(person, record),
     }
     if kind.name == "frameworks":
@@ -104,6 +131,14 @@ def record_page(request: SignedInRequest, kind_name: str, record_id: UUID) -> Ht
     if kind.name == "indicators":
         context["chart"] = charts.for_list(person, KINDS["measurements"], {"indicator_id": str(record.pk)})
     return render(request, "records/record.html", context)
+
+
+def _extra(record: Any) -> list[tuple[str, str]]:
+    labels = {
+        as_typed(name): _("{column}, as typed").format(column=column.label)
+        for name, column in record.kind.columns.items()
+    }
+    return [(labels.get(name, name), text) for name, text in record.extra.items() if not is_translation(name)]
 
 
 def _linked(person: Person, record: Any) -> list[tuple[Kind, Any]]:

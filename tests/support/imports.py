@@ -1,0 +1,58 @@
+"""Small files, and the report of importing them."""
+
+import json
+from contextlib import suppress
+from io import StringIO
+from pathlib import Path
+
+from django.core.management import CommandError, call_command
+from openpyxl import Workbook
+
+from assistant.register.kinds import KINDS
+from assistant.register.models import Person
+
+
+def imported(content, *flags, name="risks.csv"):
+    """`content` is text, bytes, a workbook or a path."""
+    path = content if isinstance(content, Path) else Path(name)
+    if isinstance(content, Workbook):
+        content.save(path)
+    elif path is not content:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    out = StringIO()
+    with suppress(CommandError):
+        call_command("import", str(path), "--json", *flags, stdout=out, stderr=StringIO())
+    return json.loads(out.getvalue())
+
+
+def counts(report):
+    assert not report["errors"]
+    return report["created"], report["updated"], report["unchanged"]
+
+
+def errors(report):
+    return [(error["row"], error["column"], error["value"]) for error in report["errors"]]
+
+
+def notes(report):
+    return "\n".join(report["notes"])
+
+
+def workbook(**sheets):
+    book = Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def record(kind, reference):
+    return KINDS[kind].model.objects.get(reference=reference)
+
+
+def limited_editor(*scopes):
+    editor = Person.objects.create(username="lab", name="Lab Editor", role="ciso")
+    editor.scopes.set([record("scopes", scope) for scope in scopes])
+    return editor
