@@ -34,7 +34,7 @@ def _describe(result: Result, kind: Kind) -> str:
     if result.total == 1 and (arguments.keys() & {"reference", "id", "show"}):
         return _with_facts(result.records[0], arguments.get("show"))
     if "order_by" in arguments:
-        return f"{_counted(result, kind)} {_ranked(result)}"
+        return f"{_counted(result, kind)} {_ranked(result, kind)}"
     if "show" in arguments:
         return " ".join(
             [_counted(result, kind), *(_with_facts(card, arguments["show"]) for card in result.records)]
@@ -81,8 +81,8 @@ def _grouped(result: Result, kind: Kind) -> str:
     )
 
 
-def _ranked(result: Result) -> str:
-    names = [result.arguments["order_by"].lstrip("-"), *result.arguments.get("show", [])]
+def _ranked(result: Result, kind: Kind) -> str:
+    names = [result.arguments["order_by"].lstrip("-"), kind.rank or "", *result.arguments.get("show", [])]
     items = []
     for card in result.records[: result.arguments.get("limit", 1)]:
         values = ", ".join(_text(fact) for fact in _facts(card, names))

@@ -10,6 +10,7 @@ import pytest
         ("When is AP-7 due?", "AP-7 “Clear the backlog of critical patches”: due date is 30 Oct 2026."),
         ("who owns DEC-14", "DEC-14 “Publish a vulnerability disclosure page”: owner is not set."),
         ("biggest risk", "Level, highest first: RISK-3 “Ransomware halts clinical systems” (25)."),
+        ("latest measurement of IND-2", "(20 Dec 2026, 86)"),
         ("issues by type", "By type: Internal (5), External (5)."),
         ("compliance rate of FW-3", "compliance rate is 30% (3 of 10)."),
         ("combien de décisions annulées ?", "1 décision correspond (statut\xa0: annulé)."),

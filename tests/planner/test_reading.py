@@ -49,6 +49,8 @@ READINGS = {
     "Is RISK-3 critical?": {"reference": ["RISK-3"], "show": ["priority"]},
     "critical versus high risks": {"priority": ["critical", "high"], "group_by": "priority"},
     "cyber risks": {},
+    "requirements that do not belong to the NIST framework": {"framework_not": ["FW-1"]},
+    "plans d'action non assignés": {"empty": ["owner"]},
     "les risques de Claire": {"owner": ["Claire Fontaine"]},
     "action plans due in 2027 and under 30% done": {
         "due_date_from": "2027-01-01",
@@ -117,6 +119,7 @@ def test_a_question_is_read_as(ask, question):
         "How many security incidents did we have last month?",
         "close RISK-7",
         "RISK-999",
+        "Show the risks. I only want the expensive ones.",
         "operational risks",
         "risks raised by Priya",
         "contracts ending in 2026 and 2028",
@@ -155,6 +158,13 @@ def test_an_ambiguous_name_asks_which(ask, question, choices):
 
 def test_a_slip_is_mended_and_told(ask):
     assert ask("critcal suppliers").notices == ["I read “critcal” as “critical”."]
+
+
+def test_a_sentence_that_is_only_chat_is_left_aside_and_told(ask):
+    answer = ask("Which decisions are overdue? I'd like to chase them.")
+
+    assert answer.plan[0].arguments == {"overdue": True}
+    assert answer.notices == ["I left “I'd like to chase them” aside."]
 
 
 def test_a_hidden_name_is_not_recognised(ask):

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from assistant.planner.builtin.meaning import Fit, Phrase, Role
+from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.rules import choices, columns, dates, links, names, numbers, people, ranking
 from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, has
 from assistant.register.kinds import Kind
@@ -59,10 +59,8 @@ def _also_narrows(phrase: Phrase, kind: Kind) -> bool:
 def _is_empty_noun(sentence: Sentence, at: int) -> bool:
     """It is in "risks in the register", but not in "suppliers that keep records"."""
     before = next((p for p in reversed(sentence.phrases[:at]) if not p.has(Role.ARTICLE)), None)
-    is_a_place = before is not None and before.has(Role.PREPOSITION) and len(before.text) <= 4
-    follows_a_name = before is not None and any(named.fit is Fit.FULL for named in before.meaning.records)
-    follows_a_kind = before is not None and bool(before.meaning.kinds or before.has(Role.COMMA))
-    return at <= sentence.subject.at or is_a_place or follows_a_name or follows_a_kind
+    is_an_object = before is not None and before.has(Role.WITH, Role.WITHOUT, Role.NOT, Role.FILLER)
+    return at <= sentence.subject.at or not is_an_object
 
 
 def _take_remarks(sentence: Sentence) -> None:
@@ -76,5 +74,4 @@ def _take_remarks(sentence: Sentence) -> None:
         sentence.take(next(sentence.free(has(Role.EITHER)), None))
     if arguments:
         sentence.take(*sentence.free(has(Role.THEM)))
-    if "group_by" in arguments:
-        sentence.take(*sentence.free(has(Role.BY)))
+    sentence.take(*(at for at in sentence.free(has(Role.BY)) if "group_by" in arguments))

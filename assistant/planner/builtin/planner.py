@@ -1,11 +1,13 @@
 """Question to plan, with no model: find the phrases, bind them to columns, account for every word."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from django.utils.translation import gettext as _
 
 from assistant.planner.builtin import follow_ups
+from assistant.planner.builtin.asides import asides
 from assistant.planner.builtin.binding import bind
 from assistant.planner.builtin.directory import directory_of
 from assistant.planner.builtin.meaning import Phrase, Role
@@ -79,7 +81,7 @@ class Reading:
             return [self._following_on]
         if phrases and follow_ups.points_back(phrases):
             return [self._following_on, self._whole, self._on_a_topic]
-        return [self._whole, self._following_on, self._on_a_topic]
+        return [self._whole, self._following_on, self._on_a_topic, self._without_an_aside]
 
     def _bindings(self) -> Iterator[list[Sentence]]:
         for phrases in self.cuts:
@@ -106,6 +108,14 @@ class Reading:
 
     def _on_a_topic(self) -> Iterator[Plan]:
         return topic_plans(self.person, self.lattice, self.tools)
+
+    def _without_an_aside(self) -> Iterator[Plan]:
+        for span in asides(self.lattice):
+            aside = self.lattice.span(span.start, span.stop)
+            rest = self.question.model_copy(update={"text": self.lattice.text.replace(aside, "", 1)})
+            with suppress(NotUnderstood):
+                plan = Reading(self.person, rest, self.tools).plan()
+                yield Plan(plan.steps, [_("I left “{text}” aside.").format(text=aside), *plan.notices])
 
     def _slips(self) -> list[str]:
         notice = _("I read “{typed}” as “{meant}”.")

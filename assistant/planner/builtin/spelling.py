@@ -41,7 +41,7 @@ def _verbs_by_stem(language: str) -> dict[str, str]:
         if (meaning := lexicon(language).get((key,)))
         and verbs.intersection(meaning.roles)
         and not (meaning.values or meaning.kinds or meaning.columns)
-        and len(word) > _SHORTEST_SLIP
+        and len(word) >= _SHORTEST_SLIP
     }
 
 

@@ -27,12 +27,15 @@ def topic_plans(person: Person, lattice: Lattice, tools: Mapping[str, Tool]) -> 
                 if sentence and _leaves_room(sentence):
                     yield from _plans(person, sentence, topic, lattice, tools)
 
-    # Typed as in a search box. Words that are near no requirement were probably no topic.
-    tool, arguments = tools.get(SEMANTIC_SEARCH), {"query": lattice.text.strip(" ?")}
-    is_possible = tool and may_read(person, tool.kind) and topics.stands_alone(best)
-    if tool and is_possible and tool.run(person, arguments, 1).total:
+    query = lattice.text.strip(" ?")
+    if topics.stands_alone(best) and _is_near_something(person, tools, query):
         notice = _("I read this as a topic to find among the requirements.")
-        yield Plan([Step(tool=tool.name, arguments=arguments)], [notice])
+        yield Plan([Step(tool=SEMANTIC_SEARCH, arguments={"query": query})], [notice])
+
+
+def _is_near_something(person: Person, tools: Mapping[str, Tool], query: str) -> bool:
+    tool = tools.get(SEMANTIC_SEARCH)
+    return bool(tool and may_read(person, tool.kind) and tool.run(person, {"query": query}, 1).total)
 
 
 def finds_its_words(person: Person, subject: Target) -> bool:
@@ -72,8 +75,9 @@ def _plans(
     if subject.kind.name == "requirements":
         if SEMANTIC_SEARCH in tools:
             query = lattice.text[topic.words[0].tokens[0].start : topic.words[-1].tokens[-1].end]
+            is_a_topic = not topic.is_a_guess or _is_near_something(person, tools, query)
             # Nearness in meaning has no sharp edge, so it cannot be counted.
-            if not sentence.says(Role.COUNT):
+            if is_a_topic and not sentence.says(Role.COUNT):
                 yield Plan([Step(tool=SEMANTIC_SEARCH, arguments={"query": query, **subject.arguments})])
             return
         notices.append(_("Search by meaning is not available, so I looked for these very words."))

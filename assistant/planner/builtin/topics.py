@@ -11,7 +11,7 @@ from assistant.planner.builtin.meaning import Meaning, Phrase, Role
 _COMPARISONS = (Role.ABOVE, Role.BELOW, Role.AT_LEAST, Role.AT_MOST)
 _MOST_BARE_WORDS = 4
 # "Mandatory controls" and "outdated controls" state a condition; "encryption controls" a topic.
-_ADJECTIVE = re.compile(r"(ed|ive|ory|able|ible|al|est|ous|ant|ly)$")
+_ADJECTIVE = re.compile(r"(ed|ive|ory|able|ible|al|est|ous|ant|ly|ées?|és|euses?|ives|ables|ibles|antes)$")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Topic:
     span: range
     """The question's tokens that it covers, with the word that introduces it."""
     implies_requirements: bool = False
+    is_a_guess: bool = False
+    """Nothing introduces it, so it is a topic only if some requirement is near it."""
     follows_its_kind: bool = False
     """As in "risks about backups". Further on, "for" and "on" start mere figures of speech."""
 
@@ -46,12 +48,25 @@ def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
             if _is_a_topic(words := phrases[start:end], is_announced=not phrases[marker].is_soft):
                 follows_its_kind = bool(phrases[marker - 1].meaning.kinds) or not phrases[marker].is_soft
                 span = range(offsets[marker], offsets[end])
-                yield Topic(words, span, phrases[marker].has(Role.RULEBOOK), follows_its_kind)
+                yield Topic(
+                    words, span, phrases[marker].has(Role.RULEBOOK), follows_its_kind=follows_its_kind
+                )
     for end in range(1, len(phrases)) if language == "en" else ():  # "encryption requirements"
         if _speaks_of_rules(phrases[end]) and not is_adjective(phrases[end - 1]):
             for start in takewhile(lambda at: not phrases[at].is_soft, reversed(range(end))):
                 if _is_a_topic(words := phrases[start:end], is_announced=False):
-                    yield Topic(words, range(offsets[start], offsets[end]))
+                    yield Topic(words, range(offsets[start], offsets[end]), is_a_guess=True)
+    keywords = phrases[1:]  # "exigences chiffrement des portables"
+    is_terse = len(keywords) > 1 and not any(
+        p.has(Role.VERB, Role.RELATIVE, Role.WITH, Role.NOT) for p in keywords
+    )
+    if is_terse and _speaks_of_rules(phrases[0]) and _are_keywords(keywords):
+        yield Topic(keywords, range(offsets[1], offsets[-1]), is_a_guess=True)
+
+
+def _are_keywords(words: list[Phrase]) -> bool:
+    opens_on_a_noun = not (words[0].is_soft or words[0].meaning.values or is_adjective(words[0]))
+    return opens_on_a_noun and sum(map(_is_free_text, words)) > 1 and _is_a_topic(words, is_announced=False)
 
 
 def stands_alone(phrases: list[Phrase]) -> bool:

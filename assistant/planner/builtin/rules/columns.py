@@ -30,7 +30,11 @@ def bind_blanks(sentence: Sentence) -> None:
 def _denied_having(sentence: Sentence, at: int) -> int | None:
     words = sentence.gather(at, -1, having=has(Role.WITH), denial=has(Role.NOT))
     denies_having = words.get("denial", at) < words.get("having", -1)
-    return words.get("denial") if denies_having or sentence[at].has(Role.OWNS) else None
+    return (
+        words.get("denial")
+        if denies_having or (sentence[at].has(Role.OWNS) and not sentence[at].is_soft)
+        else None
+    )
 
 
 def bind_groups(sentence: Sentence) -> None:

@@ -50,6 +50,8 @@ def _can_narrow(sentence: Sentence, at: int) -> bool:
         between = sentence.phrases[at + 1 : subject.at]
         is_fronted = any(p.has(Role.PREPOSITION) for p in before) and any(p.has(Role.COMMA) for p in between)
         return is_fronted or all(phrase.has(Role.ARTICLE) for phrase in between)
+    if at == subject.at + 1 and sentence.language == "fr":
+        return True  # "mesures indicateurs"
     # In "risks and suppliers" the second kind is a second question.
     joints = (p for p in reversed(before) if p.has(Role.AND, Role.OR, Role.NOT, *_LINKING))
     joint = next(joints, None)

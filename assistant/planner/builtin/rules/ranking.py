@@ -114,7 +114,11 @@ def _take_limit(sentence: Sentence, at: int, target: Target) -> bool:
         return position < target.at and not any(p.has(Role.VERB, Role.WITH, Role.COMMA) for p in between)
 
     for position in sentence.free(_is_count):
-        if abs(position - at) == 1 or leads_to_target(position):
+        if (
+            abs(position - at) == 1
+            or leads_to_target(position)
+            or sentence.next_to(position, -1, has(Role.WHICH))
+        ):
             target.set("limit", int(sentence[position].meaning.number or 0))
             sentence.take(position)
             return True
