@@ -65,30 +65,44 @@ def _entries(language: str) -> Iterator[tuple[str, Meaning, bool]]:
                 yield from ((name, Meaning(values=[(column, value)]), False) for name in said[1:])
 
 
+def _phrases(language: str) -> list[str]:
+    data = grammar.load(language)
+    of_grammar = (phrase for table in ("roles", "time") for group in data[table].values() for phrase in group)
+    return [*(name for name, _, _ in _entries(language)), *of_grammar]
+
+
 @cache
 def known_words(language: str) -> dict[str, str]:
     """Each word of each phrase of one language, by its key."""
-    data = grammar.load(language)
-    phrases = [name for name, _, _ in _entries(language)]
-    phrases += [phrase for table in ("roles", "time") for group in data[table].values() for phrase in group]
-    return {key_of(word): word.lower() for phrase in reversed(phrases) for word in split(phrase)}
+    return {key_of(word): word.lower() for phrase in reversed(_phrases(language)) for word in split(phrase)}
+
+
+@cache
+def _known_phrases(language: str) -> frozenset[Keys]:
+    return frozenset(map(keys_of, _phrases(language)))
+
+
+def _spans(keys: Keys) -> Iterator[range]:
+    for start in range(len(keys)):
+        yield from (range(start, end + 1) for end in range(start, min(start + LONGEST_PHRASE, len(keys))))
 
 
 def detect_language(text: str, default: str = LANGUAGES[0]) -> str:
-    """The language that knows more of the words."""
+    """The language whose phrases cover more of the words."""
     keys = keys_of(text)
-    scores = {language: sum(key in known_words(language) for key in keys) for language in LANGUAGES}
-    return max(LANGUAGES, key=lambda language: (scores[language], language == default))
+
+    def covered(language: str) -> int:
+        known = _known_phrases(language)
+        return len({at for span in _spans(keys) if keys[span.start : span.stop] in known for at in span})
+
+    return max(LANGUAGES, key=lambda language: (covered(language), language == default))
 
 
 def says_a_status(text: str, kind: Kind) -> bool:
     keys, known = keys_of(text), lexicon(detect_language(text))
-    spans = (
-        keys[start : start + length] for start in range(len(keys)) for length in range(1, LONGEST_PHRASE + 1)
-    )
     return any(
         {Role.OPEN, Role.FINISHED}.intersection(meaning.roles)
         or any(column is kind.columns.get("status") for column, _ in meaning.values)
-        for span in spans
-        if (meaning := known.get(span))
+        for span in _spans(keys)
+        if (meaning := known.get(keys[span.start : span.stop]))
     )
