@@ -131,6 +131,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "assistant.api.errors.handle",
     "URL_FORMAT_OVERRIDE": None,
+    "UNICODE_JSON": False,  # an error may quote half a surrogate pair, which UTF-8 cannot hold
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "askgrc",

@@ -47,10 +47,13 @@ async def _run(threads: ThreadPoolExecutor, function: Callable[[], T]) -> T:
 
 async def wait_for(job: Job, *, first_result: bool = False, seconds: float | None = None) -> Job:
     """The job once it is over or, if asked, once it has a first result or `seconds` have passed."""
-    left = (job.deadline - timezone.now()).total_seconds()
+    # The poller sees a deadline pass. This limit is for when it cannot reach the database.
+    limit = (job.deadline - timezone.now()).total_seconds() + _PAUSE_AFTER_FAILURE
     poller = _pollers.setdefault(asyncio.get_running_loop(), _Poller())
     with suppress(TimeoutError):
-        await asyncio.wait_for(poller.watch(job.pk, first_result), min(left, seconds or left))
+        await asyncio.wait_for(
+            poller.watch(job.pk, first_result), limit if seconds is None else min(limit, seconds)
+        )
     return await in_thread(_reloaded, job)
 
 
