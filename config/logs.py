@@ -76,6 +76,8 @@ def _message(record: logging.LogRecord) -> str:
     arguments: Any = record.args
     if isinstance(arguments, tuple):
         arguments = tuple(map(_without_quotes, arguments))
+    elif arguments:
+        arguments = {name: _without_quotes(value) for name, value in arguments.items()}
     return str(_without_quotes(record.msg)) % arguments if arguments else str(_without_quotes(record.msg))
 
 

@@ -1,0 +1,38 @@
+"""The baseline: askgrc with no queue, where a plain view calls the engine. Its argument is a port."""
+
+# ruff: noqa: E402
+
+import os
+import sys
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+django.setup()
+
+from django.conf import settings
+from django.core.management import call_command
+from django.http import HttpResponse
+from django.urls import include, path
+from django.utils import timezone
+
+from assistant.engine.ask import ask
+from assistant.jobs.models import Job
+from assistant.planner.builtin.vocabulary import detect_language
+from assistant.planner.plan import Question
+from assistant.web.guards import SignedInRequest
+from assistant.web.views import palette
+
+
+def ask_inline(request: SignedInRequest) -> HttpResponse:
+    question = Question(text=request.POST["q"], language=detect_language(request.POST["q"]))
+    result = ask(request.user, question).model_dump()
+    unsaved = Job(request=question.model_dump(), result=result, state=Job.State.DONE, deadline=timezone.now())
+    return palette._state(request, unsaved)
+
+
+urlpatterns = [path("api/assistant/ask/", ask_inline), path("", include("config.urls"))]
+
+if __name__ == "__main__":
+    settings.ROOT_URLCONF = __name__
+    call_command("web", port=int(sys.argv[1]))
