@@ -1,6 +1,7 @@
 """The two calls to an askgrc server."""
 
 from contextlib import suppress
+from functools import cache
 from ipaddress import ip_address
 from typing import Any
 
@@ -11,6 +12,8 @@ from assistant.assist.errors import CannotAssist
 from assistant.assist.gating import SIGN_IN, Policy
 
 POLICY_SECONDS = 5
+
+_tls = cache(httpx.create_ssl_context)
 
 
 class Reply(BaseModel):
@@ -66,7 +69,7 @@ class Server:
         is_direct = self.url.scheme == "http" and _is_loopback(self.url.host)
         try:
             return httpx.request(
-                method, self.address + path, headers=bearer, trust_env=not is_direct, **options
+                method, self.address + path, headers=bearer, verify=_tls(), trust_env=not is_direct, **options
             )
         except httpx.ReadTimeout:
             raise CannotAssist(f"{self.address} did not answer in time.") from None
