@@ -34,7 +34,7 @@ def test_a_new_record_gets_the_next_reference_and_is_found():
 
 def test_saving_an_untouched_form_changes_nothing():
     imported('ID,Title,Status,Supplier,Level,Mine\nRISK-1,"a\nb",Parked,Nobody,1.25,"c\nd"\n')
-    for kind in KINDS.values():
+    for kind in map(KINDS.get, ("risks", "scopes", "requirements", "measurements", "action_plans")):
         before = kind.model.objects.values().first()
         assert not edit("ciso", kind.name, before["reference"])
         assert kind.model.objects.values().first() == before

@@ -9,7 +9,7 @@ import pytest
 from assistant.register.exchange import limits
 from assistant.register.models import Risk
 from tests.support.imports import counts, errors, imported, notes, record, workbook
-from tests.support.register import ROOT, run_command, tool
+from tests.support.register import ROOT, tool
 
 pytestmark = pytest.mark.django_db
 PUBLISHED = ROOT.parent / "shared" / "spreadsheets"
@@ -74,13 +74,29 @@ def test_every_error_is_reported_with_its_place_and_nothing_is_written():
         ["ID", "Title", "Impact", "Review date"],
         ["X-1", "Fine", 1],
         ["X-2", "b", "lots", "31/02/2027"],
-        ["X-1", "c", 2],
+        ["X-1", "c", "some"],
+        ["X-4", "d", 2],
+        ["X-5", "e", 2],
     ]
     report = imported(workbook(Risks=rows), name="book.xlsx")
-    assert errors(report) == [(3, "Impact", "lots"), (3, "Review date", "31/02/2027"), (4, "ID", "X-1")]
+    assert errors(report) == [
+        (3, "Impact", "lots"),
+        (3, "Review date", "31/02/2027"),
+        (4, "ID", "X-1"),
+        (4, "Impact", "some"),
+    ]
     assert {error["sheet"] for error in report["errors"]} == {"Risks"}
     assert report["errors"][2]["message"] == "Row 2 and row 4 both have it."
     assert not Risk.objects.filter(reference="X-1").exists()
+
+
+def test_a_templates_unused_rows_a_short_row_and_a_column_of_another_sort_are_reported():
+    report = imported(
+        "ID,Title,Review date,Score\nX-1,a,Yearly,1\nX-2,b,Yearly,2\nX-3,c,Monthly\nX-4,,,0\n,,,-\n"
+    )
+    assert counts(report) == (3, 0, 0)
+    for told in ("extra columns: 'Review date (extra)'", "were not read, row 4.", "empty, row 5, 6."):
+        assert told in notes(report)
 
 
 def test_a_long_title_is_imported_whole():
@@ -172,6 +188,8 @@ def test_a_file_past_the_limits_is_refused(monkeypatch):
         ("support_assets", "État", "En service", "status", "active"),
         ("action_plans", "% Complete", "60 %", "progress", 60),
         ("action_plans", "Statut", "Clôturée", "status", "closed"),
+        ("indicators", "Target", "≤ 30 days", "target", 30),
+        ("indicators", "Target", "1\u202f234", "target", 1234),
         ("indicators", "Cible", "1 234,5", "target", 1234.5),
     ],
 )
@@ -222,19 +240,12 @@ def test_a_mapping_is_changed_with_flags_and_remembered_once_imported():
         "ID,Gist,Status\nX-1,Fire,Parked\n",
         ["--map", "Gist=title", "--value", "status:Parked=accepted"],
     )
-    assert (
-        run_command("import", "--dry-run", *flags, _saved(content)) == "1 created, 0 updated, 0 unchanged\n"
-    )
+    assert counts(imported(content, "--dry-run", *flags)) == (1, 0, 0)
     assert imported(content, "--dry-run")["sheets"][0]["columns"][1]["column"] is None
     assert counts(imported(content, *flags)) == (1, 0, 0)
     assert counts(imported(content)) == (0, 0, 1)
     assert (record("risks", "X-1").title, record("risks", "X-1").status) == ("Fire", "accepted")
     assert errors(imported(content, "--map", "Gits=title")) == [(None, "", "Gits")]
-
-
-def _saved(content):
-    imported(content, "--dry-run")
-    return "risks.csv"
 
 
 def test_the_kind_is_guessed_only_where_it_is_clear():

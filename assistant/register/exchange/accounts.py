@@ -53,6 +53,13 @@ class Accounts:
             if account.person.pk and "scopes" in account.cells:
                 self._limit(account, scopes)
             self.report.count(account.is_new, account.is_changed)
+        changed = [
+            name for name, account in self.accounts.items() if account.is_changed and not account.is_new
+        ]
+        if changed:
+            self.report.notes.append(
+                _("Existing accounts that change: {names}.").format(names=", ".join(changed))
+            )
 
     def _refuse(self, account: _Account, column: str, message: str) -> None:
         value = account.cells.get(column, "")

@@ -13,8 +13,9 @@ from assistant.register.exchange.vocabulary import is_placeholder, terms, value_
 from assistant.register.kinds import KINDS, Column, Type
 from assistant.register.text import name_key
 
-_NUMBERED_WORD = re.compile(r"(\d+)\s*[-–.:=(/ ]\s*([^\d]+|\d+)|([^\d]+?)\s*[-–:=( ]\s*(\d+)\)?")
+_NUMBERED_WORD = re.compile(r"(\d+)\s*[-–.:=(/ ]\s*([^\d]+|\d+)|([^\d]+?)\s*[-–:=(]\s*(\d+)\)?")
 _RANGE = re.compile(r"(\d+)\s*(?:-|–|to|à)\s*(\d+)")
+_BOUND = re.compile(r"[<>≤≥=\s]*(\d+(?:[.,]\d\d?)?)\s*(?:%|[^\W\d]{2,}\D*|[hdj])?")
 _TIER = re.compile(r"(?:tier|rang) ?(\d)")
 
 TYPED = (Type.CHOICE, Type.NUMBER, Type.DATE)
@@ -154,7 +155,9 @@ def _is_word(column: Column, text: str) -> bool:
 
 
 def _on_scale(column: Column, text: str) -> float | None:
-    """`Likely`, `4 - Likely`, `High (16)` or `4/5`."""
+    """`Likely`, `4 - Likely`, `High (16)` or `4/5`, and the likes of `≤ 30 days` for a target."""
+    if column.name == "target" and (bound := _BOUND.fullmatch(text)):
+        return float(bound[1].replace(",", "."))
     is_score = vocabulary.scale(column) or column.name == "level"
     found = _NUMBERED_WORD.fullmatch(text) if is_score else None
     if found and ("/" in text or not (found[2] or "").isdigit()):

@@ -74,7 +74,8 @@ class Changes:
         elif reading.is_interpreted and text not in remarks.interpreted[column]:
             shown = column.value_label(reading.value) if column.values else str(reading.value)
             remarks.interpreted[column][text] = shown.removesuffix(".0")
-        if column.type is not Type.CHOICE and (reading.is_interpreted or not reading.is_known):
+        is_reworded = reading.is_interpreted and column.type is Type.NUMBER
+        if is_reworded or not (reading.is_known or column.type is Type.CHOICE):
             typed[column.name] = str(text)
         return {column.name: reading.value}
 

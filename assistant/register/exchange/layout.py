@@ -58,6 +58,13 @@ def find_layout(sheet: Sheet) -> Layout:
     ]
     width = len(headings) if sheet.delimiter else max(len(cells) for _number, cells in sheet.rows[start:])
     notes = [note.format(rows=some(numbers)) for note, numbers in skipped.items() if numbers]
+    named = max(position for position, heading in enumerate(headings, 1) if heading)
+    if sheet.delimiter and (short := [number for number, cells in rows if len(cells) < named]):
+        notes.append(
+            _("Fewer cells than the header, so the last columns were not read, row {rows}.").format(
+                rows=some(short)
+            )
+        )
     return Layout(sheet, _distinct([*headings, *[""] * (width - len(headings))]), rows, notes, problems)
 
 

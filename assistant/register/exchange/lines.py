@@ -53,6 +53,12 @@ class Line:
         problem = self.source.table.problem(message, self.number, column, self.text(column))
         self.source.report.errors.append(problem)
 
+    def check_cells(self) -> None:
+        """For a row that goes no further, so that one report has all of a file's errors."""
+        for column in self.source.cells.readings:
+            if error := self.source.cells.read(column, self.text(column.name)).error:
+                self.refuse(column.name, error)
+
     def remark(self, message: str, column: str = "") -> None:
         self.source.remarks.add(message, self.number, column)
 
@@ -74,18 +80,23 @@ class Identifier:
 
     def lines(self, source: Source) -> Iterator[Line]:
         for number, texts in source.table.rows:
-            line = Line(source, number, texts)
+            line, errors = Line(source, number, texts), len(source.report.errors)
             if not self._is_readable(line):
                 continue
-            line.reference = line.text("reference") or self._derive(line)
-            if not line.reference:
-                continue
-            if (first := self._first.setdefault(line.reference, line)) is line:
+            if self._identify(line):
                 yield line
-            else:
-                column = "reference" if line.text("reference") else "number"
-                rows = {"first": first.place(line), "second": number}
-                line.refuse(column, _("Row {first} and row {second} both have it.").format(**rows))
+            elif len(source.report.errors) > errors:
+                line.check_cells()
+
+    def _identify(self, line: Line) -> bool:
+        line.reference = line.text("reference") or self._derive(line)
+        if not line.reference:
+            return False
+        if (first := self._first.setdefault(line.reference, line)) is not line:
+            column = "reference" if line.text("reference") else "number"
+            rows = {"first": first.place(line), "second": line.number}
+            line.refuse(column, _("Row {first} and row {second} both have it.").format(**rows))
+        return first is line
 
     def _is_readable(self, line: Line) -> bool:
         errors = len(line.source.report.errors)
@@ -152,5 +163,8 @@ def title_of(line: Line) -> str:
 
 
 def is_blank(line: Line) -> bool:
-    """A template's unused row: at most a reference, and formulas that give zero."""
-    return all(text in ("", "0", "0%") for name, text in line.given().items() if name != "reference")
+    """A template's unused row: at most a reference, and formulas that have nothing to work on."""
+    texts = (
+        text for name, text in zip(line.source.table.header, line.texts, strict=False) if name != "reference"
+    )
+    return all(text in ("", "0", "0%", "-", "--", "#N/A", "#DIV/0!", "#VALUE!") for text in texts)

@@ -164,7 +164,7 @@ def _header(layout: Layout, kind: str, matched: dict[str, str]) -> list[str]:
     header: list[str] = []
     for heading in layout.header:
         is_clash = heading in taken or heading in header
-        own = unused(heading, {*taken, *layout.header, *header}) if is_clash else heading
+        own = unused(f"{heading} (extra)", {*taken, *layout.header, *header}) if is_clash else heading
         name = matched.get(heading)
         header.append(name if name and name not in header else own)
     return header

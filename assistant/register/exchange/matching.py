@@ -12,6 +12,8 @@ from assistant.register.kinds import Column, Kind, Type
 
 _ROWS_SAMPLED = 500
 _WORDS_IN_A_VALUE = 3
+_ENOUGH_TO_TELL = 3
+"""With this many texts and no date or number among them, it is another column, and not mistyped."""
 
 IsKnown = Callable[[Kind, str], bool]
 """Whether a text names a record of a kind."""
@@ -78,6 +80,8 @@ def _is_borne_out(column: Column, rank: Rank, heading: str, texts: list[str], is
         return True
     share = _share(column, heading, texts)
     is_short = all(len(text.split()) <= _WORDS_IN_A_VALUE for text in texts)
+    if column.type is not Type.CHOICE and not share and len(texts) >= _ENOUGH_TO_TELL:
+        return False
     if column.type is Type.NUMBER:
         # A level in words is a priority.
         return share >= 0.5 or (rank is Rank.LABEL and is_short and column.name != "level")

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from graphlib import TopologicalSorter
+from operator import attrgetter
 from typing import Any
+from uuid import uuid4
 
 from django.utils.translation import gettext as _
 
@@ -78,6 +80,8 @@ class Plan:
         for start in range(0, len(lines), _BATCH):
             references = [str(line.reference) for line in lines[start : start + _BATCH]]
             stored |= {r.reference: r for r in kind.model.objects.filter(reference__in=references).order_by()}
+        # Ids in order fill their index page by page, which keeps a large write linear.
+        ids = iter(sorted((uuid4() for _line in range(len(lines) - len(stored))), key=attrgetter("int")))
         for line in lines:
             if record := stored.get(line.reference):
                 if self.reach is None or record.pk in self.directory[kind].by_id:
@@ -87,7 +91,7 @@ class Plan:
             elif not line.source.table.is_strict and len(line.source.positions) > 1 and is_blank(line):
                 line.remark(_("Skipped as empty, row {rows}."))
             else:
-                line.record = kind.model(reference=str(line.reference))
+                line.record = kind.model(id=next(ids), reference=str(line.reference))
         return [line for line in lines if line.record]
 
     def _change(self, line: Line) -> bool:

@@ -48,7 +48,7 @@ class Remarks:
     def tell(self, report: Report) -> None:
         table = self.table
         for (message, name), rows in self.rows.items():
-            report.notes.append(table.note(message.format(rows=some(rows)), name))
+            report.notes.append(table.note(message.format(rows=some(sorted(rows))), name))
         for column, values in self.interpreted.items():
             pairs = [f"{quoted(text)} → {value}" for text, value in values.items()]
             message = _("Read as follows: {pairs}.").format(pairs=some(pairs, _VALUES_LISTED))

@@ -55,6 +55,7 @@ def import_job(request: SignedInRequest, job_id: UUID) -> HttpResponse:
     if job.state != Job.State.DONE:
         return render(request, "imports/waiting.html", context | _progress(job))
     context["report"] = report = job.result or {}
+    context["notes"] = [note.removeprefix(context["name"]).lstrip(":, ") for note in report["notes"]]
     if not job.request["dry_run"] and not report["errors"]:
         names = [sheet["kind"] for sheet in report["sheets"]] or ["frameworks", "requirements"]
         context["kinds"] = [kind for kind in KINDS.values() if kind.name in names]

@@ -1,0 +1,94 @@
+"""The Import page and its jobs."""
+
+import json
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from assistant.jobs import queue
+from assistant.jobs.imports import run_import
+from assistant.jobs.models import Job, claimed
+from assistant.register.exchange.models import Upload
+from assistant.register.models import Person, Risk
+from config import home
+from tests.support.frameworks import catalog, control
+from tests.support.imports import imported, notes
+from tests.support.register import signed_in
+from worker.tasks.housekeeping import purge
+
+RISKS = "ID,Title\nX-1,Fire\n"
+
+
+@pytest.fixture
+def ciso(db, monkeypatch):
+    """Its jobs wait until the test runs them."""
+    monkeypatch.setattr(queue, "send", lambda *args, **options: None)
+    return signed_in("ciso")
+
+
+def work(response):
+    run_import(response.url.split("/")[-2])
+    return response.url
+
+
+def previewed(client, content=RISKS, name="risks.csv"):
+    return work(client.post("/import/", {"file": SimpleUploadedFile(name, content.encode())}))
+
+
+def test_a_framework_is_previewed_then_imported_and_its_upload_deleted(ciso):
+    preview = previewed(ciso, json.dumps(catalog(control("a"), control("b"))), "acme.json")
+    assert "<strong>3</strong> to create" in ciso.get(preview).text
+    assert "Imported: 3 created" in ciso.get(work(ciso.post(preview, {"action": "import"}))).text
+    assert not Upload.objects.exists()
+
+
+def test_only_what_was_previewed_is_imported_and_the_choices_are_remembered(ciso):
+    content = "ID,Gist\nX-1,Fire\n"
+    first = previewed(ciso, content, "mine.csv")
+    assert "not clear what this file holds" in ciso.get(first).text
+    second = work(ciso.post(first, {"action": "preview", "kind-0": "risks"}))
+    third = work(ciso.post(second, {"action": "import", "column-0-1": "title"}))
+    assert not Risk.objects.filter(reference="X-1").exists()
+    work(ciso.post(third, {"action": "import"}))
+    assert Risk.objects.get(reference="X-1").title == "Fire"
+    assert "<strong>1</strong> unchanged" in ciso.get(previewed(ciso, content, "mine.csv")).text
+
+
+def test_a_preview_is_private_and_rights_are_checked_again_by_the_worker(ciso):
+    preview = previewed(ciso)
+    assert signed_in("admin").get(preview).status_code == 404
+    assert signed_in("auditor").get("/import/").status_code == 403
+    queued = ciso.post(preview, {"action": "import"})
+    Person.objects.filter(username="ciso").update(role="auditor")
+    work(queued)
+    assert not Risk.objects.filter(reference="X-1").exists()
+
+
+def test_a_job_that_is_given_up_on_while_it_runs_writes_nothing(ciso):
+    def expire(**_):
+        Job.objects.update(deadline=timezone.now())
+
+    queued = ciso.post(previewed(ciso), {"action": "import"})
+    assert "no worker is running" in ciso.get(queued.url).text
+    claimed.connect(expire)
+    page = work(queued)
+    claimed.disconnect(expire)
+    assert "Nothing was imported" in ciso.get(page).text
+    assert not Risk.objects.filter(reference="X-1").exists()
+
+
+def test_an_abandoned_upload_is_purged(ciso):
+    preview = previewed(ciso)
+    Upload.objects.update(created=timezone.now() - timedelta(hours=2))
+    purge()
+    assert "no longer kept" in ciso.post(preview, {"action": "import"}, follow=True).text
+
+
+def test_importing_into_the_demo_says_that_it_is_classed_as_synthetic(ciso, settings, tmp_path):
+    assert "synthetic" not in notes(imported(RISKS))
+    settings.HOME = tmp_path
+    home.mark_as_demo(tmp_path)
+    assert "classed as synthetic" in notes(imported(RISKS))
+    assert "classed as synthetic" in ciso.get("/import/").text
