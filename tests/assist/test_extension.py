@@ -1,10 +1,13 @@
 """The extension's calls under Node.js, and the whole of it in code-server where that is on the PATH."""
 
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -84,7 +87,10 @@ def editor(central, workstation, browser, tmp_path):
         subprocess.run([*command, "--install-extension", EXTENSION / "askgrc.vsix"], check=True)
         port = free_port()
         offline = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"]
-        with running([*command, *offline, "--auth=none", f"--bind-addr=127.0.0.1:{port}", folder], port):
+        serving = [*command, *offline, "--auth=none", f"--bind-addr=127.0.0.1:{port}", folder]
+        with running(serving, port, start_new_session=True) as launcher, ExitStack() as at_the_end:
+            # Some builds start through a script that passes no signal on.
+            at_the_end.callback(os.killpg, launcher.pid, signal.SIGTERM)
             page = browser.new_page()
             page.route(
                 lambda url: not url.startswith(f"http://127.0.0.1:{port}/"), lambda route: route.abort()
