@@ -1,5 +1,6 @@
 """The `askgrc` command: Django's management commands, with hyphens allowed in their names."""
 
+import gc
 import json
 import os
 import sys
@@ -12,6 +13,7 @@ from config import env, home
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Start-up makes many objects and frees few. Servers set it back.
     name, *arguments = sys.argv[1:] or ["--help"]
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.workstation" if name == "assist" else "config.settings"
     if name == "--version":

@@ -1,5 +1,6 @@
 """What the commands that start a server share."""
 
+import gc
 import os
 import signal
 import threading
@@ -29,6 +30,16 @@ class ServerCommand(command.Command):
             raise CommandError(problem + ("" if policy.environment else _FIRST_STEP))
         become_a_server()
         return super().execute(*args, **options)
+
+    def check(self, *args: Any, **options: Any) -> None:
+        super().check(*args, **options)
+        settle_memory()  # The checks have loaded every module.
+
+
+def settle_memory() -> None:
+    """Otherwise each full collection goes through all that is loaded, and stalls every thread meanwhile."""
+    gc.freeze()
+    gc.set_threshold(2000)
 
 
 def become_a_server() -> None:

@@ -16,6 +16,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
 from assistant.jobs.models import Job
+from assistant.jobs.turns import turn
 from assistant.jobs.waiting import in_thread, wait_for
 
 Message = MutableMapping[str, Any]
@@ -54,7 +55,9 @@ def reply_when_ready(
     wait = partial(wait_for, job, first_result=first_result, seconds=seconds)
 
     async def final_reply() -> HttpResponse:
-        return await in_thread(build, await wait())
+        ready = await wait()
+        async with turn():
+            return await in_thread(build, ready)
 
     if not (hold := getattr(request, "scope", {}).get(_HOLD)):
         # Under WSGI, as with `runserver`, there is only the request's thread to wait on.

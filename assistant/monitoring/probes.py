@@ -1,4 +1,4 @@
-"""Answered before any other middleware: a probe has no session, no TLS and often no known host name."""
+"""Answered by a middleware and not a view, since a probe has no session and often no known host name."""
 
 from collections.abc import Callable
 

@@ -25,6 +25,13 @@ def protective_headers(
     return middleware
 
 
+def on_one_thread(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Being last and not async, it makes Django run the others in one go, not change threads for each."""
+    return lambda request: get_response(request)
+
+
 class SignInRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         # HTMX would follow a redirect, and put the sign-in page inside the palette.

@@ -24,14 +24,14 @@ def main() -> int:
         "ASKGRC_QUEUE_LIMIT": QUEUE_LIMIT,
     }
     settings = {name: str(value) for name, value in limits.items()}
-    failures = 0
+    failures, rated = 0, set[str]()
     with FakeProvider() as provider, Stack(**provider.settings(), **settings) as stack:
         provider.plan = PLAN
         stack.up(*DAEMONS)
         people = sign_in(stack, 4)
         assert people[0].ask().follow().outcome == "answered", "askgrc does not answer before any fault"
         for name in names:
-            scene, began = Scene(stack, provider, people), time.monotonic()
+            scene, began = Scene(stack, provider, people, rated), time.monotonic()
             try:
                 DRILLS[name](scene)
                 verdict = f"ok    {name}: {scene.check_promises()}"
@@ -42,6 +42,7 @@ def main() -> int:
                 print(*logs, traceback.format_exc(), sep="\n", file=sys.stderr)
                 verdict = f"FAIL  {name}"
             print(f"{verdict} ({time.monotonic() - began:.0f} s)", flush=True)
+    print(f"{len(provider.requests)} requests audited, {len(rated)} ratings kept, {failures} failures")
     return 1 if failures else 0
 
 

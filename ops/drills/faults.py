@@ -5,6 +5,7 @@ import socket
 import time
 from base64 import b64encode
 from collections.abc import Callable
+from concurrent.futures import wait
 from typing import Any
 
 from celery import Celery
@@ -196,7 +197,7 @@ def _provider_misbehaves(scene: Scene, reply: Reply, *outcomes: str) -> None:
         planned = scene.ask(6)
         scene.expect(unplanned, *outcomes)
         scene.expect(planned, "answered")
-        assert all("RISK-1" in each.page.text for each in planned)
+        assert all(each.has_cards for each in planned)
         assert max(each.seconds for each in unplanned + planned) < TIMEOUT + 5, "a call outlived its limit"
     finally:
         scene.provider.plan, scene.provider.summary = plan, summary
@@ -225,21 +226,25 @@ def provider_sends_garbage(scene: Scene) -> None:
 
 @drill
 def queue_full(scene: Scene) -> None:
-    scene.stack["worker"].stop()
+    scene.stack["worker"].process.send_signal(signal.SIGSTOP)
     try:
         waiting, refused = scene.ask(QUEUE_LIMIT), scene.ask(5)
         assert all(not each.job and "too many questions" in each.page.text for each in refused)
     finally:
-        scene.stack["worker"].start()
+        scene.stack["worker"].process.send_signal(signal.SIGCONT)
     scene.expect(waiting, "answered")
 
 
 @drill
 def backup_restored(scene: Scene) -> None:
     """The commands of docs/operations.md."""
-    stack, tables = scene.stack, ("register_risk", "register_person", "policy_auditentry")
+    stack, tables = (
+        scene.stack,
+        ("register_risk", "register_person", "policy_auditentry", "feedback_assistantfeedback"),
+    )
     url, dump = stack.env("web")["DATABASE_URL"], str(stack.folder / "askgrc.dump")
     scene.expect(scene.ask(3), "answered")
+    wait(scene.flights)
     before = [stack.rows(f"SELECT * FROM {table} ORDER BY id") for table in tables]
     stack.run("-Fc", "--exclude-table-data=jobs_*", "-f", dump, url, program="pg_dump")
     for name in DAEMONS:

@@ -25,6 +25,8 @@ class Scene:
     stack: Stack
     provider: FakeProvider
     people: list[Person]
+    rated: set[str]
+    """The answers rated in all drills so far."""
     calls_allowed: int = 1
     """Planning requests for one question. More than one only where the provider asks for a retry."""
     flights: list[Future[Asking]] = field(default_factory=list)
@@ -36,8 +38,13 @@ class Scene:
             lambda number: self.people[number % len(self.people)].ask(f"Which risks are {MARK} {number}?"),
             [next(_numbers) for _ in range(questions)],
         )
-        self.flights += [self.browsers.submit(each.follow, DEADLINE + 10) for each in asked]
+        self.flights += [self.browsers.submit(self._follow_and_rate, each) for each in asked]
         return asked
+
+    def _follow_and_rate(self, asking: Asking) -> Asking:
+        if asking.follow(DEADLINE + 10).outcome == "answered" and asking.rate():
+            self.rated.add(asking.job)
+        return asking
 
     def ask_until_the_provider_has_them(self, questions: int) -> list[Asking]:
         """The provider holds its replies until `provider.released` is set."""
@@ -72,6 +79,8 @@ class Scene:
             wait_for(lambda name=name: self.stack.is_healthy(name))
         [(audited,)] = self.stack.rows("SELECT count(*) FROM policy_auditentry")
         assert audited >= len(self.provider.requests), "a request to the provider has no audit row"
+        kept = self.stack.rows("SELECT answer_id::text FROM feedback_assistantfeedback")
+        assert self.rated <= {job for (job,) in kept}, "a rating was lost"
 
         outcomes = Counter(each.outcome if each.job else "refused" for each in asked)
         told = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common())

@@ -50,6 +50,7 @@ class Asking:
     page: Page
     ended: float = 0
     failed_polls: int = 0
+    has_cards: bool = False
 
     @property
     def job(self) -> str:
@@ -74,11 +75,17 @@ class Asking:
             page = self.person.request("GET", address)
             if page.status == 200:
                 self.page = page
+                self.has_cards |= 'class="card"' in page.text
             else:
                 self.failed_polls += page.status != 204
                 time.sleep(0.1 if page.status == 204 else 1)
         self.ended = time.monotonic()
         return self
+
+    def rate(self) -> bool:
+        """Whether the server said that it kept the rating."""
+        form = urlencode({"answer_id": self.job, "rating": "up"})
+        return self.person.request("POST", "/api/assistant/feedback/", form).status == 200
 
 
 class Person:
@@ -103,9 +110,10 @@ class Person:
         except (OSError, http.client.HTTPException):
             return Page(0, "")
 
-    def ask(self, text: str = QUESTION, path: str = "/api/assistant/ask/") -> Asking:
+    def ask(self, text: str = QUESTION) -> Asking:
         began = time.monotonic()
-        return Asking(self, text, began, self.request("POST", path, urlencode({"q": text})))
+        page = self.request("POST", "/api/assistant/ask/", urlencode({"q": text}))
+        return Asking(self, text, began, page, has_cards='class="card"' in page.text)
 
 
 def sign_in(stack: Stack, count: int) -> list[Person]:

@@ -108,3 +108,15 @@ def test_an_old_job_cannot_be_read_and_is_purged():
     assert read(client, old).status_code == 404
     purge()
     assert list(Job.objects.all()) == [recent]
+
+
+def test_a_browser_that_has_the_cards_is_sent_only_the_sentence():
+    client = signed_in("ciso")
+    post(client)
+    job = Job.objects.get()
+    run_task(str(job.pk))
+    whole, rest = (
+        client.get(f"/api/assistant/answers/{job.pk}/?seen={seen}").text for seen in ("waiting", "cards")
+    )
+    assert ('class="card"' in whole, 'class="card"' in rest) == (True, False)
+    assert all(f'id="results-{job.pk}" hx-preserve' in page and "7 risks" in page for page in (whole, rest))

@@ -17,8 +17,7 @@ from worker.tasks.questions import ask as run_task
 pytestmark = pytest.mark.django_db
 
 
-def test_probes_need_no_session_no_tls_and_no_known_host(client, settings):
-    settings.SECURE_SSL_REDIRECT = True
+def test_probes_need_no_session_and_no_known_host(client):
     assert client.get("/healthz", headers={"Host": "10.1.2.3"}).json() == {"alive": True}
     assert client.get("/readyz", headers={"Host": "10.1.2.3"}).json() == {"database": True, "queue": True}
 

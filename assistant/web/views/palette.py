@@ -102,7 +102,7 @@ def poll(request: SignedInRequest, job_id: UUID) -> HttpResponse:
     seen = request.GET.get("seen")
 
     def news(job: Job) -> HttpResponse:
-        return HttpResponse(status=204) if seen == _stage(job) else _state(request, job)
+        return HttpResponse(status=204) if seen == _stage(job) else _state(request, job, seen == "cards")
 
     if job.is_over or seen != _stage(job):
         return news(job)
@@ -113,11 +113,12 @@ def _stage(job: Job) -> str:
     return "over" if job.is_over else "cards" if job.result else "waiting"
 
 
-def _state(request: SignedInRequest, job: Job) -> HttpResponse:
+def _state(request: SignedInRequest, job: Job, has_cards: bool = False) -> HttpResponse:
+    """A browser that has the cards keeps them as they are, with their focus and any open menu."""
     answer, question = answer_of(job), question_of(job)
     context: dict[str, Any] = {"job": job, "stage": _stage(job), "question": question, "answer": answer}
     with override(question.language):
-        context["sections"] = sections(request.user, answer) if answer else []
+        context["sections"] = sections(request.user, answer) if answer and not has_cards else []
         return render(request, "palette/answer.html", context)
 
 

@@ -40,7 +40,7 @@ def p95(values: Sequence[float]) -> float:
 
 def is_whole(asking: Asking) -> bool:
     """Cards and the model's sentence, with no failed request on the way."""
-    return asking.outcome == "answered" and "tag ai" in asking.page.text and not asking.failed_polls
+    return asking.has_cards and "tag ai" in asking.page.text and not asking.failed_polls
 
 
 def seconds_to_answer(person: Person) -> float:

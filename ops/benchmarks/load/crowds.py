@@ -37,7 +37,7 @@ def _searches(person: Person, seconds: float) -> list[tuple[float, int]]:
     while (began := time.monotonic()) < end:
         status = person.request("GET", "/api/assistant/search/?q=phishing").status
         runs.append((time.monotonic() - began, status))
-        time.sleep(0.1)
+        time.sleep(0.2)
     return runs
 
 

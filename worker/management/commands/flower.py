@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from assistant import command
 from config import env
 from worker.celery import app
-from worker.serving import add_address, become_a_server
+from worker.serving import add_address, become_a_server, settle_memory
 
 USER = "flower"
 _TASKS_KEPT = 5000
@@ -35,5 +35,6 @@ class Command(command.Command):
             del os.environ[name]
         os.environ["FLOWER_BASIC_AUTH"] = f"{USER}:{password}"
         become_a_server()
+        settle_memory()
         options = [f"--address={host}", f"--port={port}", "--read_only", f"--max_tasks={_TASKS_KEPT}"]
         app.start(["--quiet", "flower", *options, "--purge_offline_workers=3600", "--logging=none"])
