@@ -30,6 +30,11 @@ class ClientAdmin(admin.ModelAdmin):
     list_display = ["name", "client_id", "client_type", "redirect_uris", "registration_source"]
     fields = ["name", "client_id", "client_type", "client_secret", "redirect_uris"]
 
+    def get_form(self, *arguments: Any, **options: Any) -> Any:
+        form = super().get_form(*arguments, **options)
+        form.base_fields["name"].required = form.base_fields["redirect_uris"].required = True
+        return form
+
     def save_model(self, request: HttpRequest, client: Application, form: Any, change: bool) -> None:
         client.authorization_grant_type = Application.GRANT_AUTHORIZATION_CODE
         client.save()
