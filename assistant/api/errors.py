@@ -3,8 +3,10 @@
 from typing import Any
 
 import pydantic
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
-from django.http import Http404
+from django.http import Http404, HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
@@ -16,6 +18,13 @@ class Problem(pydantic.BaseModel):
 
 class InvalidInput(Problem):
     errors: dict[str, list[str]] = {}
+
+
+@csrf_exempt
+@login_not_required
+def not_found(request: HttpRequest, rest: str) -> JsonResponse:
+    """For an address that matches no route, such as one with a malformed id."""
+    return JsonResponse({"detail": exceptions.NotFound().detail, "code": "not_found"}, status=404)
 
 
 def handle(error: Exception, context: Any) -> Response | None:

@@ -37,6 +37,7 @@ class Pages(PageNumberPagination):
 class FeedbackViewSet(GenericViewSet):
     queryset = AssistantFeedback.objects.none()
     pagination_class = Pages
+    metadata_class = None
     lookup_value_converter = "uuid"
 
     @property

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from assistant.api import admin, schema
+from assistant.api import admin, errors, schema
 from assistant.api.answers import AnswerView, AskView
 from assistant.api.chat import ChatView
 from assistant.api.feedback import FeedbackViewSet
@@ -18,6 +18,7 @@ urlpatterns = [
     path("api/v1/assistant/ask/", AskView.as_view(), name="api-ask"),
     path("api/v1/assistant/answers/<uuid:answer_id>/", AnswerView.as_view(), name="api-answer"),
     path("api/v1/assistant/", include(_router.urls)),
+    path("api/v1/assistant/<path:rest>/", errors.not_found),
     path("api/v1/schema/", schema.schema, name="api-schema"),
     path("api/v1/docs/", schema.documentation, name="api-docs"),
     path("", include("assistant.api.oauth_urls")),

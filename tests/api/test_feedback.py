@@ -96,6 +96,12 @@ def test_anyone_rates_but_only_reviewers_read():
     assert questions() == ["frameworks"]
 
 
+def test_a_malformed_id_or_another_method_gets_a_json_error():
+    client = signed_in("ciso")
+    assert client.post(f"{API}7/resolve/").json()["code"] == "not_found"
+    assert client.options(API).json()["code"] == client.delete(API).json()["code"] == "method_not_allowed"
+
+
 def test_filters():
     old = rated("suppliers", rating="up", comment="Très bien")
     rated("frameworks")
