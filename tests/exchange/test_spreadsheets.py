@@ -190,6 +190,9 @@ def test_a_file_past_the_limits_is_refused(monkeypatch):
         ("action_plans", "Statut", "Clôturée", "status", "closed"),
         ("indicators", "Target", "≤ 30 days", "target", 30),
         ("indicators", "Target", "1\u202f234", "target", 1234),
+        ("risks", "Gravité", "G3", "impact", 3),
+        ("risks", "Current status", "Parked", "status", "Parked"),
+        ("action_plans", "Avancement", "Annulé", "status", "cancelled"),
         ("indicators", "Cible", "1 234,5", "target", 1234.5),
     ],
 )
@@ -246,6 +249,12 @@ def test_a_mapping_is_changed_with_flags_and_remembered_once_imported():
     assert counts(imported(content)) == (0, 0, 1)
     assert (record("risks", "X-1").title, record("risks", "X-1").status) == ("Fire", "accepted")
     assert errors(imported(content, "--map", "Gits=title")) == [(None, "", "Gits")]
+
+
+@pytest.mark.parametrize("header", ["Control,Control name", "Finding ID,Weakness name"])
+def test_a_key_and_a_title_are_found_under_unusual_headings(header):
+    imported(f"{header}\nX.5.1,Policies\n", "--kind", "requirements")
+    assert record("requirements", "X.5.1").title == "Policies"
 
 
 def test_the_kind_is_guessed_only_where_it_is_clear():

@@ -162,6 +162,8 @@ def _on_scale(column: Column, text: str) -> float | None:
     found = _NUMBERED_WORD.fullmatch(text) if is_score else None
     if found and ("/" in text or not (found[2] or "").isdigit()):
         return float(found[1] or found[4])
+    if vocabulary.scale(column) and re.fullmatch(r"[A-Z][1-9]", text):  # EBIOS writes G3 and V2.
+        return float(text[1])
     number = vocabulary.scale(column).get(value_key(text))
     return None if number is None else float(number)
 

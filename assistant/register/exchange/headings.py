@@ -32,12 +32,17 @@ class Rank(IntEnum):
 def candidates(kind: Kind, heading: str) -> dict[str, Rank]:
     if heading in kind.columns:
         return {heading: Rank.NAME}
-    if is_translation(heading) or is_as_typed(heading) or len(heading) > _LONGEST_HEADING:
+    if is_kept(heading) or len(heading) > _LONGEST_HEADING:
         return {}
     found: dict[str, Rank] = {}
     for name, rank in _matches(kind, heading):
         found[name] = min(rank, found.get(name, rank))
     return found
+
+
+def is_kept(heading: str) -> bool:
+    """One of askgrc's own extra columns."""
+    return is_translation(heading) or is_as_typed(heading)
 
 
 def _matches(kind: Kind, heading: str) -> Iterator[tuple[str, Rank]]:
@@ -47,7 +52,7 @@ def _matches(kind: Kind, heading: str) -> Iterator[tuple[str, Rank]]:
     spoken = terms(_ASIDE.sub(" ", re.sub(r"(?<=\w) ?#", " no", heading)))
     plain = tuple(word for word in spoken if (word,) not in vocabulary.listed("qualifiers"))
     for name, rank in _named(kind, plain):
-        yield name, rank if plain == spoken else max(rank, Rank.SYNONYM)
+        yield name, rank if plain == spoken else max(rank, Rank.OF_THE_KIND)
     for phrase in vocabulary.kind_phrases(kind):
         if (rest := _without(plain, phrase)) is None:
             continue
@@ -56,7 +61,7 @@ def _matches(kind: Kind, heading: str) -> Iterator[tuple[str, Rank]]:
                 is_key = name == "reference" or rank is Rank.LABEL
                 yield name, Rank.OF_THE_KIND if is_key else max(rank, Rank.SYNONYM)
         elif plain == spoken:
-            yield from (("title", Rank.THE_KIND), ("description", Rank.LOOSE))
+            yield from (("title", Rank.THE_KIND), ("reference", Rank.THE_KIND), ("description", Rank.LOOSE))
         elif kind.rank:  # "Current risk"
             yield from ((name, Rank.SYNONYM) for name in (kind.rank, "priority") if name in kind.columns)
 

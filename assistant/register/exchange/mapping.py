@@ -12,16 +12,14 @@ from assistant.register.exchange import accounts, cells, vocabulary
 from assistant.register.exchange.choices import SKIP, Choices, SheetChoices
 from assistant.register.exchange.directory import Directory
 from assistant.register.exchange.guessing import kinds_of
-from assistant.register.exchange.headings import people_column
+from assistant.register.exchange.headings import is_kept, people_column
 from assistant.register.exchange.layout import Layout, find_layout, unused
 from assistant.register.exchange.matching import match_columns
 from assistant.register.exchange.models import RememberedMapping
 from assistant.register.exchange.report import Report
 from assistant.register.exchange.tables import PEOPLE, Problem, Sheet, Table, column_texts, quoted, some
-from assistant.register.extras import is_as_typed
 from assistant.register.kinds import KINDS, Kind, Type
 from assistant.register.models import Person
-from assistant.register.translations import is_translation
 
 _SAMPLES, _SAMPLE_LENGTH = 3, 60
 _VALUES_OFFERED = 25
@@ -179,9 +177,7 @@ def _can_name(table: Table) -> bool:
 
 
 def _extras(table: Table, names: Any) -> list[str]:
-    extras = [
-        name for name in table.header if not (name in names or is_translation(name) or is_as_typed(name))
-    ]
+    extras = [name for name in table.header if not (name in names or is_kept(name))]
     if table.kind == PEOPLE or not (filled := [quoted(name) for name in extras if table.texts(name)]):
         return []
     return [_("Kept as extra columns: {columns}.").format(columns=some(filled, _VALUES_OFFERED))]
