@@ -33,11 +33,16 @@ def main() -> None:
         sys.exit(str(error))
 
 
-def _overview() -> str:
+def own_commands() -> dict[str, str]:
     ours = {name: app for name, app in get_commands().items() if app.startswith(("assistant", "worker"))}
-    lines = [f"  {name:24}{load_command_class(app, name).help}" for name, app in sorted(ours.items())]
-    return "\n".join(
-        ["usage: askgrc COMMAND [--help]", "", *lines, "", "Django's commands work too: migrate, check…"]
+    spelt = {"ai_policy": "ai-policy"}
+    return {spelt.get(name, name): load_command_class(app, name).help for name, app in sorted(ours.items())}
+
+
+def _overview() -> str:
+    lines = "".join(f"  {name:24}{text}\n" for name, text in own_commands().items())
+    return (
+        f"usage: askgrc COMMAND [--help]\n\n{lines}\nDjango's commands work too, such as migrate and check."
     )
 
 

@@ -4,7 +4,7 @@ from django.utils.html import escape
 from assistant.jobs.models import Job
 from assistant.jobs.questions import answer_question
 from assistant.register.models import Risk
-from tests.support.register import signed_in
+from tests.support.register import demo_rows, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -28,6 +28,30 @@ def test_markup_in_a_record_stays_text_everywhere(builtin):
         assert escape(MARKUP) in page.text
         assert "<script>alert" not in page.text and "R<i>" not in page.text
         assert "script-src 'self';" in page["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize(
+    ("question", "starts"),
+    [
+        (
+            "critical risks",
+            [f"{row['reference']}," for row in demo_rows("risks") if row["priority"] == "critical"],
+        ),
+        ("top 2 risks", ["RISK-3,", "RISK-7,"]),
+        ("issues by type", ["Internal,5", "External,5"]),
+    ],
+)
+def test_an_answer_is_exported_whole_and_for_its_asker_alone(builtin, question, starts):
+    client = signed_in("ciso")
+    client.post("/api/assistant/ask/", {"q": question})
+    answer_question(job_id := Job.objects.get().pk)
+    address = f"/api/assistant/answers/{job_id}/0.csv"
+
+    _, *lines = b"".join(client.get(address).streaming_content).decode().splitlines()
+
+    assert len(lines) == len(starts)
+    assert all(map(str.startswith, lines, starts))
+    assert signed_in("admin").get(address).status_code == 404
 
 
 def test_search_works_while_the_assistant_is_off():

@@ -1,0 +1,48 @@
+"""One part of an answer as a CSV file: its groups, or all of its records and not only the cards."""
+
+from io import BytesIO
+from uuid import UUID
+
+from django.db.models import Case, When
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.utils.translation import override
+
+from assistant.jobs.models import Job
+from assistant.jobs.questions import ASK, answer_of
+from assistant.register.access import visible
+from assistant.register.exchange.export import export_list
+from assistant.register.exchange.writing import CONTENT_TYPES, write_rows
+from assistant.register.kinds import KINDS, Kind
+from assistant.register.models import Person
+from assistant.tools.catalog import list_tool_name
+from assistant.tools.errors import Denied, NotUnderstood
+from assistant.tools.results import Result
+from assistant.tools.selection import select
+from assistant.web.guards import SignedInRequest
+
+
+def export_answer(request: SignedInRequest, job_id: UUID, step: int) -> FileResponse:
+    answer = answer_of(get_object_or_404(Job.of(request.user, ASK), pk=job_id))
+    if not answer or step >= len(answer.results) or not (kind := KINDS.get(answer.results[step].kind or "")):
+        raise Http404
+    try:
+        with override(answer.language):
+            content = _csv(request.user, kind, answer.results[step])
+    except (Denied, NotUnderstood):  # the asker's rights, or the register, have changed since
+        raise Http404 from None
+    return FileResponse(
+        BytesIO(content), as_attachment=True, filename=f"{kind.name}.csv", content_type=CONTENT_TYPES["csv"]
+    )
+
+
+def _csv(person: Person, kind: Kind, result: Result) -> bytes:
+    if result.groups:
+        column = kind.columns[result.arguments.get("group_by", "status")]
+        return write_rows("csv", [column.label, _("Count")], ((g.label, g.count) for g in result.groups))
+    if result.tool == list_tool_name(kind) and "limit" not in result.arguments:
+        return export_list(person, kind, select(person, kind, result.arguments).records, "csv")
+    ids = [card.id for card in result.records]
+    position = Case(*(When(pk=each, then=at) for at, each in enumerate(ids)), default=len(ids))
+    return export_list(person, kind, visible(person, kind).filter(pk__in=ids).order_by(position), "csv")
