@@ -21,8 +21,9 @@ from assistant.planner.model.planner import plan_with_model
 from assistant.planner.plan import Plan, Question
 from assistant.policy.effective import assistant_refusal
 from assistant.register.models import Person
-from assistant.tools.catalog import Tool
+from assistant.tools.catalog import SEMANTIC_SEARCH, Tool
 from assistant.tools.errors import Ambiguous, NotUnderstood
+from assistant.tools.results import Result
 from config import env
 
 log = logging.getLogger(__name__)
@@ -78,6 +79,7 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
     )
     try:
         execution.run(plan.steps)
+        _check_topics_were_found(execution.results)
         plan.check(execution.results)
     except NotUnderstood as error:
         answer = _declined(error, person, question, language, execution.tools)
@@ -85,6 +87,14 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
         answer = _concluded(plan, execution, language)
     answer.plan, answer.refused_tools = plan.steps, execution.refused_tools
     return answer
+
+
+def _check_topics_were_found(results: list[Result]) -> None:
+    """That nothing is near a wording does not show that no requirement covers its subject."""
+    for result in results:
+        if result.tool == SEMANTIC_SEARCH and not result.error and not result.total:
+            message = _("I found no requirement close to “{topic}”. Other words may find one.")
+            raise NotUnderstood(message.format(topic=result.arguments["query"]), [result.arguments["query"]])
 
 
 def _concluded(plan: Plan, execution: Execution, language: str) -> Answer:

@@ -49,6 +49,11 @@ READINGS = {
     "Is RISK-3 critical?": {"reference": ["RISK-3"], "show": ["priority"]},
     "critical versus high risks": {"priority": ["critical", "high"], "group_by": "priority"},
     "cyber risks": {},
+    "risques où on n'a pas mis de date de revue": {"empty": ["review_date"]},
+    "suppliers that finished the contract in 2026": {
+        "contract_end_date_from": "2026-01-01",
+        "contract_end_date_to": "2026-12-31",
+    },
     "requirements that do not belong to the NIST framework": {"framework_not": ["FW-1"]},
     "plans d'action non assignés": {"empty": ["owner"]},
     "les risques de Claire": {"owner": ["Claire Fontaine"]},

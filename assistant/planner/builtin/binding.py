@@ -35,8 +35,6 @@ def bind(phrases: list[Phrase], language: str, subject: Target) -> Sentence | No
     sentence.take(
         *(at for at in sentence.free(lambda p: not _also_narrows(p, subject.kind)) if at == subject.at)
     )
-    # An opening verb is no value: "donne" is not "donnée".
-    sentence.take(*(at for at in sentence.free(has(Role.FILLER)) if at == 0 and sentence[at].meaning.values))
     if sentence.says(Role.MOST, Role.LEAST):
         sentence.echo(*sentence.free(has(Role.EVER)))
     # A pronoun after the subject stands for it: "risks, except those that are closed".

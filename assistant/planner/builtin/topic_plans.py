@@ -24,7 +24,7 @@ def topic_plans(person: Person, lattice: Lattice, tools: Mapping[str, Tool]) -> 
         for phrases in lattice.cuts(without=topic.span):
             for subject in _subjects(phrases, lattice.language, topic):
                 sentence = bind(phrases, lattice.language, subject)
-                if sentence and _leaves_room(sentence):
+                if sentence and _leaves_room(sentence) and _uses_the_rest(sentence, topic, lattice):
                     yield from _plans(person, sentence, topic, lattice, tools)
 
     query = lattice.text.strip(" ?")
@@ -64,8 +64,14 @@ def _subjects(phrases: list[Phrase], language: str, topic: topics.Topic) -> Iter
 
 def _leaves_room(sentence: Sentence) -> bool:
     is_bound = all(phrase.has(Role.ABOUT, Role.RULEBOOK) for phrase in sentence.leftover)
-    is_taken = sentence.subject.arguments.keys() & {"search", "reference", "show"}
+    is_taken = sentence.subject.arguments.keys() & {"search", "reference", "show", "group_by", "order_by"}
     return is_bound and not (is_taken or sentence.linked or sentence.doubt)
+
+
+def _uses_the_rest(sentence: Sentence, topic: topics.Topic, lattice: Lattice) -> bool:
+    """A topic is cut short only for a condition: words that merely could be skipped belong to it."""
+    rest = lattice.tokens[topic.span.stop :]
+    return not rest or any(phrase.tokens[0] in rest and not phrase.is_soft for phrase in sentence.phrases)
 
 
 def _plans(

@@ -9,6 +9,8 @@ from assistant.register.kinds import Column, Kind, Type
 
 def bind_values(sentence: Sentence) -> None:
     for at in sentence.free(lambda phrase: phrase.meaning.values):
+        if sentence[at].has(Role.FILLER) and (at == 0 or at < sentence.subject.at - 1):
+            continue  # a mere verb, as in "on a prévu quels plans ?"
         for target in sentence.targets(at):
             if column := _column_for(sentence, at, target.kind):
                 _bind(sentence, at, target, column)

@@ -8,6 +8,8 @@ from assistant.planner.builtin.sentence import Sentence, Unbindable, has, naming
 from assistant.register.kinds import Column, Type
 from assistant.tools.arguments import is_groupable
 
+_INDEFINITE = ("a", "an", "any", "de", "d")
+
 
 def bind_blanks(sentence: Sentence) -> None:
     """As in "without a due date" and "whose owner is missing"."""
@@ -29,7 +31,8 @@ def bind_blanks(sentence: Sentence) -> None:
 
 def _denied_having(sentence: Sentence, at: int) -> int | None:
     words = sentence.gather(at, -1, having=has(Role.WITH), denial=has(Role.NOT))
-    denies_having = words.get("denial", at) < words.get("having", -1)
+    is_indefinite = sentence.next_to(at, -1, lambda phrase: phrase.tokens[-1].folded in _INDEFINITE)
+    denies_having = is_indefinite or words.get("denial", at) < words.get("having", -1)
     return (
         words.get("denial")
         if denies_having or (sentence[at].has(Role.OWNS) and not sentence[at].is_soft)

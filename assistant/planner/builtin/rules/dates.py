@@ -64,7 +64,10 @@ def _is_joined(sentence: Sentence, word: int, at: int, target: Target) -> bool:
     if sentence.says(Role.WHEN):
         return True
     return all(
-        sentence[each].is_soft or sentence[each].has(*_SIDES) or each in sentence.taken - {target.at}
+        sentence[each].is_soft
+        or sentence[each].has(*_SIDES)
+        or date_column(sentence[each], target.kind)
+        or each in sentence.taken - {target.at}
         for each in between
     )
 
