@@ -49,6 +49,13 @@ READINGS = {
     "Is RISK-3 critical?": {"reference": ["RISK-3"], "show": ["priority"]},
     "critical versus high risks": {"priority": ["critical", "high"], "group_by": "priority"},
     "cyber risks": {},
+    "ISMS changes bucketed by kind of change": {"group_by": "change_type"},
+    "next risk acceptance to run out": {
+        "valid_until_from": "2026-12-31",
+        "order_by": "valid_until",
+        "limit": 1,
+    },
+    "security training completion measurments": {"indicator": ["IND-4"]},
     "risques où on n'a pas mis de date de revue": {"empty": ["review_date"]},
     "suppliers that finished the contract in 2026": {
         "contract_end_date_from": "2026-01-01",

@@ -30,9 +30,8 @@ def points_back(phrases: list[Phrase]) -> bool:
 
 
 def _names_something(phrase: Phrase) -> bool:
-    return bool(phrase.meaning.kinds or phrase.meaning.records) and not (
-        phrase.is_soft or phrase.meaning.values
-    )
+    is_also_a_status = any(column.name == "status" for column, _ in phrase.meaning.values)  # "actifs"
+    return bool(phrase.meaning.kinds or phrase.meaning.records) and not (phrase.is_soft or is_also_a_status)
 
 
 def follow_ups(

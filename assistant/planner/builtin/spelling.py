@@ -18,7 +18,7 @@ from assistant.register.words import LANGUAGES
 _STEMMERS = {"en": "english", "fr": "french"}
 # A stem alone would also take "operational" for "operate".
 _VERB_ENDINGS = {
-    "en": ("ed", "ing", "s"),
+    "en": ("ed", "ing"),
     "fr": ("er", "ez", "ons", "ait", "aient", "ant", "era", "eront", "é", "és", "ée", "ées"),
 }
 _SHORTEST_SLIP = 4
@@ -51,7 +51,7 @@ def _stem(word: str, language: str) -> str:
 
 
 def intended(word: str, candidates: Collection[str]) -> list[str]:
-    """The nearest of `candidates` that `word` may be a slip for."""
+    """The nearest of `candidates` that `word` may be a slip for. Swapped letters are the likeliest slip."""
     slip = fold(word)
     if len(slip) < _SHORTEST_SLIP or not slip.isalpha():
         return []
@@ -60,7 +60,8 @@ def intended(word: str, candidates: Collection[str]) -> list[str]:
     near = [match for match in near if match[0][0] == slip[0]]
     if not near or is_real_word(word):
         return []
-    return [candidate for candidate, distance, _ in near if distance == near[0][1]]
+    nearest = [candidate for candidate, distance, _ in near if distance == near[0][1]]
+    return [candidate for candidate in nearest if sorted(candidate) == sorted(slip)] or nearest
 
 
 def with_apostrophe(token: Token, known_keys: Collection[str]) -> list[Token]:

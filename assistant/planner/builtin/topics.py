@@ -9,6 +9,7 @@ from assistant.planner.builtin.directory import name_word
 from assistant.planner.builtin.meaning import Meaning, Phrase, Role
 
 _COMPARISONS = (Role.ABOVE, Role.BELOW, Role.AT_LEAST, Role.AT_MOST)
+_JOINTS = (Role.ARTICLE, Role.PREPOSITION, Role.VERB, Role.WHICH, Role.COUNT, Role.COMMA)
 _MOST_BARE_WORDS = 4
 # "Mandatory controls" and "outdated controls" state a condition; "encryption controls" a topic.
 _ADJECTIVE = re.compile(r"(ed|ive|ory|able|ible|al|est|ous|ant|ly|ées?|és|euses?|ives|ables|ibles|antes)$")
@@ -53,8 +54,10 @@ def topics(phrases: list[Phrase], language: str) -> Iterator[Topic]:
                 )
     for end in range(1, len(phrases)) if language == "en" else ():  # "encryption requirements"
         if _speaks_of_rules(phrases[end]) and not is_adjective(phrases[end - 1]):
-            for start in takewhile(lambda at: not phrases[at].is_soft, reversed(range(end))):
-                if _is_a_topic(words := phrases[start:end], is_announced=False):
+            for start in takewhile(lambda at: not phrases[at].has(*_JOINTS), reversed(range(end))):
+                if not phrases[start].is_soft and _is_a_topic(
+                    words := phrases[start:end], is_announced=False
+                ):
                     yield Topic(words, range(offsets[start], offsets[end]), is_a_guess=True)
     keywords = phrases[1:]  # "exigences chiffrement des portables"
     is_terse = len(keywords) > 1 and not any(
@@ -104,6 +107,10 @@ def _may_end_a_topic(phrase: Phrase) -> bool:
     return starts_a_clause or bool(phrase.meaning.values)
 
 
+def _is_a_code(phrase: Phrase) -> bool:
+    return bool(phrase.meaning.records) and any(map(str.isdigit, phrase.text))
+
+
 def _is_a_topic(words: list[Phrase], is_announced: bool) -> bool:
     """After a mere preposition, a date, a name or a figure is more likely a condition."""
     if not words or all(word.is_soft for word in words):
@@ -111,5 +118,5 @@ def _is_a_topic(words: list[Phrase], is_announced: bool) -> bool:
     has_figures = any(token.text.isdigit() for word in words for token in word.tokens)
     if has_figures and any(word.has(*_COMPARISONS) for word in words):
         return False
-    names_something = any(word.meaning.period or word.meaning.people for word in words)
+    names_something = any(word.meaning.period or word.meaning.people or _is_a_code(word) for word in words)
     return is_announced or not (has_figures or names_something or words[0].has(Role.RELATIVE))

@@ -1,5 +1,7 @@
 """Values of a column ("critical or high", "in France") and states ("open", "overdue")."""
 
+from django.utils import timezone
+
 from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.rules.dates import take_date_words
 from assistant.planner.builtin.rules.numbers import BOUNDS, bound_of
@@ -146,8 +148,13 @@ def _state(phrase: Phrase, kind: Kind) -> tuple[str, bool, str | None] | None:
 
 
 def _check_agreement(target: Target) -> None:
-    """Whoever says "open and closed risks" means both sorts, not the empty set."""
-    wanted = target.arguments.get("overdue") or target.arguments.get("open")
-    statuses = target.arguments.get("status", [])
-    if wanted is not None and any((status in target.kind.finished) == wanted for status in statuses):
+    """No record is both open and closed, so whoever says so means something else."""
+    kind, arguments = target.kind, target.arguments
+    wanted = arguments.get("overdue") or arguments.get("open")
+    if wanted is not None and any((each in kind.finished) == wanted for each in arguments.get("status", [])):
         raise Unbindable
+    if any(set(arguments.get(name, [])) & set(arguments.get(f"{name}_not", [])) for name in kind.columns):
+        raise Unbindable
+    for state, date in (("overdue", kind.due), ("expired", kind.expiry)):
+        if arguments.get(state) and arguments.get(f"{date}_from", "") >= timezone.localdate().isoformat():
+            raise Unbindable

@@ -41,26 +41,24 @@ def _denied_having(sentence: Sentence, at: int) -> int | None:
 
 
 def bind_groups(sentence: Sentence) -> None:
-    subject = sentence.subject
-    for at in sentence.free(naming_any(subject.kind)):
-        column = sentence[at].column_in(subject.kind)
-        is_grouped = (
-            sentence.around(at, has(Role.GROUP)) is not None
-            or sentence.beside(at, -1, has(Role.BY)) is not None
-        )
+    subject, kind = sentence.subject, sentence.subject.kind
+    words = list(sentence.free(has(Role.GROUP)))
+    for at in sentence.free(naming_any(kind)):
+        column, by = sentence[at].column_in(kind), sentence.beside(at, -1, has(Role.BY))
+        is_grouped = by is not None or (words and not sentence[at].is_soft)
         if column and is_groupable(column) and is_grouped and not sentence[at].has(Role.OWNS):
             subject.set("group_by", column.name)
-            sentence.take(at, sentence.beside(at, -1, has(Role.BY)))
-    if words := list(sentence.free(has(Role.GROUP))):
-        said = [
-            name
-            for name, values in subject.arguments.items()
-            if name in subject.kind.columns and len(values) > 1
-        ]
-        default = [*said, *(["status"] if "status" in subject.kind.columns else [])]
-        if "group_by" in subject.arguments or default:
-            subject.arguments.setdefault("group_by", next(iter(default), None))
-            sentence.take(*words, *sentence.free(has(Role.BY)))
+            sentence.take(by, *sentence.free(naming(column)))
+    # With no column said, a breakdown is by the values listed, or else by status.
+    is_column_missed = any(
+        sentence[at].tokens[0].folded in ("by", "par") for at in sentence.free(has(Role.BY))
+    )
+    if words and not is_column_missed:
+        listed = (name for name in kind.columns if len(subject.arguments.get(name, [])) > 1)
+        if default := next(listed, "status" if "status" in kind.columns else None):
+            subject.arguments.setdefault("group_by", default)
+    if "group_by" in subject.arguments:
+        sentence.take(*words)
 
 
 def bind_asked(sentence: Sentence) -> None:

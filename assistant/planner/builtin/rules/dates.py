@@ -56,7 +56,9 @@ def _is_state(phrase: Phrase, kind: Kind) -> bool:
     statuses = phrase.values_in(kind).get(kind.columns["status"], []) if kind.finished else []
     if any(kind.happened == f"{status}_date" for status in statuses):
         return False  # a review that was "held" may be closed by now
-    return bool(phrase.values_in(kind)) or phrase.has(Role.EXPIRED, Role.FINISHED)
+    return bool(phrase.values_in(kind)) or (
+        phrase.has(Role.EXPIRED, Role.FINISHED) and not phrase.has(Role.ENDS)
+    )
 
 
 def _is_joined(sentence: Sentence, word: int, at: int, target: Target) -> bool:

@@ -4,7 +4,7 @@ from assistant.planner.builtin.meaning import Phrase, Role
 from assistant.planner.builtin.sentence import Sentence, Target, has, is_plural
 from assistant.register.kinds import Column, Kind, Type
 
-_LINKING = (Role.PREPOSITION, Role.WITH, Role.WITHOUT)
+_LINKING = (Role.RELATIVE, Role.PREPOSITION, Role.WITH, Role.WITHOUT)
 
 
 def link_between(source: Kind, target: Kind) -> Column | None:
