@@ -33,5 +33,5 @@ extension:
 
 .venv/installed: pyproject.toml ops/constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint ops/constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --constraint ops/constraints.txt --editable '.[dev]'
 	touch $@

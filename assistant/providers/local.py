@@ -4,6 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +15,11 @@ from filelock import FileLock
 
 from assistant.errors import ModelError, ModelMissing
 
-DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+# The better one first. Mirrors of the hub often carry only well-known models, such as the second.
+DEFAULT_MODELS = (
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+)
 NOT_INSTALLED = (
     "Local embeddings need ctranslate2, which is not installed, and has no build for some platforms. "
     "Set AI_ASSISTANT_EMBED_PROVIDER to ollama, mistral or openai."
@@ -34,7 +39,7 @@ def is_installed() -> bool:
 class LocalModel:
     def __init__(self, name: str, home: Path) -> None:
         """`name` is a sentence-transformers model's, on the Hugging Face hub, or its folder."""
-        self.name = name or DEFAULT_MODEL
+        self.name = name
         self.folder = home / "models" / hashlib.sha256(self.name.encode()).hexdigest()[:16]
 
     @property
@@ -87,6 +92,22 @@ class LocalModel:
                 f"({type(error).__name__}). AI_ASSISTANT_EMBED_MODEL may name a folder that holds it."
             ) from error
         return paths[0].parent
+
+
+def candidates(name: str, home: Path) -> list[LocalModel]:
+    """The models that a setting allows, any that is already in the home first."""
+    models = [LocalModel(each, home) for each in ([name] if name else DEFAULT_MODELS)]
+    return sorted(models, key=lambda model: not model.is_prepared)
+
+
+def first_to_be_had(models: list[LocalModel]) -> LocalModel:
+    *preferred, last = models
+    for model in preferred:
+        with suppress(ModelMissing):
+            model.prepare()
+            return model
+    last.prepare()
+    return last
 
 
 class _Encoder:

@@ -51,11 +51,14 @@ class LocalEmbedder(Embedder):
             raise AssistantDisabled(reason)
         if not local.is_installed():
             raise ModelMissing(local.NOT_INSTALLED)
-        self._local = local.LocalModel(configuration.assistant.embed_model, configuration.home)
-        self.model, self.is_prepared = self._local.name, self._local.is_prepared
+        self._candidates = local.candidates(configuration.assistant.embed_model, configuration.home)
+        self._use(self._candidates[0])
 
     def prepare(self) -> None:
-        self._local.prepare()
+        self._use(local.first_to_be_had(self._candidates))
+
+    def _use(self, model: local.LocalModel) -> None:
+        self._local, self.model, self.is_prepared = model, model.name, model.is_prepared
 
     def embed(self, passages: Sequence[Passage]) -> np.ndarray:
         return unit(self._local.embed([passage.text for passage in passages]))

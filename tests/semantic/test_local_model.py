@@ -22,20 +22,28 @@ def enabled(builtin, monkeypatch):
 
 def test_the_demo_is_searched_across_languages_with_nothing_sent(ask):
     try:
-        local.LocalModel("", settings.HOME).prepare()
+        local.LocalModel(local.DEFAULT_MODELS[0], settings.HOME).prepare()
     except ModelMissing as error:
         pytest.skip(error.detail)
     run_command("rebuild_semantic_index")
 
     assert ask("séparation des tâches").results[0].records[0].title == "Segregation of duties"
     assert ask("recette de crêpes").outcome == "not_understood"
-    assert ask("requirements about the weather tomorrow").results[0].total == 0
+    assert ask("requirements about the weather tomorrow").outcome == "not_understood"
 
     lines = (ROOT / "ops/benchmarks/demo-topics.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [(set(numbers(case["query"])), set(case["relevant"])) for case in map(json.loads, lines[::2])]
     right = [bool(found & relevant) if relevant else not found for found, relevant in cases]
     assert sum(right) >= 0.9 * len(right)
     assert not AuditEntry.objects.exists()
+
+
+def test_a_model_that_cannot_be_had_gives_way_to_the_next(tmp_path):
+    absent, present = (local.LocalModel(str(tmp_path), tmp_path / home) for home in ("a", "b"))
+    absent.folder.parent.parent.mkdir()
+    present.folder.mkdir(parents=True)
+
+    assert local.first_to_be_had([absent, present]) is present
 
 
 @pytest.mark.parametrize(("files", "cause"), [((), "lacks config.json"), (local.MODEL_FILES, "BERT or XLM")])
