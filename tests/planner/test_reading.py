@@ -49,6 +49,9 @@ READINGS = {
     "Is RISK-3 critical?": {"reference": ["RISK-3"], "show": ["priority"]},
     "critical versus high risks": {"priority": ["critical", "high"], "group_by": "priority"},
     "cyber risks": {},
+    "acceptances marked active even though they have expired": {"status": ["active"], "expired": True},
+    "ISMS changes not yet implemented": {"status_not": ["implemented"]},
+    "who's running CA-5?": {"reference": ["CA-5"], "show": ["owner", "status"]},
     "ISMS changes bucketed by kind of change": {"group_by": "change_type"},
     "next risk acceptance to run out": {
         "valid_until_from": "2026-12-31",

@@ -24,7 +24,7 @@ class Role(StrEnum):
     # People and pronouns.
     ME, OWNS, UNOWNED, ANYONE, WHO, THEM, THIS = auto(), auto(), auto(), auto(), auto(), auto(), auto()
     SPEAKER, EITHER, DIRECT, PLACE, EVER = auto(), auto(), auto(), auto(), auto()
-    ONLY, PERSONAL = auto(), auto()
+    ONLY, PERSONAL, CONTRAST = auto(), auto(), auto()
     # Carries a meaning that the register has no column for.
     FOREIGN = auto()
     # States.

@@ -128,6 +128,8 @@ class Sentence:
                 items.append(position)
                 self.take(*joints)
                 joints = []
+            elif phrase.has(Role.CONTRAST):
+                break
             elif (
                 phrase.is_soft or phrase.has(Role.OR, Role.VERSUS) or past(phrase) or position in self.echoes
             ):

@@ -120,6 +120,8 @@ def _bind_who(sentence: Sentence) -> None:
             subject.add("show", "owner")  # "who has overdue plans?"
         elif not sentence.next_to(who, 1, has(Role.VERB, Role.ARTICLE, Role.FILLER)):
             raise Unbindable  # the register does not say who approved or wrote a record
+        elif subject.arguments.keys() > {"reference"}:
+            subject.add("show", "owner")  # "who's running CA-5?"
     shown = [subject.kind.columns[name] for name in subject.arguments.get("show", [])]
     is_many = not subject.arguments.keys() & {"reference", "limit", "group_by"}
     if is_many and len(shown) == 1 and is_groupable(shown[0]) and shown[0].type is not Type.NUMBER:
