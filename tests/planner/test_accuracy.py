@@ -12,7 +12,7 @@ from tests.support.register import ROOT
 LABELLED_ON = date(2026, 12, 31)
 
 
-@pytest.mark.parametrize(("name", "most_declined"), [("core", 0), ("colloquial", 9), ("traps", 15)])
+@pytest.mark.parametrize(("name", "most_declined"), [("core", 0), ("colloquial", 6), ("traps", 15)])
 def test_questions_with_known_answers(ask, monkeypatch, name, most_declined):
     monkeypatch.setattr(timezone, "localdate", lambda: LABELLED_ON)
     tables, found = demo_tables(), {"right": [], "declined": [], "wrong": []}

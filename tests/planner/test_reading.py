@@ -49,6 +49,7 @@ READINGS = {
     "Is RISK-3 critical?": {"reference": ["RISK-3"], "show": ["priority"]},
     "critical versus high risks": {"priority": ["critical", "high"], "group_by": "priority"},
     "cyber risks": {},
+    "management reviews scoped to Laboratories": {"scope": ["SCOPE-3"]},
     "acceptances marked active even though they have expired": {"status": ["active"], "expired": True},
     "ISMS changes not yet implemented": {"status_not": ["implemented"]},
     "who's running CA-5?": {"reference": ["CA-5"], "show": ["owner", "status"]},

@@ -117,9 +117,20 @@ class Lattice:
                     1,
                 )
         yield from ((end, meaning, 1) for end, meaning in self.reader.meanings(at))
-        yield from self.finder.mentions(at)
+        for end, meaning, cost in self.finder.mentions(at):
+            is_partial = any(named.fit is not Fit.FULL for named in meaning.records)
+            if not (is_partial and self._is_within_a_kinds_name(at, end)):
+                yield end, meaning, cost
         if (quote := self.tokens[at].quote) is not None:
             yield at + sum(token.quote == quote for token in self.tokens[at:]), Meaning(quotation=True), 1
+
+    def _is_within_a_kinds_name(self, at: int, end: int) -> bool:
+        """Titles hold "management review" too, but those words do not pick any of them out."""
+        known, keys = lexicon(self.language), self.reader.keys
+        spans = (
+            (a, b) for a in range(max(at - 2, 0), at + 1) for b in range(end, min(end + 2, len(keys)) + 1)
+        )
+        return any((meaning := known.get(keys[a:b])) and meaning.kinds for a, b in spans)
 
     def _is_this_record(self, at: int, end: int) -> bool:
         assert self.record
