@@ -96,7 +96,7 @@ class Cells:
             }
             values = [reading.value for reading in self.readings[column].values() if reading.value]
             if column.is_percent and values and max(values) <= 1 and min(values) < 1:
-                message = _("Read as percentages, so 0.5 is 0.5%. Write 50% for a half.")
+                message = _("Read as percentages, so 0.5 is half a percent. Write 50 for a half.")
                 self.notes.append(self.table.note(message, column.name))
 
     def _has_usual_point(self, type_: Type, unclear: list[str]) -> bool:
