@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from assistant.jobs.models import Job
@@ -20,10 +22,7 @@ MAX_ATTEMPTS = 3
 
 
 def vouch_for(job_ids: Collection[str]) -> None:
-    with transaction.atomic():
-        # Waiting for no row, two workers cannot deadlock.
-        free = Job.live(Job.State.RUNNING).filter(pk__in=job_ids).select_for_update(skip_locked=True)
-        Job.objects.filter(pk__in=free.values("pk")).update(touched=timezone.now())
+    _update_unlocked(Job.live(Job.State.RUNNING).filter(pk__in=job_ids), touched=timezone.now())
 
 
 def take_back_abandoned(held: Collection[str]) -> None:
@@ -32,9 +31,9 @@ def take_back_abandoned(held: Collection[str]) -> None:
     abandoned = Job.live(Job.State.RUNNING).filter(touched__lt=now - LEASE).exclude(pk__in=held)
     for job_id in list(abandoned.values_list("pk", flat=True)):
         job = abandoned.filter(pk=job_id)
-        if job.filter(is_repeatable=True, attempt__lt=MAX_ATTEMPTS).update(state=Job.State.QUEUED):
+        if _update_unlocked(job.filter(is_repeatable=True, attempt__lt=MAX_ATTEMPTS), state=Job.State.QUEUED):
             log.warning("The job lost its worker, and is queued again", extra={"job": str(job_id)})
-        elif job.update(deadline=now):
+        elif _update_unlocked(job.filter(Q(is_repeatable=False) | Q(attempt__gte=MAX_ATTEMPTS)), deadline=now):
             log.warning("The job lost its worker, and cannot be repeated", extra={"job": str(job_id)})
 
 
@@ -48,3 +47,10 @@ def resend_missing(queue: str) -> None:
         if overdue.filter(pk=job_id).update(touched=timezone.now()):
             send(task, str(job_id), queue=queue)
             log.info("The job's message is sent again", extra={"job": str(job_id)})
+
+
+def _update_unlocked(jobs: QuerySet[Job], **fields: Any) -> int:
+    """An import may hold its row for minutes, and meanwhile a worker has other jobs to vouch for."""
+    with transaction.atomic():
+        unlocked = jobs.select_for_update(skip_locked=True)
+        return Job.objects.filter(pk__in=unlocked.values("pk")).update(**fields)
