@@ -1,5 +1,6 @@
 import django
 import pytest
+from django.utils import translation
 from hypothesis import HealthCheck, settings
 
 django.setup()
@@ -21,3 +22,9 @@ settings.load_profile("seeded")
 def away_from_the_checkout(tmp_path, monkeypatch):
     """A .env or askgrc.toml in the checkout must not reach the tests."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def in_english():
+    """The test client leaves its request's language active."""
+    translation.deactivate()

@@ -33,7 +33,9 @@ def take_back_abandoned(held: Collection[str]) -> None:
         job = abandoned.filter(pk=job_id)
         if _update_unlocked(job.filter(is_repeatable=True, attempt__lt=MAX_ATTEMPTS), state=Job.State.QUEUED):
             log.warning("The job lost its worker, and is queued again", extra={"job": str(job_id)})
-        elif _update_unlocked(job.filter(Q(is_repeatable=False) | Q(attempt__gte=MAX_ATTEMPTS)), deadline=now):
+        elif _update_unlocked(
+            job.filter(Q(is_repeatable=False) | Q(attempt__gte=MAX_ATTEMPTS)), deadline=now
+        ):
             log.warning("The job lost its worker, and cannot be repeated", extra={"job": str(job_id)})
 
 

@@ -1,11 +1,9 @@
 import json
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import StringIO
 from threading import Thread
 
-import psycopg
 import pytest
 import tomlkit
 from django.core.management import call_command
@@ -30,18 +28,11 @@ class Central:
         draft.write_text(tomlkit.dumps(tables))
         draft.replace(self.instance.home / "askgrc.toml")
 
-    def sql(self, statement):
-        url = self.instance.env.get("DATABASE_URL")
-        database = psycopg.connect(url) if url else sqlite3.connect(self.instance.home / "askgrc.sqlite3", 20)
-        with closing(database):
-            cursor = database.execute(statement)
-            rows = cursor.fetchall() if cursor.description else []
-            database.commit()
-            return rows
-
     def chats_audited(self):
         columns = "username, provider, model, mode, outcome"
-        return self.sql(f"SELECT {columns} FROM policy_auditentry WHERE purpose = 'chat' ORDER BY id")
+        return self.instance.sql(
+            f"SELECT {columns} FROM policy_auditentry WHERE purpose = 'chat' ORDER BY id"
+        )
 
 
 @pytest.fixture(scope="session")

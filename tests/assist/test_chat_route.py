@@ -39,7 +39,9 @@ def test_the_longest_prompt_is_relayed_audited_and_forgotten(central):
     }
     assert [request.message for request in central.provider.requests] == [prompt]
     assert central.chats_audited()[-1] == ("coding", "anthropic", "central-model", "managed_endpoint", "ok")
-    kept = str([central.sql(f"SELECT * FROM {table}") for table in ("jobs_job", "policy_auditentry")])
+    kept = str(
+        [central.instance.sql(f"SELECT * FROM {table}") for table in ("jobs_job", "policy_auditentry")]
+    )
     assert "marker-5d1" not in kept + central.instance.log.read_text()
     assert "model's reply" not in kept
 
@@ -53,7 +55,7 @@ def test_the_prompt_of_a_client_that_left_ends_with_its_job(central):
     finally:
         central.provider.released.set()
 
-    wait_for(lambda: "marker-77c" not in str(central.sql("SELECT request FROM jobs_job")))
+    wait_for(lambda: "marker-77c" not in str(central.instance.sql("SELECT request FROM jobs_job")))
 
 
 @pytest.mark.parametrize(

@@ -79,11 +79,11 @@ def test_being_given_the_permission_lifts_ones_own_deny(central, assist):
     central.set("byo")
     viewer = central.tokens["viewer"]
     assert said(assist(central.url, token=viewer)) == DENIED
-    central.sql("UPDATE register_person SET role = 'coding' WHERE username = 'viewer'")
+    central.instance.sql("UPDATE register_person SET role = 'coding' WHERE username = 'viewer'")
     try:
         assert said(assist(central.url, token=viewer)) == OWN
     finally:
-        central.sql("UPDATE register_person SET role = 'viewer' WHERE username = 'viewer'")
+        central.instance.sql("UPDATE register_person SET role = 'viewer' WHERE username = 'viewer'")
     assert said(assist(central.url, token=viewer)) == DENIED
 
 

@@ -4,12 +4,10 @@ import os
 import re
 import shutil
 import signal
-import sqlite3
 import subprocess
 from base64 import b64decode
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
-import psycopg
 import pytest
 from redis import Redis
 
@@ -31,17 +29,6 @@ def instance(request, new_demo):
         yield instance
 
 
-def sql(instance, statement):
-    url = instance.env.get("DATABASE_URL")
-    with closing(
-        psycopg.connect(url) if url else sqlite3.connect(instance.home / "askgrc.sqlite3", 30)
-    ) as db:
-        cursor = db.execute(statement)
-        rows = cursor.fetchall() if cursor.description else None
-        db.commit()
-    return rows
-
-
 def processes():
     """The parent of each, zombies aside."""
     if not shutil.which("ps"):
@@ -59,8 +46,8 @@ def test_no_question_reaches_the_broker_the_results_or_the_logs(instance):
         url = instance.env["REDIS_URL"]
         monitor = url and stack.enter_context(Redis.from_url(url).monitor())
         assert "Zanzibar" in palette_answer(instance.browser, QUESTION)
-        [(job,)] = sql(instance, "SELECT id FROM jobs_job")
-        results = wait_for(lambda: sql(instance, "SELECT * FROM django_celery_results_taskresult"))
+        [(job,)] = instance.sql("SELECT id FROM jobs_job")
+        results = wait_for(lambda: instance.sql("SELECT * FROM django_celery_results_taskresult"))
         wait_for(lambda: str(job)[:8] in instance.log.read_text())
 
         seen = [str(results), instance.log.read_text()]
@@ -74,14 +61,14 @@ def test_no_question_reaches_the_broker_the_results_or_the_logs(instance):
 
 def test_beat_purges_old_jobs_and_fires_nothing_early(instance):
     palette_answer(instance.browser, QUESTION)
-    wait_for(lambda: sql(instance, "SELECT 1 FROM jobs_pulse WHERE role = 'beat'"))
-    sql(instance, f"UPDATE jobs_job SET created = {LONG_AGO}")
-    sql(instance, f"UPDATE django_celery_beat_periodictask SET last_run_at = {LONG_AGO} WHERE name = 'purge'")
-    sql(instance, "UPDATE django_celery_beat_periodictasks SET last_update = '2100-01-01 00:00:00'")
+    wait_for(lambda: instance.sql("SELECT 1 FROM jobs_pulse WHERE role = 'beat'"))
+    instance.sql(f"UPDATE jobs_job SET created = {LONG_AGO}")
+    instance.sql(f"UPDATE django_celery_beat_periodictask SET last_run_at = {LONG_AGO} WHERE name = 'purge'")
+    instance.sql("UPDATE django_celery_beat_periodictasks SET last_update = '2100-01-01 00:00:00'")
 
-    wait_for(lambda: not sql(instance, "SELECT 1 FROM jobs_job"))
+    wait_for(lambda: not instance.sql("SELECT 1 FROM jobs_job"))
     nightly = "SELECT total_run_count FROM django_celery_beat_periodictask WHERE crontab_id IS NOT NULL"
-    assert max(sql(instance, nightly)) <= (1,)
+    assert max(instance.sql(nightly)) <= (1,)
 
 
 def test_dead_parts_start_again_and_none_outlives_serve(instance):

@@ -1,6 +1,5 @@
 """A real server and worker in front of a provider."""
 
-import sqlite3
 from contextlib import closing
 
 from tests.support.instance import palette_answer
@@ -58,8 +57,5 @@ def test_the_palette_and_the_doctor(new_demo, provider):
             assert "no usable summary" in answer
             assert 'class="tag ai"' not in answer
 
-    with closing(sqlite3.connect(instance.home / "askgrc.sqlite3")) as database:
-        assert database.execute("SELECT count(*) FROM policy_auditentry").fetchone() == (
-            len(provider.requests),
-        )
+    assert instance.sql("SELECT count(*) FROM policy_auditentry") == [(len(provider.requests),)]
     assert KEY not in instance.log.read_text() + ill.stdout + ill.stderr

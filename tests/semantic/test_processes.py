@@ -1,10 +1,9 @@
 """Real workers, commands, Redis and files."""
 
-import sqlite3
 import subprocess
 import sys
 from collections import Counter
-from contextlib import closing, nullcontext, suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 from redis import Redis
@@ -34,6 +33,8 @@ def five():
     list(ThreadPoolExecutor(5).map(trigger, range(5)))
 
 connection.close()
+if connection.vendor == "postgresql":
+    connection.close_pool()  # or the forks would share its sockets
 context = multiprocessing.get_context("fork")
 together = context.Barrier(20)
 processes = [context.Process(target=five) for _ in range(4)]
@@ -48,13 +49,8 @@ def instance(new_demo, provider):
     return new_demo(**provider.settings(), AI_ASSISTANT_SEMANTIC_ENABLED="true")
 
 
-def select(instance, sql):
-    with closing(sqlite3.connect(instance.home / "askgrc.sqlite3", timeout=30)) as database:
-        return database.execute(sql).fetchone()
-
-
 def indexed(instance):
-    return select(instance, "SELECT count(*) FROM semantic_embedding")[0]
+    return instance.sql("SELECT count(*) FROM semantic_embedding")[0][0]
 
 
 @pytest.mark.parametrize("broker", [lambda: nullcontext(""), redis_server], ids=["embedded", "redis"])
@@ -65,14 +61,15 @@ def test_twenty_triggers_from_several_processes_embed_each_text_once(instance, p
         with instance.start("worker"):
             provider.wait_for(1)  # its start-up rebuild
             instance.run("shell", "-c", TWENTY_TRIGGERS)
-            wait_for(lambda: select(instance, "SELECT requested FROM semantic_upkeep") == (21,))
+            wait_for(lambda: instance.sql("SELECT requested FROM semantic_upkeep")[0] == (21,))
             provider.released.set()
-            wait_for(lambda: select(instance, "SELECT completed FROM semantic_upkeep") == (21,))
+            wait_for(lambda: instance.sql("SELECT completed FROM semantic_upkeep")[0] == (21,))
     assert indexed(instance) == 146
     assert set(Counter(embedded_texts(provider)).values()) == {1}
 
 
 def test_a_killed_rebuild_frees_the_file_lock_and_is_resumed_where_it_stopped(instance, provider):
+    instance.env["REDIS_URL"] = ""
     provider.queue(*[Reply()] * 8, Reply(delay=600))
     with instance.start("rebuild_semantic_index") as process:
         provider.wait_for(9)

@@ -3,20 +3,19 @@
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
 import httpx
+import psycopg
 import pytest
 
 from tests import ON_POSTGRES, until_exit
 from tests.support.processes import free_port, new_database, redis_server, running, wait_for
-
-EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": ""}
-"""For an Instance that must be on SQLite and the file queue, whatever the suite runs on."""
 
 
 class Instance:
@@ -63,6 +62,15 @@ class Instance:
         client.get(self.link(username)).raise_for_status()
         client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
         return client
+
+    def sql(self, statement):
+        url = self.env.get("DATABASE_URL")
+        database = psycopg.connect(url) if url else sqlite3.connect(self.home / "askgrc.sqlite3", 30)
+        with closing(database):
+            cursor = database.execute(statement)
+            rows = cursor.fetchall() if cursor.description else []
+            database.commit()
+        return rows
 
     def _command(self, arguments):
         return [sys.executable, "-m", "config.cli", *map(str, arguments)]

@@ -51,7 +51,8 @@ def ask(request: SignedInRequest) -> HttpResponse:
 
 def _previous(request: SignedInRequest) -> list[Step]:
     with suppress(ValidationError):
-        if job := Job.of(request.user, ASK).filter(pk=request.POST.get("previous") or None).first():
+        previous = request.POST.get("previous")
+        if previous and (job := Job.of(request.user, ASK).filter(pk=previous).first()):
             return plan_to_follow(job)
     return []
 
