@@ -55,7 +55,7 @@ class Tool:
         if self.needs_one_of and not arguments.keys() & self.needs_one_of:
             message = _("{tool} needs one of these arguments: {names}.")
             raise NotUnderstood(message.format(tool=self.name, names=", ".join(self.needs_one_of)))
-        wanted = int(arguments.get("limit", max_records))
+        wanted = arguments.get("limit", max_records)
         result = self.handler(self.name, self.kind, person, arguments, min(wanted, max_records))
         if min(wanted, result.total) > max_records:
             result.notices.append(_("An answer shows {count} records at most.").format(count=max_records))

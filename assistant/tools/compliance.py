@@ -1,10 +1,9 @@
 """How far each framework is met."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
 from assistant.register.display import format_percent
@@ -22,22 +21,21 @@ def summarise_frameworks(
     tool: str, kind: Kind, person: Person, arguments: dict[str, Any], limit: int
 ) -> Result:
     result = list_records(tool, kind, person, arguments, limit)
-    statuses = _status_counts(person, (card.id for card in result.records))
+    status = KINDS["requirements"].columns["status"]
+    requirements = readable(person, status.kind).filter(framework__in=[card.id for card in result.records])
+    result.phi |= requirements.filter(sensitivity_in_force="phi").exists()
+    statuses = _status_counts(requirements)
     for card in result.records:
         card.facts.append(_rate(statuses[card.id]))
     if result.total == 1:
-        framework, status = result.records[0], KINDS["requirements"].columns["status"]
-        requirements = readable(person, status.kind).filter(framework=framework.id)
-        result.groups = count_by(person, status, requirements, {"framework": [framework.reference]})
+        result.groups = count_by(person, status, requirements, {"framework": [result.records[0].reference]})
     return result
 
 
-def _status_counts(person: Person, framework_ids: Iterable[str]) -> dict[str, Counter[str]]:
-    requirements = (
-        readable(person, KINDS["requirements"]).filter(framework__in=list(framework_ids)).order_by()
-    )
+def _status_counts(requirements: QuerySet[Any]) -> dict[str, Counter[str]]:
+    rows = requirements.order_by().values_list("framework", "status").annotate(Count("pk"))
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for framework, status, count in requirements.values_list("framework", "status").annotate(Count("pk")):
+    for framework, status, count in rows:
         counts[str(framework)][status] = count
     return counts
 

@@ -76,12 +76,19 @@ def _choices(column: Column, person: Person, values: list[str]) -> Condition:
         known += names.values_in_use(person, column)
     chosen = []
     for value in values:
-        if not (same := [candidate for candidate in known if name_key(candidate) == name_key(value)]):
+        if not (same := _spellings(value, known)):
             message = _("“{value}” is not a possible value of {column}.")
             raise NotUnderstood(message.format(value=value, column=column.name), [value])
         chosen += same
     labels = (column.value_label(value).lower() if value in column.values else value for value in chosen)
     return Condition(Q(**{f"{column.path}__in": chosen}), _either(labels))
+
+
+def _spellings(value: str, known: list[str]) -> list[str]:
+    """Punctuation is overlooked only as a last resort, since it may be all that tells "A+" from "A"."""
+    if same := [each for each in known if fold(each) == fold(value)]:
+        return same
+    return [each for each in known if (key := name_key(each)) and key == name_key(value)]
 
 
 def _texts(column: Column, person: Person, values: list[str]) -> Condition:

@@ -68,8 +68,12 @@ def _nested(person: Person, argument: Argument, given: Any, depth: int) -> Condi
         q, head = conditions.is_linked_from(link, inner.records), _("With {kinds}")
     else:
         q, head = ~conditions.is_linked_from(link, inner.records), _("Without {kinds}")
-    reading = f"{head.format(kinds=kind.plural)} ({'; '.join(chip.text for chip in inner.chips)})"
+    reading = nested_reading(head.format(kinds=kind.plural), [chip.text for chip in inner.chips])
     return Condition(q, reading, inner.phi)
+
+
+def nested_reading(head: str, readings: list[str]) -> str:
+    return f"{head} ({'; '.join(readings)})" if readings else head
 
 
 def _sort_key(column: Column) -> Any:

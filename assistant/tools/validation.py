@@ -16,7 +16,7 @@ def validated(known: Mapping[str, Argument], given: Any) -> dict[str, Any]:
     """Null or empty means absent, and one value stands for a list of one."""
     if not isinstance(given, dict):
         raise NotUnderstood(_("The arguments must be an object."))
-    arguments = {name: value for name, value in given.items() if value not in (None, "", [], {})}
+    arguments = {name: value for name, value in given.items() if not _is_absent(known.get(name), value)}
     for name, value in arguments.items():
         if name not in known:
             raise NotUnderstood(_("I cannot filter these records by “{name}”.").format(name=name), [name])
@@ -25,7 +25,16 @@ def validated(known: Mapping[str, Argument], given: Any) -> dict[str, Any]:
         if not _fits(known[name], arguments[name]):
             message = _("“{value}” is not a possible value of {column}.")
             raise NotUnderstood(message.format(value=str(value)[:200], column=name), [name])
+        if known[name].schema["type"] == "integer":
+            arguments[name] = int(value)  # JSON Schema takes 5.0 for an integer
     return arguments
+
+
+def _is_absent(argument: Argument | None, value: Any) -> bool:
+    if value == {}:
+        # `"lacks_risks": {}` asks for those with no risk at all.
+        return not (argument and argument.form in ("has_<kind>", "lacks_<kind>"))
+    return value in (None, "", [])
 
 
 def _fits(argument: Argument, value: Any) -> bool:

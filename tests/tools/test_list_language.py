@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from assistant.register.models import Risk
+from assistant.register.models import Requirement, Risk
 from assistant.tools.catalog import REGISTER_TOOLS
 from tests.support.register import demo_rows, person, signed_in, tool
 
@@ -194,3 +194,30 @@ def test_there_are_23_tools_beside_semantic_search_each_with_a_valid_schema():
     assert len(REGISTER_TOOLS) == 23
     for each in REGISTER_TOOLS.values():
         Draft202012Validator.check_schema(each.schema)
+
+
+def test_a_link_with_no_condition_of_its_own_is_still_a_filter():
+    result = tool("list_risks", lacks_treatment_plans={})
+
+    assert result["total"] == sum(not plans_of(row) for row in RISKS)
+    assert result["reading"] == ["Without treatment plans"]
+
+
+def test_values_that_differ_only_by_a_sign_are_told_apart():
+    for priority in ("A", "A+", "a+", "++"):
+        Risk.objects.create(reference=f"R {priority}", title="Graded", priority=priority)
+
+    assert [tool("list_risks", priority=each)["total"] for each in ("A", "A+", "++")] == [1, 2, 1]
+    assert tool("list_risks", priority="-")["error"] == "not_understood"
+
+
+def test_a_compliance_rate_that_counts_a_phi_requirement_is_classed_as_phi():
+    assert not tool("get_framework_compliance_summary")["phi"]
+    Requirement.objects.filter(pk=Requirement.objects.filter(framework__reference="FW-1")[0].pk).update(
+        sensitivity="phi"
+    )
+
+    classes = [
+        tool("get_framework_compliance_summary", reference=each)["phi"] for each in ("FW-1", "FW-2", None)
+    ]
+    assert classes == [True, False, True]
