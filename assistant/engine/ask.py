@@ -85,7 +85,7 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
         answer = _declined(error, person, question, language, execution.tools)
     else:
         answer = _concluded(plan, execution, language)
-    answer.plan, answer.refused_tools = plan.steps, execution.refused_tools
+    answer.plan, answer.refused_tools = execution.steps, execution.refused_tools
     return answer
 
 

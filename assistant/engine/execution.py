@@ -5,16 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.engine.grounding import Ungrounded, grounded
 from assistant.errors import Unavailable
 from assistant.planner.builtin.vocabulary import says_a_status
 from assistant.planner.plan import Step, steps_referred_to
+from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.tools.catalog import Tool
 from assistant.tools.errors import Denied, NotUnderstood
 from assistant.tools.results import Result
+from assistant.tools.selection import nested_reading
 from config import env
 
 log = logging.getLogger(__name__)
@@ -40,12 +43,15 @@ class Execution:
     said: str
     """The asker's own words."""
     may_retry: bool
+    steps: list[Step] = field(default_factory=list)
+    """The plan as it was run, which is what a changed chip or a follow-up must build on."""
     results: list[Result] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     refused_tools: list[str] = field(default_factory=list)
 
     def run(self, steps: list[Step]) -> None:
         """Raises NotUnderstood: half of a plan would answer another question."""
+        self.steps = list(steps)
         if not steps or len(steps) > env.current().assistant.max_tool_rounds:
             raise NotUnderstood(_("I cannot turn that into a search of the register."))
         if unknown := [step.tool for step in steps if step.tool not in self.tools]:
@@ -66,7 +72,7 @@ class Execution:
         numbers = steps_referred_to(step.arguments)
         for parent in (result for number, result in enumerate(self.results, 1) if number in numbers):
             if not parent.records:
-                return Result(tool=tool.name, kind=tool.kind.name, error=parent.error, reading=parent.reading)
+                return _without_parent(tool, parent)
         try:
             arguments = grounded(step.arguments, self.results, self.said)
         except Ungrounded:
@@ -74,17 +80,19 @@ class Execution:
             raise
         result = run_tool(tool, self.person, arguments)
         if is_parent and not result.total and "status" in result.arguments:
-            return self._retry_without_status(tool, result)
+            return self._retry_without_status(step, result)
         return result
 
-    def _retry_without_status(self, tool: Tool, empty: Result) -> Result:
+    def _retry_without_status(self, step: Step, empty: Result) -> Result:
         """Models add a status that nobody asked for. One that the asker said is never dropped."""
+        tool = self.tools[step.tool]
         if not self.may_retry or says_a_status(self.said, tool.kind):
             return empty
         self.may_retry = False
-        result = run_tool(tool, self.person, {k: v for k, v in empty.arguments.items() if k != "status"})
+        result = run_tool(tool, self.person, _without_status(empty.arguments))
         if not result.total:
             return empty
+        self.steps[len(self.results)] = Step(tool=step.tool, arguments=_without_status(step.arguments))
         status = next(chip.text for chip in empty.chips if chip.argument == "status")
         notice = _("Nothing matched “{status}”, which you did not ask for, so I looked without it.")
         self.notices.append(notice.format(status=status))
@@ -98,3 +106,13 @@ class Execution:
                 notice = _("I used {reference} “{title}”, but {total} matched. Name the one that you mean.")
             card = parent.records[0]
             self.notices.append(notice.format(reference=card.reference, title=card.title, total=parent.total))
+
+
+def _without_parent(tool: Tool, parent: Result) -> Result:
+    """It is the parent that nothing matched, so its conditions must not read as this step's own."""
+    reading = [nested_reading(capfirst(KINDS[parent.kind].singular), parent.reading)] if parent.kind else []
+    return Result(tool=tool.name, kind=tool.kind.name, error=parent.error, reading=reading)
+
+
+def _without_status(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name != "status"}

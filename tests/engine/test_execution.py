@@ -104,3 +104,22 @@ def test_a_partly_denied_answer_says_that_some_results_were_hidden():
 
     assert (answer.outcome, answer.summary) == ("answered", "There are 3 frameworks.")
     assert answer.notices == ["Some results were hidden because of your permissions."]
+
+
+def test_the_plan_is_kept_as_it_was_run_so_that_changing_a_chip_finds_the_same_parent():
+    first = run("risks of Scribewell", *SCRIBEWELL)
+    question = Question(text="risks of Scribewell", edited=first.plan)
+
+    assert references(execute(person("ciso"), question, Plan(first.plan), "en")) == ["RISK-22"]
+
+
+def test_the_conditions_of_a_parent_that_was_not_found_are_told_as_its_own():
+    answer = run("risks of the active supplier Scribewell", *SCRIBEWELL)
+
+    assert answer.summary == "No risk matches (supplier (Contains “Scribewell”; Status: active))."
+
+
+def test_a_limit_may_be_written_with_a_decimal_point():
+    answer = run("top 2 risks", ("list_risks", {"order_by": "-level", "limit": 2.0}))
+
+    assert references(answer) == ["RISK-3", "RISK-7"]
