@@ -4,6 +4,7 @@ from django.utils.html import escape
 from assistant.jobs.models import Job
 from assistant.jobs.questions import answer_question
 from assistant.register.models import Risk
+from assistant.tools import listing
 from tests.support.register import demo_rows, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -38,6 +39,7 @@ def test_markup_in_a_record_stays_text_everywhere(builtin):
             [f"{row['reference']}," for row in demo_rows("risks") if row["priority"] == "critical"],
         ),
         ("top 2 risks", ["RISK-3,", "RISK-7,"]),
+        ("top 8 risks", ["RISK-3,", "RISK-7,", *["RISK-"] * 6]),
         ("issues by type", ["Internal,5", "External,5"]),
     ],
 )
@@ -52,6 +54,17 @@ def test_an_answer_is_exported_whole_and_for_its_asker_alone(builtin, question, 
     assert len(lines) == len(starts)
     assert all(map(str.startswith, lines, starts))
     assert signed_in("admin").get(address).status_code == 404
+
+
+def test_a_breakdown_is_exported_with_more_groups_than_an_answer_shows(builtin, monkeypatch):
+    monkeypatch.setattr(listing, "MAX_GROUPS", 1)
+    client = signed_in("ciso")
+    client.post("/api/assistant/ask/", {"q": "issues by type"})
+    answer_question(job_id := Job.objects.get().pk)
+
+    exported = client.get(f"/api/assistant/answers/{job_id}/0.csv").getvalue().decode()
+
+    assert exported.splitlines()[1:] == ["Internal,5", "External,5"]
 
 
 def test_search_works_while_the_assistant_is_off():

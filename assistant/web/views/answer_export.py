@@ -14,11 +14,12 @@ from assistant.jobs.questions import ASK, answer_of
 from assistant.register.access import visible
 from assistant.register.exchange.export import export_list
 from assistant.register.exchange.writing import CONTENT_TYPES, write_rows
-from assistant.register.kinds import KINDS, Kind
+from assistant.register.kinds import KINDS, Column, Kind
 from assistant.register.models import Person
 from assistant.tools.catalog import list_tool_name
 from assistant.tools.errors import Denied, NotUnderstood
-from assistant.tools.results import Result
+from assistant.tools.groups import count_by
+from assistant.tools.results import Group, Result
 from assistant.tools.selection import select
 from assistant.web.guards import SignedInRequest
 
@@ -38,11 +39,25 @@ def export_answer(request: SignedInRequest, job_id: UUID, step: int) -> FileResp
 
 
 def _csv(person: Person, kind: Kind, result: Result) -> bytes:
-    if result.groups:
-        column = kind.columns[result.arguments.get("group_by", "status")]
-        return write_rows("csv", [column.label, _("Count")], ((g.label, g.count) for g in result.groups))
-    if result.tool == list_tool_name(kind) and "limit" not in result.arguments:
-        return export_list(person, kind, select(person, kind, result.arguments).records, "csv")
+    """A list is read again, since an answer keeps only its first cards and groups."""
+    if result.tool != list_tool_name(kind):
+        return (
+            _counts(kind.columns["status"], result.groups) if result.groups else _cards(person, kind, result)
+        )
+    arguments = result.arguments
+    records = select(person, kind, arguments).records
+    if column := kind.columns.get(arguments.get("group_by", "")):
+        return _counts(column, count_by(person, column, records, arguments))
+    if "limit" in arguments:
+        records = records[: min(arguments["limit"], result.total)]
+    return export_list(person, kind, records, "csv")
+
+
+def _counts(column: Column, groups: list[Group]) -> bytes:
+    return write_rows("csv", [column.label, _("Count")], ((group.label, group.count) for group in groups))
+
+
+def _cards(person: Person, kind: Kind, result: Result) -> bytes:
     ids = [card.id for card in result.records]
     position = Case(*(When(pk=each, then=at) for at, each in enumerate(ids)), default=len(ids))
     return export_list(person, kind, visible(person, kind).filter(pk__in=ids).order_by(position), "csv")
