@@ -6,11 +6,11 @@ ASKGRC_CONFIG names), each followed by its environments/<name>.toml, then .env, 
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ImproperlyConfigured
 from dotenv import dotenv_values
@@ -27,6 +27,7 @@ _VARIABLES = {
     **{Ai.variable(key): ("ai", key) for key in AI_ALIASES},
     **{cls.variable(key): (name, key) for name, cls in SECTIONS.items() for key in cls.model_fields},
 }
+_NAMES = (*_VARIABLES, "ASKGRC_HOME", "ASKGRC_CONFIG", "HOME")
 _EMPTY_IS_A_VALUE = {("ai", "allowed_endpoints")}
 
 
@@ -34,9 +35,32 @@ class ConfigurationError(ImproperlyConfigured):
     """Its message names the setting and never its value, which may be a secret."""
 
 
+class _Reading(NamedTuple):
+    process: object
+    texts: dict[Path, str]
+    configuration: Configuration
+
+
+_last: _Reading | None = None
+
+
 def current(config_file: Path | None = None) -> Configuration:
     """The settings as they are now, so that a policy change needs no restart."""
-    dotenv = _parse_dotenv(_read(Path(".env")))
+    global _last
+    process = config_file, Path.cwd(), [os.environ.get(name) for name in _NAMES]
+    # A question asks for them a dozen times, and looking for a change costs far less than validating.
+    last = _last
+    if last and last.process == process and all(_read(file) == text for file, text in last.texts.items()):
+        return last.configuration
+    texts: dict[Path, str] = {}
+    _last = last = _Reading(
+        process, texts, _load(config_file, lambda file: texts.setdefault(file, _read(file)))
+    )
+    return last.configuration
+
+
+def _load(config_file: Path | None, read: Callable[[Path], str]) -> Configuration:
+    dotenv = _parse_dotenv(read(Path(".env")))
     home = Path(variable("ASKGRC_HOME") or DEFAULT_HOME).expanduser().absolute()
     named = config_file or variable("ASKGRC_CONFIG")
     if named and not Path(named).is_file():
@@ -44,10 +68,10 @@ def current(config_file: Path | None = None) -> Configuration:
     files = [home / FILE_NAME, Path(named or FILE_NAME)]
     variables = _from_variables(dotenv) | _from_variables(os.environ)
 
-    values = _merge(files) | variables
+    values = _merge(files, read) | variables
     if environment := values.get(("ai", "environment")):
         overlay = Path("environments", f"{environment}.toml")
-        values = _merge([path for file in files for path in (file, file.parent / overlay)]) | variables
+        values = _merge([path for file in files for path in (file, file.parent / overlay)], read) | variables
     return _validate(home, values)
 
 
@@ -55,7 +79,7 @@ def personal() -> Configuration:
     """The settings without the working directory's files, which on a workstation may be anyone's."""
     home = Path(os.environ.get("ASKGRC_HOME") or DEFAULT_HOME).expanduser().absolute()
     files = [home / FILE_NAME, Path(os.environ.get("ASKGRC_CONFIG") or home / FILE_NAME)]
-    return _validate(home, _merge(files) | _from_variables(os.environ))
+    return _validate(home, _merge(files, _read) | _from_variables(os.environ))
 
 
 def variable(name: str) -> str | None:
@@ -81,8 +105,8 @@ def _from_variables(variables: Mapping[str, str | None]) -> Layer:
     }
 
 
-def _merge(files: list[Path]) -> Layer:
-    return {key: value for file in files for key, value in _parse_toml(file, _read(file)).items()}
+def _merge(files: list[Path], read: Callable[[Path], str]) -> Layer:
+    return {key: value for file in files for key, value in _parse_toml(file, read(file)).items()}
 
 
 @lru_cache(maxsize=16)

@@ -6,7 +6,9 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from uuid import UUID
 
+from celery.worker import state
 from django.db import Error as DatabaseError
 from django.db import connection
 
@@ -44,7 +46,7 @@ class Keeper(threading.Thread):
 
     def round(self) -> None:
         self.heart.beat()
-        if held := activity.job_ids():
+        if held := _jobs_in_hand():
             recovery.vouch_for(held)
         # While this worker could not write, no doubt the others could not vouch: they get a whole lease.
         now, lease = time.monotonic(), recovery.LEASE.total_seconds()
@@ -66,3 +68,12 @@ class Keeper(threading.Thread):
         if len(activity.by_thread) >= self.threads or not any(map(depth, self.queues)):
             self.last_excused = now
         return now - max(self.last_excused, activity.last_start) > DEAF_SECONDS
+
+
+def _jobs_in_hand() -> set[str]:
+    """Those that run and, unless the worker is stopping, those about to, by their tasks' argument."""
+    ids = activity.job_ids()
+    for request in state.requests.copy().values() if state.should_stop is None else ():
+        with suppress(ValueError, IndexError):
+            ids.add(str(UUID(str(request.args[0]))))
+    return ids

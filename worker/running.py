@@ -24,8 +24,8 @@ class Activity:
     """Each running task, with the job that it has claimed."""
     last_start: float = field(default_factory=time.monotonic)
 
-    def job_ids(self) -> list[str]:
-        return [str(job.pk) for job in self.by_thread.copy().values() if job]
+    def job_ids(self) -> set[str]:
+        return {str(job.pk) for job in self.by_thread.copy().values() if job}
 
 
 activity = Activity()

@@ -22,7 +22,8 @@ MAX_ATTEMPTS = 3
 
 
 def vouch_for(job_ids: Collection[str]) -> None:
-    _update_unlocked(Job.live(Job.State.RUNNING).filter(pk__in=job_ids), touched=timezone.now())
+    """Those that it runs, and those whose message it has taken and not yet started."""
+    _update_unlocked(Job.objects.filter(pk__in=job_ids).exclude(state=Job.State.DONE), touched=timezone.now())
 
 
 def take_back_abandoned(held: Collection[str]) -> None:

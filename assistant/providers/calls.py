@@ -8,6 +8,7 @@ from functools import partial
 from time import monotonic, sleep
 from typing import TypeVar
 
+from assistant import lane
 from assistant.errors import ModelError
 from assistant.providers import transport
 from assistant.providers.anthropic import Anthropic
@@ -134,7 +135,8 @@ def _send(
             wait = backoff if error.wait is None else error.wait
             if retries == RETRIES or monotonic() + wait >= deadline:
                 raise
-            sleep(wait)
+            with lane.aside():
+                sleep(wait)
             retries += 1
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import httpx
 
+from assistant import lane
 from assistant.errors import AssistantUnreachable, ModelError
 from assistant.providers.endpoints import Endpoint
 
@@ -49,7 +50,8 @@ def post(endpoint: Endpoint, request: Request, deadline: float) -> Response:
     exchange = asyncio.wait_for(_post(client, endpoint, request), deadline - time.monotonic())
     # `from None`: httpx's messages can quote a header, and so the key.
     try:
-        return asyncio.run_coroutine_threadsafe(exchange, loop).result()
+        with lane.aside():
+            return asyncio.run_coroutine_threadsafe(exchange, loop).result()
     except TimeoutError:
         raise AssistantUnreachable(
             f"{endpoint.address} gave no whole reply within {endpoint.settings.timeout:g} s. "

@@ -76,6 +76,7 @@ class Stack:
         self._exit = ExitStack()
 
     def __enter__(self) -> Self:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the processes are stopped too
         with self._exit as undo:
             self.folder = Path(undo.enter_context(TemporaryDirectory(prefix="askgrc-stack-")))
             self._start_stores()

@@ -1,7 +1,9 @@
+from assistant import lane
 from assistant.jobs.questions import ASK, answer_question
 from worker.celery import app
 
 
 @app.task(name=ASK)
 def ask(job_id: str) -> None:
-    answer_question(job_id)
+    with lane.inside():
+        answer_question(job_id)

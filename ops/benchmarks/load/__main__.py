@@ -42,7 +42,10 @@ def main() -> int:
         bench = Bench(stack, provider, sign_in(stack, 20), free_port(), options.scale)
         command = [sys.executable, "-P", Path(__file__).with_name("inline.py"), bench.inline_port]
         with running(
-            command, bench.inline_port, env=stack.env("web") | {"PGAPPNAME": "inline"}, cwd=stack.folder
+            command,
+            bench.inline_port,
+            env=stack.env("web") | {"PGAPPNAME": "inline", "ASKGRC_LOG_LEVEL": "ERROR"},
+            cwd=stack.folder,
         ):
             for person in bench.people:
                 seconds_to_answer(person)
