@@ -11,11 +11,13 @@ from django.core.management import execute_from_command_line, get_commands, load
 
 from config import env, home
 
+_HELP = ("-h", "--help", "help")
+
 
 def main() -> None:
     gc.set_threshold(50_000)  # Start-up makes many objects and frees few. Servers set it back.
     name, *arguments = sys.argv[1:] or ["--help"]
-    os.environ["DJANGO_SETTINGS_MODULE"] = "config.workstation" if name == "assist" else "config.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = _settings_for(name, arguments)
     if name == "--version":
         print(version("askgrc"))
         return
@@ -23,7 +25,7 @@ def main() -> None:
         if name == "demo" and not env.variable("ASKGRC_HOME"):
             os.environ["ASKGRC_HOME"] = home.DEMO_HOME
         django.setup()
-        if name in ("-h", "--help", "help") and not arguments:
+        if name in _HELP and not arguments:
             print(_overview())
         else:
             execute_from_command_line(["askgrc", name.replace("-", "_"), *arguments])
@@ -31,6 +33,12 @@ def main() -> None:
         if "--json" in arguments:
             print(json.dumps({"error": str(error)}))
         sys.exit(str(error))
+
+
+def _settings_for(name: str, arguments: list[str]) -> str:
+    if name in _HELP or arguments in (["-h"], ["--help"]):
+        return "config.usage"
+    return "config.workstation" if name in ("assist", "ai-policy", "ai_policy") else "config.settings"
 
 
 def own_commands() -> dict[str, str]:

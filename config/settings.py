@@ -5,7 +5,7 @@ from typing import Any
 
 import dj_database_url
 
-from config import env, home
+from config import apps, env, home
 
 _configuration = env.current()
 _server = _configuration.server
@@ -19,32 +19,7 @@ SECRET_KEY = _server.secret_key.get_secret_value() if _server.secret_key else ho
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *([_server.url.host] if _server.url else [])]
 ROOT_URLCONF = "config.urls"
 
-INSTALLED_APPS = [
-    "django.contrib.admin.apps.SimpleAdminConfig",
-    "django.contrib.auth",
-    "django.contrib.contenttypes",
-    "django.contrib.messages",
-    "django.contrib.sessions",
-    "django.contrib.staticfiles",
-    "django_celery_beat",
-    "django_celery_results",
-    "django_htmx",
-    "drf_spectacular",
-    "drf_spectacular_sidecar",
-    "oauth2_provider",
-    "rest_framework",
-    "assistant.register",
-    "assistant.register.exchange",
-    "assistant.policy",
-    "assistant.semantic",
-    "assistant.jobs",
-    "assistant.web",
-    "assistant.assist",
-    "assistant.feedback",
-    "assistant.api",
-    "assistant.mcp",
-    "worker",
-]
+INSTALLED_APPS = apps.INSTALLED_APPS
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

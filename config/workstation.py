@@ -1,9 +1,10 @@
-"""Django's settings for `askgrc assist`: the kinds' declarations, and no home, key or database."""
+"""Django's settings for `askgrc assist` and `ai-policy`, which need no home, key or database."""
 
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "assistant.register",
+    "assistant.policy",
     "assistant.assist",
 ]
 AUTH_USER_MODEL = "register.Person"

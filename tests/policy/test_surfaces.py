@@ -63,6 +63,13 @@ def test_an_error_is_json_too(tmp_path):
     assert "ASKGRC_AI_MODE" in json.loads(done.stdout)["error"]
 
 
+@pytest.mark.parametrize("arguments", [["--help"], ["serve", "--help"], ["ai-policy"]])
+def test_a_command_that_only_tells_makes_no_home(tmp_path, arguments):
+    instance = Instance(tmp_path / "home")
+    assert instance.run(*arguments).stdout
+    assert not instance.home.exists()
+
+
 def test_debug_is_refused_in_production(tmp_path):
     instance = Instance(tmp_path / "home", ASKGRC_AI_ENVIRONMENT="prod", ASKGRC_DEBUG="true")
     done = instance.run("check", check=False)

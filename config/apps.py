@@ -1,0 +1,28 @@
+"""The server's apps. They are apart from its settings, since reading those makes a home."""
+
+INSTALLED_APPS = [
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_celery_beat",
+    "django_celery_results",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "oauth2_provider",
+    "rest_framework",
+    "assistant.register",
+    "assistant.register.exchange",
+    "assistant.policy",
+    "assistant.semantic",
+    "assistant.jobs",
+    "assistant.web",
+    "assistant.assist",
+    "assistant.feedback",
+    "assistant.api",
+    "assistant.mcp",
+    "worker",
+]
