@@ -10,7 +10,6 @@ from django.urls import reverse
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from pydantic import BaseModel
 from rest_framework import serializers
-from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -20,7 +19,6 @@ from assistant.engine.ask import MAX_QUESTION_LENGTH, question_problem
 from assistant.errors import Unavailable
 from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of, plan_to_follow, submit_question
-from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
 from assistant.planner.plan import Question
 from assistant.register.models import Person
@@ -85,8 +83,6 @@ class AskView(APIView):
             question.previous = plan_to_follow(get_object_or_404(Job.of(person, ASK), pk=asked["previous"]))
         try:
             job = submit_question(person, question)
-        except TooMany as error:
-            raise Throttled(error.retry_after, str(error)) from None
         except Unavailable as error:
             return _json(unavailable(error.code, question.language or active_language()))
         if _RESPOND_ASYNC.search(request.headers.get("Prefer", "")):

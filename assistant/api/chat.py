@@ -1,19 +1,21 @@
 from typing import cast
 
 from django.http import HttpResponse, JsonResponse
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
 from rest_framework import serializers
-from rest_framework.exceptions import Throttled
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from assistant.api.errors import InvalidInput, Problem
 from assistant.engine.code_help import MAX_CHARACTERS
 from assistant.jobs.chat import SCOPE, NoReply, check_permission, submit_chat, take_reply
 from assistant.jobs.models import Job
-from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
 from assistant.policy.resolver import SCOPES
 from assistant.register.models import Person
+from config.schema import DataScope
 
 
 class ChatPrompt(serializers.Serializer):
@@ -21,9 +23,19 @@ class ChatPrompt(serializers.Serializer):
     data_scope = serializers.ChoiceField(SCOPES, default=SCOPE, help_text=f"Any but `{SCOPE}` is refused.")
 
 
+class ChatReply(BaseModel):
+    reply: str
+    model: str
+    data_scope: DataScope
+
+
 class ChatView(APIView):
     parser_classes = [JSONParser]
 
+    @extend_schema(
+        request=ChatPrompt,
+        responses={200: ChatReply, 400: InvalidInput} | dict.fromkeys([409, 429, 502, 503], Problem),
+    )
     def post(self, request: Request) -> HttpResponse:
         """Sends one prompt of code to the server's model, through the policy gate and its audit."""
         person = cast(Person, request.user)
@@ -36,8 +48,6 @@ class ChatView(APIView):
             job = submit_chat(person, body.validated_data["prompt"])
         except NoReply as refusal:
             return _refused(refusal)
-        except TooMany as error:
-            raise Throttled(error.retry_after, str(error)) from None
         return reply_when_ready(request._request, job, _reply)
 
 

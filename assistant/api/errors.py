@@ -10,6 +10,8 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
+from assistant.jobs.queue import TooMany
+
 
 class Problem(pydantic.BaseModel):
     detail: str
@@ -32,6 +34,8 @@ def handle(error: Exception, context: Any) -> Response | None:
         return Response({"detail": "The request is too large.", "code": "too_large"}, 413)
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The JSON is nested too deeply.")
+    elif isinstance(error, TooMany):
+        error = exceptions.Throttled(error.retry_after, str(error))
     elif isinstance(error, Http404):
         error = exceptions.NotFound()
     response = views.exception_handler(error, context)

@@ -1,5 +1,7 @@
 from contextlib import suppress
 
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
 from rest_framework.exceptions import APIException
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -9,6 +11,15 @@ from rest_framework.views import APIView
 from assistant.policy.effective import current_policy
 from assistant.register.models import Person
 from assistant.register.roles import ASSIST
+from config.schema import DataScope, Mode
+
+
+class Policy(BaseModel):
+    mode: Mode
+    data_scope: DataScope
+    environment: str | None
+    assist_permitted: bool | None
+    reason: str | None
 
 
 class PolicyView(APIView):
@@ -19,6 +30,7 @@ class PolicyView(APIView):
         with suppress(APIException):
             super().perform_authentication(request)
 
+    @extend_schema(responses=Policy)
     def get(self, request: Request) -> Response:
         """The effective AI policy. `assist_permitted` is null without valid credentials."""
         permitted = request.user.has_perm(ASSIST) if isinstance(request.user, Person) else None

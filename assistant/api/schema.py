@@ -8,38 +8,12 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularJSONAPIView
-from pydantic import BaseModel
 
 from assistant.api.authentication import API, BearerAuthentication
-from assistant.api.chat import ChatPrompt, ChatView
-from assistant.api.errors import InvalidInput, Problem
+from assistant.api.errors import Problem
 from assistant.api.oauth import SCOPES
-from assistant.api.policy import PolicyView
 from assistant.web.middleware import CONTENT_POLICY
-from config.schema import DataScope, Mode
-
-
-class Policy(BaseModel):
-    mode: Mode
-    data_scope: DataScope
-    environment: str | None
-    assist_permitted: bool | None
-    reason: str | None
-
-
-class ChatReply(BaseModel):
-    reply: str
-    model: str
-    data_scope: DataScope
-
-
-extend_schema(responses=Policy)(PolicyView)
-extend_schema(
-    request=ChatPrompt,
-    responses={200: ChatReply, 400: InvalidInput} | dict.fromkeys([409, 429, 502, 503], Problem),
-)(ChatView)
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
