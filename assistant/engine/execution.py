@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from assistant.engine.grounding import Ungrounded, grounded
 from assistant.errors import Unavailable
 from assistant.planner.builtin.vocabulary import says_a_status
-from assistant.planner.plan import Step, steps_referred_to
+from assistant.planner.plan import Step, parent_steps, steps_referred_to
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.tools.catalog import Tool
@@ -57,7 +57,7 @@ class Execution:
         if unknown := [step.tool for step in steps if step.tool not in self.tools]:
             self.refused_tools += unknown
             raise NotUnderstood(_("I cannot turn that into a search of the register."), unknown)
-        parents = {number for step in steps for number in steps_referred_to(step.arguments)}
+        parents = parent_steps(steps)
         for number, step in enumerate(steps, 1):
             result = self._run_step(step, is_parent=number in parents)
             self.results.append(result)

@@ -4,7 +4,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
-from assistant.planner.plan import Step, steps_referred_to
+from assistant.planner.plan import Step, parent_steps
 from assistant.register.display import format_number
 from assistant.register.kinds import KINDS, Kind
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, SEMANTIC_SEARCH
@@ -16,7 +16,7 @@ _LONGEST_TEXT = 240
 
 
 def local_sentence(steps: list[Step], results: list[Result]) -> str:
-    parents = {number for step in steps for number in steps_referred_to(step.arguments)}
+    parents = parent_steps(steps)
     asked = (result for number, result in enumerate(results, 1) if number not in parents and not result.error)
     return " ".join(_describe(result, KINDS[result.kind or ""]) for result in asked)
 

@@ -9,7 +9,7 @@ from assistant.engine.answer import Answer
 from assistant.engine.ask import ask, execute
 from assistant.errors import Unavailable
 from assistant.feedback.items import Feedback
-from assistant.planner.plan import Plan, Question, steps_referred_to
+from assistant.planner.plan import Plan, Question, parent_steps
 from assistant.register.models import Person
 
 
@@ -41,7 +41,7 @@ def findings(answer: Answer) -> list[str]:
     """A step that only finds another's parent is left out: two plans may reach the same records."""
     if answer.outcome != "answered":
         return [answer.outcome]
-    parents = {number for step in answer.plan for number in steps_referred_to(step.arguments)}
+    parents = parent_steps(answer.plan)
     return [
         " ".join(
             [

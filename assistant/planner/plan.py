@@ -55,3 +55,8 @@ def steps_referred_to(arguments: dict[str, Any]) -> set[int]:
         elif is_id_argument(name) and isinstance(value, str) and (match := PLACEHOLDER.fullmatch(value)):
             found.add(int(match[1]))
     return found
+
+
+def parent_steps(steps: list[Step]) -> set[int]:
+    """The numbers of the steps that are there only to find a record for a later one."""
+    return {number for step in steps for number in steps_referred_to(step.arguments)}

@@ -6,7 +6,7 @@ from typing import Any
 
 from assistant.engine.answer import Answer
 from assistant.engine.catalog import offered_tools
-from assistant.planner.plan import steps_referred_to
+from assistant.planner.plan import parent_steps
 from assistant.register.kinds import KINDS, Kind
 from assistant.register.models import Person
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, list_tool_name
@@ -42,7 +42,7 @@ class Section:
 
 def sections(person: Person, answer: Answer) -> list[Section]:
     """A step that only found another's parent has no section: that one's chips name it."""
-    parents = {number for step in answer.plan for number in steps_referred_to(step.arguments)}
+    parents = parent_steps(answer.plan)
     return [
         Section(step, KINDS[result.kind], result, _chips(result), _chart(person, result, KINDS[result.kind]))
         for step, result in enumerate(answer.results)
