@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from assistant.planner.builtin.meaning import Fit, Phrase, Role
+from assistant.planner.builtin.meaning import Fit, Phrase
 from assistant.planner.builtin.phrases import Lattice
+from assistant.planner.builtin.roles import Role
 
 _STOP = re.compile(r"[.?!,:;]\s+$")
 _NARROWING = (Role.NOT, Role.WITHOUT, Role.ONLY, Role.RELATIVE, Role.MOST, Role.LEAST, Role.BIGGEST)

@@ -2,8 +2,19 @@
 
 from contextlib import suppress
 
-from assistant.planner.builtin.meaning import Phrase, Role
-from assistant.planner.builtin.rules import choices, columns, dates, links, names, numbers, people, ranking
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
+from assistant.planner.builtin.rules import (
+    choices,
+    columns,
+    dates,
+    links,
+    names,
+    numbers,
+    people,
+    ranking,
+    sorting,
+)
 from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, has
 from assistant.register.kinds import Kind
 
@@ -22,7 +33,7 @@ _RULES = (
     people.bind_people,
     names.bind_names,
     columns.bind_blanks,
-    ranking.bind_sorting,
+    sorting.bind_sorting,
     columns.bind_groups,
     columns.bind_asked,
     ranking.bind_plain_limit,
@@ -32,9 +43,8 @@ _RULES = (
 def bind(phrases: list[Phrase], language: str, subject: Target) -> Sentence | None:
     """None if the cut cannot be read with this subject. Words may still be left over."""
     sentence = Sentence(phrases, language, subject)
-    sentence.take(
-        *(at for at in sentence.free(lambda p: not _also_narrows(p, subject.kind)) if at == subject.at)
-    )
+    if 0 <= subject.at < len(phrases) and not _also_narrows(phrases[subject.at], subject.kind):
+        sentence.take(subject.at)
     if sentence.says(Role.MOST, Role.LEAST):
         sentence.echo(*sentence.free(has(Role.EVER)))
     # A pronoun after the subject stands for it: "risks, except those that are closed".
@@ -72,4 +82,5 @@ def _take_remarks(sentence: Sentence) -> None:
         sentence.take(next(sentence.free(has(Role.EITHER)), None))
     if arguments:
         sentence.take(*sentence.free(has(Role.THEM)))
-    sentence.take(*(at for at in sentence.free(has(Role.BY)) if "group_by" in arguments))
+    if "group_by" in arguments:
+        sentence.take(*sentence.free(has(Role.BY)))

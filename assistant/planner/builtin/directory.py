@@ -4,83 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
 from threading import Lock
 from typing import Any
 
-from babel import Locale
-
-from assistant.planner.builtin import grammar
-from assistant.planner.builtin.meaning import Meaning, Role
+from assistant.planner.builtin.meaning import Meaning
+from assistant.planner.builtin.name_keys import code_key, countries, name_word, name_words
 from assistant.planner.builtin.tokens import Keys, key_of, keys_of, split
 from assistant.register.access import readable_kinds, visible
 from assistant.register.kinds import Column, Kind, Type
 from assistant.register.models import Person, Revision
 from assistant.register.text import fold
-from assistant.register.words import LANGUAGES
 
 # Kinds whose titles are proper names, which people shorten: "Labtessa", "NIST".
 PROPER = ("scopes", "suppliers", "frameworks", "indicators", "essential_assets")
 
-_CODE_PART = re.compile(r"\d+|[^\W\d_]+")
 _ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
-_LOOK_ALIKE = (("iqu", "ic"), ("oir", "or"), ("air", "ar"))
 _AUDIENCES_KEPT = 8
-
-
-def code_key(text: str) -> Keys:
-    """RISK-12, risk 12 and RISK012 are one code."""
-    return tuple(
-        part.lstrip("0") or "0" if part.isdigit() else part for part in _CODE_PART.findall(fold(text))
-    )
-
-
-@lru_cache(maxsize=200_000)
-def name_word(word: str) -> str:
-    """One key for a word's forms and its look-alike in the other language. Empty for "of" and its like."""
-    if fold(word) in _minor_words() or not word[0].isalnum():
-        return ""
-    return _equivalents().get(root := _root(word), root)
-
-
-def _root(word: str) -> str:
-    root = key_of(word)
-    for french, english in _LOOK_ALIKE:
-        if root.endswith(french) and len(root) > 5:
-            return root.removesuffix(french) + english
-    return root.removesuffix("i") if len(root) > 5 else root
-
-
-def name_words(text: str) -> Keys:
-    return tuple(filter(None, map(name_word, split(text))))
-
-
-@cache
-def _minor_words() -> frozenset[str]:
-    tables = (grammar.load(language)["roles"] for language in LANGUAGES)
-    phrases = (
-        phrase for roles in tables for role in (Role.ARTICLE, Role.PREPOSITION) for phrase in roles[role]
-    )
-    return frozenset(fold(phrase) for phrase in phrases if len(phrase) <= 3) | {"dans", "pour", "from"}
-
-
-@cache
-def _equivalents() -> dict[str, str]:
-    return {_root(word): _root(group[0]) for group in grammar.load("equivalents")["words"] for word in group}
-
-
-@cache
-def _countries() -> list[list[str]]:
-    others = grammar.load("equivalents")["countries"]
-    locales = [Locale(language) for language in LANGUAGES]
-    codes = (
-        code
-        for code in map(str, locales[0].territories)
-        if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")
-    )
-    return [
-        [*(locale.territories[code] for locale in locales), *others.get(code, []), code] for code in codes
-    ]
 
 
 @dataclass
@@ -166,7 +105,7 @@ def _spellings(column: Column, in_use: list[str]) -> Iterator[tuple[str, str]]:
         return
     stored = {fold(value): value for value in in_use}
     yield from ((value, value) for value in in_use if len(value) > 2)
-    for *names, code in _countries():
+    for *names, code in countries():
         values = [stored[fold(name)] for name in (*names, code) if fold(name) in stored] or names[:1]
         yield from ((name, value) for name in names for value in values)
 

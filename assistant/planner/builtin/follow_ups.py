@@ -5,7 +5,8 @@ from itertools import takewhile
 from typing import Any
 
 from assistant.planner.builtin.binding import bind
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.rules.links import link_between
 from assistant.planner.builtin.sentence import Target
 from assistant.planner.builtin.steps import SHAPING, steps_of

@@ -2,48 +2,14 @@
 
 from dataclasses import dataclass, field, fields
 from datetime import date
-from enum import IntEnum, StrEnum, auto
+from enum import IntEnum, auto
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
+from assistant.planner.builtin.roles import SOFT, Role
 from assistant.planner.builtin.tokens import Token
 from assistant.register.kinds import Column, Kind, Type
-
-
-class Role(StrEnum):
-    """The keys of [roles] in the grammar files, which give the words for each."""
-
-    # May be passed over.
-    ARTICLE, FILLER, PREPOSITION, WITH, VERB, RELATIVE = auto(), auto(), auto(), auto(), auto(), auto()
-    WHICH, COUNT, AND, COMMA, EQUALS, THEIR = auto(), auto(), auto(), auto(), auto(), auto()
-    # Nouns for the register itself, or for an answer.
-    GENERIC = auto()
-    # Logic.
-    OR, VERSUS, COMPARE, NOT, WITHOUT, BLANK = auto(), auto(), auto(), auto(), auto(), auto()
-    # People and pronouns.
-    ME, OWNS, UNOWNED, ANYONE, WHO, THEM, THIS = auto(), auto(), auto(), auto(), auto(), auto(), auto()
-    SPEAKER, EITHER, DIRECT, PLACE, EVER = auto(), auto(), auto(), auto(), auto()
-    ONLY, PERSONAL, CONTRAST = auto(), auto(), auto()
-    # Carries a meaning that the register has no column for.
-    FOREIGN = auto()
-    # States.
-    OPEN, FINISHED, OVERDUE, EXPIRED, VALID, PAST = auto(), auto(), auto(), auto(), auto(), auto()
-    # Dates.
-    WHEN, DUE, ENDS, HAPPENED, PLANNED = auto(), auto(), auto(), auto(), auto()
-    BEFORE, AFTER, SINCE, UNTIL, BETWEEN, AGO = auto(), auto(), auto(), auto(), auto(), auto()
-    # Numbers.
-    ABOVE, BELOW, AT_LEAST, AT_MOST, OR_MORE, OR_LESS = auto(), auto(), auto(), auto(), auto(), auto()
-    PERCENT, RATE = auto(), auto()
-    # Order and groups.
-    MOST, LEAST, BIGGEST, WORST, LATEST, CURRENT = auto(), auto(), auto(), auto(), auto(), auto()
-    EARLIEST, NEXT, SORT, ASCENDING, DESCENDING = auto(), auto(), auto(), auto(), auto()
-    GROUP, BY = auto(), auto()
-    # Topics, and orders to change something.
-    ABOUT, RULEBOOK, CHANGE = auto(), auto(), auto()
-
-
-SOFT = frozenset(list(Role)[: list(Role).index(Role.GENERIC)])
 
 
 class Fit(IntEnum):

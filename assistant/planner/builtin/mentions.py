@@ -4,8 +4,9 @@ import heapq
 from collections.abc import Iterator, Sequence
 
 from assistant.planner.builtin import spelling
-from assistant.planner.builtin.directory import PROPER, Directory, Titles, code_key, name_word
+from assistant.planner.builtin.directory import PROPER, Directory, Titles
 from assistant.planner.builtin.meaning import Fit, Meaning, Named
+from assistant.planner.builtin.name_keys import code_key, name_word
 from assistant.planner.builtin.tokens import Token, key_of
 from assistant.register.kinds import Kind
 

@@ -11,7 +11,8 @@ from dateutil.relativedelta import relativedelta
 from text_to_num import text2num
 
 from assistant.planner.builtin import grammar
-from assistant.planner.builtin.meaning import Meaning, Period, Role
+from assistant.planner.builtin.meaning import Meaning, Period
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.tokens import Keys, Token, keys_of
 from assistant.register.text import fold
 

@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from assistant.planner.builtin import periods, spelling
 from assistant.planner.builtin.directory import Directory
-from assistant.planner.builtin.meaning import Fit, Meaning, Named, Phrase, Role
+from assistant.planner.builtin.meaning import Fit, Meaning, Named, Phrase
 from assistant.planner.builtin.mentions import Finder, Mention
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.tokens import Token, clean, key_of, tokenise
 from assistant.planner.builtin.vocabulary import LONGEST_PHRASE, known_words, lexicon
 from assistant.planner.plan import PageRecord
@@ -111,11 +112,8 @@ class Lattice:
             if meaning := lexicon(self.language).get(keys[at:end]):
                 yield end, meaning, 1
             if self.record and self._is_this_record(at, end):
-                yield (
-                    end,
-                    Meaning(records=[Named(KINDS[self.record.kind], (self.record.reference,), Fit.FULL)]),
-                    1,
-                )
+                this = Named(KINDS[self.record.kind], (self.record.reference,), Fit.FULL)
+                yield end, Meaning(records=[this]), 1
         yield from ((end, meaning, 1) for end, meaning in self.reader.meanings(at))
         for end, meaning, cost in self.finder.mentions(at):
             is_partial = any(named.fit is not Fit.FULL for named in meaning.records)

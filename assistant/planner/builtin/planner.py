@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
@@ -10,8 +11,9 @@ from assistant.planner.builtin import follow_ups
 from assistant.planner.builtin.asides import asides
 from assistant.planner.builtin.binding import bind
 from assistant.planner.builtin.directory import directory_of
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Phrase
 from assistant.planner.builtin.phrases import Lattice
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.sentence import Sentence
 from assistant.planner.builtin.steps import steps_of
 from assistant.planner.builtin.subjects import subjects
@@ -26,6 +28,7 @@ from assistant.tools.errors import Ambiguous, NotUnderstood
 from assistant.tools.names import ambiguous
 
 MOST_WORDS = 60
+_SUBJECTS_TRIED = 5
 
 
 class Reading:
@@ -41,28 +44,23 @@ class Reading:
 
     def plan(self) -> Plan:
         """Raises NotUnderstood unless every word that carries meaning is accounted for."""
-        phrases = self.cuts[0]
         if self.is_too_long:
-            raise NotUnderstood(
-                _("That is too long for me. Ask one thing, in {count} words at most.").format(
-                    count=MOST_WORDS
-                )
-            )
-        if is_an_order(phrases):
+            message = _("That is too long for me. Ask one thing, in {count} words at most.")
+            raise NotUnderstood(message.format(count=MOST_WORDS))
+        if is_an_order(self.cuts[0]):
             raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
-        for way in self._ways(phrases):
+        for way in self._ways(self.cuts[0]):
             if plan := next(way(), None):
                 return plan
+        raise NotUnderstood(self._why_not(), self.unexplained)
+
+    def _why_not(self) -> str:
         if self.unexplained:
             listed = ", ".join(_("“{text}”").format(text=text) for text in self.unexplained)
-            raise NotUnderstood(_("I did not understand {words}.").format(words=listed), self.unexplained)
-        if any(phrase.meaning.kinds for phrase in phrases):
-            raise NotUnderstood(
-                _("I know those words, but cannot turn them into one search of the register.")
-            )
-        raise NotUnderstood(
-            _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
-        )
+            return _("I did not understand {words}.").format(words=listed)
+        if any(phrase.meaning.kinds for phrase in self.cuts[0]):
+            return _("I know those words, but cannot turn them into one search of the register.")
+        return _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
 
     @cached_property
     def closest(self) -> Sentence | None:
@@ -81,11 +79,11 @@ class Reading:
             return [self._following_on]
         if phrases and follow_ups.points_back(phrases):
             return [self._following_on, self._whole, self._on_a_topic]
-        return [self._whole, self._following_on, self._on_a_topic, self._without_an_aside]
+        return [self._whole, self._following_on, self._on_a_topic, self._without_asides]
 
     def _bindings(self) -> Iterator[list[Sentence]]:
         for phrases in self.cuts:
-            for rivals in subjects(phrases, self.language):
+            for rivals in islice(filter(None, subjects(phrases, self.language)), _SUBJECTS_TRIED):
                 yield [sentence for subject in rivals if (sentence := bind(phrases, self.language, subject))]
 
     def _whole(self) -> Iterator[Plan]:
@@ -109,13 +107,17 @@ class Reading:
     def _on_a_topic(self) -> Iterator[Plan]:
         return topic_plans(self.person, self.lattice, self.tools)
 
-    def _without_an_aside(self) -> Iterator[Plan]:
-        for span in asides(self.lattice):
-            aside = self.lattice.span(span.start, span.stop)
-            rest = self.question.model_copy(update={"text": self.lattice.text.replace(aside, "", 1)})
+    def _without_asides(self) -> Iterator[Plan]:
+        rest, notices = self.lattice.text, []
+        for aside in (self.lattice.span(span.start, span.stop) for span in asides(self.lattice)):
+            rest = rest.replace(aside, "", 1)
+            notices.append(_("I left “{text}” aside.").format(text=aside))
+        if notices:
             with suppress(NotUnderstood):
-                plan = Reading(self.person, rest, self.tools).plan()
-                yield Plan(plan.steps, [_("I left “{text}” aside.").format(text=aside), *plan.notices])
+                plan = Reading(
+                    self.person, self.question.model_copy(update={"text": rest}), self.tools
+                ).plan()
+                yield Plan(plan.steps, [*notices, *plan.notices])
 
     def _slips(self) -> list[str]:
         notice = _("I read “{typed}” as “{meant}”.")
@@ -136,14 +138,13 @@ def is_an_order(phrases: list[Phrase]) -> bool:
 
 
 def _which_kind(sentences: list[Sentence]) -> Ambiguous:
-    phrase = sentences[0][sentences[0].subject.at]
-    options: list[str] = []
+    first = sentences[0]
+    phrase, options = first[first.subject.at], list[str]()
     for subject in (sentence.subject for sentence in sentences):
-        entry = words.kind_entry(subject.kind, sentences[0].language)
-        is_kind_word = subject.kind in phrase.meaning.kinds
-        options += (
-            [entry["one" if subject.is_singular else "many"]]
-            if is_kind_word
-            else subject.arguments.get("reference", [])
-        )
+        if subject.kind in phrase.meaning.kinds:
+            options.append(
+                words.kind_entry(subject.kind, first.language)["one" if subject.is_singular else "many"]
+            )
+        else:
+            options += subject.arguments.get("reference", [])
     return ambiguous(phrase.text, options)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from assistant.planner.builtin.meaning import Named, Phrase, Role
+from assistant.planner.builtin.meaning import Named, Phrase
+from assistant.planner.builtin.roles import Role
 from assistant.register.kinds import Column, Kind, Type
 from assistant.tools.errors import Ambiguous
 
@@ -47,6 +48,10 @@ def naming(column: Column) -> Test:
 
 def naming_any(kind: Kind, *types: Type) -> Test:
     return lambda phrase: phrase.column_in(kind, *types)
+
+
+def first_column(kind: Kind, *names: str | None) -> Column | None:
+    return next((kind.columns[name] for name in names if name and name in kind.columns), None)
 
 
 def is_plural(phrase: Phrase, language: str) -> bool:

@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
-from assistant.planner.builtin.meaning import Role
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.tokens import Token, key_of
 from assistant.planner.builtin.vocabulary import known_words, lexicon
 from assistant.register.text import fold

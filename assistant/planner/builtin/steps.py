@@ -50,7 +50,7 @@ def _fold_into_host(target: Target, steps: list[Step]) -> None:
     elif not arguments:
         host.add("empty" if target.is_negated else "filled", link.name)
     elif arguments.keys() == {"reference"}:
-        host.set(link.name + "_not" * target.is_negated, arguments["reference"])
+        host.set(f"{link.name}_not" if target.is_negated else link.name, arguments["reference"])
     elif target.is_negated or (link.name == "scope" and "id" not in arguments):
         raise Unbindable
     elif "id" in arguments:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from assistant.planner.builtin.meaning import Fit, Phrase, Role
+from assistant.planner.builtin.meaning import Fit, Phrase
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.rules.names import kind_word_of
 from assistant.planner.builtin.sentence import Sentence, Target, has, is_plural
 from assistant.register.kinds import KINDS

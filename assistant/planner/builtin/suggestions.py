@@ -6,8 +6,8 @@ from itertools import islice
 from django.utils.text import capfirst
 
 from assistant.planner.builtin import grammar
-from assistant.planner.builtin.meaning import Role
 from assistant.planner.builtin.planner import Reading
+from assistant.planner.builtin.roles import Role
 from assistant.planner.plan import Question
 from assistant.register import words
 from assistant.register.access import may_read, readable_kinds

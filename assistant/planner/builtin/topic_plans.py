@@ -1,13 +1,15 @@
 """Plans for a question that names a subject matter: by meaning for requirements, else by its words."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
 from assistant.planner.builtin import topics
 from assistant.planner.builtin.binding import bind
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Phrase
 from assistant.planner.builtin.phrases import Lattice
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.sentence import Sentence, Target
 from assistant.planner.builtin.subjects import said_subjects
 from assistant.planner.plan import Plan, Step
@@ -17,11 +19,13 @@ from assistant.register.models import Person
 from assistant.tools.catalog import SEMANTIC_SEARCH, Tool, list_tool_name
 from assistant.tools.selection import select
 
+_TOPICS_TRIED, _CUTS_TRIED = 24, 3
+
 
 def topic_plans(person: Person, lattice: Lattice, tools: Mapping[str, Tool]) -> Iterator[Plan]:
     best = lattice.cuts()[0]
-    for topic in topics.topics(best, lattice.language):
-        for phrases in lattice.cuts(without=topic.span):
+    for topic in islice(topics.topics(best, lattice.language), _TOPICS_TRIED):
+        for phrases in lattice.cuts(without=topic.span)[:_CUTS_TRIED]:
             for subject in _subjects(phrases, lattice.language, topic):
                 sentence = bind(phrases, lattice.language, subject)
                 if sentence and _leaves_room(sentence) and _uses_the_rest(sentence, topic, lattice):

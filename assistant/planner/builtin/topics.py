@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
 
-from assistant.planner.builtin.directory import name_word
-from assistant.planner.builtin.meaning import Meaning, Phrase, Role
+from assistant.planner.builtin.meaning import Meaning, Phrase
+from assistant.planner.builtin.name_keys import name_word
+from assistant.planner.builtin.roles import Role
 
 _COMPARISONS = (Role.ABOVE, Role.BELOW, Role.AT_LEAST, Role.AT_MOST)
 _JOINTS = (Role.ARTICLE, Role.PREPOSITION, Role.VERB, Role.WHICH, Role.COUNT, Role.COMMA)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from assistant.planner.builtin import grammar
-from assistant.planner.builtin.meaning import Meaning, Role
+from assistant.planner.builtin.meaning import Meaning
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.tokens import Keys, key_of, keys_of, split
 from assistant.register import words
 from assistant.register.kinds import KINDS, Kind, Type

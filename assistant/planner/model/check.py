@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assistant.planner.builtin.meaning import Role
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.steps import SHAPING
 from assistant.planner.model.findings import Findings
 from assistant.planner.model.reply import Draft

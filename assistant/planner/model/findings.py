@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from assistant.planner.builtin.binding import bind
-from assistant.planner.builtin.meaning import Fit, Meaning, Phrase, Role
+from assistant.planner.builtin.meaning import Fit, Meaning, Phrase
 from assistant.planner.builtin.planner import Reading, is_an_order
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.sentence import Sentence, Target
 from assistant.planner.builtin.steps import steps_of
 from assistant.planner.builtin.topics import stands_alone

@@ -2,8 +2,9 @@
 
 from django.utils import timezone
 
-from assistant.planner.builtin.meaning import Phrase, Role
-from assistant.planner.builtin.rules.dates import take_date_words
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
+from assistant.planner.builtin.rules.date_words import take_date_words
 from assistant.planner.builtin.rules.numbers import BOUNDS, bound_of
 from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, has, naming, naming_any
 from assistant.register.kinds import Column, Kind, Type

@@ -2,8 +2,9 @@
 
 from itertools import takewhile
 
-from assistant.planner.builtin.meaning import Phrase, Role
-from assistant.planner.builtin.rules.dates import date_column, find_date_word
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
+from assistant.planner.builtin.rules.date_words import date_column, find_date_word
 from assistant.planner.builtin.sentence import Sentence, Unbindable, has, naming, naming_any
 from assistant.register.kinds import Column, Type
 from assistant.tools.arguments import is_groupable

@@ -7,71 +7,13 @@ from functools import partial
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from assistant.planner.builtin.meaning import Period, Phrase, Role
-from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, has
-from assistant.register.kinds import Column, Kind, Type
+from assistant.planner.builtin.meaning import Period, Phrase
+from assistant.planner.builtin.roles import Role
+from assistant.planner.builtin.rules.date_words import SIDES, date_column, find_date_word, take_date_words
+from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, first_column, has
+from assistant.register.kinds import Column, Kind
 
 _DAY = timedelta(days=1)
-_SIDES = (Role.BEFORE, Role.AFTER, Role.SINCE, Role.UNTIL, Role.BETWEEN)
-
-
-def date_column(phrase: Phrase, kind: Kind) -> Column | None:
-    """The date that a phrase names, or points to with a verb: "due", "expires", "held"."""
-    if column := phrase.column_in(kind, Type.DATE):
-        return column
-    pointed = {
-        Role.PLANNED: ["planned_date", kind.due],
-        Role.HAPPENED: [kind.happened],
-        Role.DUE: [kind.due, kind.expiry, "planned_date", "end_date"],
-        Role.ENDS: [kind.expiry, "end_date", kind.due],
-        Role.EXPIRED: [kind.expiry],
-    }
-    if phrase.has(Role.PLANNED) and "planned_date" not in kind.columns and phrase.values_in(kind):
-        return None  # "planned" is this kind's status
-    names = (name for role, names in pointed.items() if phrase.has(role) for name in names)
-    return next((kind.columns[name] for name in names if name in kind.columns), None)
-
-
-def find_date_word(sentence: Sentence, at: int, target: Target) -> Column | None:
-    """The column of the nearest date word about `target`. It is taken, with any that repeat it."""
-    kind = target.kind
-    words = [w for w in sentence.free(lambda p: date_column(p, kind)) if target in sentence.targets(w)]
-    # A state that is not said right beside the date is a condition of its own.
-    words = [w for w in words if not _is_state(sentence[w], kind) or _is_joined(sentence, w, at, target)]
-    if not words:
-        return None
-    column = date_column(sentence[min(words, key=lambda word: abs(word - at))], kind)
-    words = [word for word in words if date_column(sentence[word], kind) is column]
-    sentence.echo(
-        *(
-            w
-            for w in words
-            if sentence[w].has(Role.ENDS) or not (kind.expiry and sentence[w].has(Role.EXPIRED))
-        )
-    )
-    return column
-
-
-def _is_state(phrase: Phrase, kind: Kind) -> bool:
-    statuses = phrase.values_in(kind).get(kind.columns["status"], []) if kind.finished else []
-    if any(kind.happened == f"{status}_date" for status in statuses):
-        return False  # a review that was "held" may be closed by now
-    return bool(phrase.values_in(kind)) or (
-        phrase.has(Role.EXPIRED, Role.FINISHED) and not phrase.has(Role.ENDS)
-    )
-
-
-def _is_joined(sentence: Sentence, word: int, at: int, target: Target) -> bool:
-    between = range(min(word, at) + 1, max(word, at))
-    if sentence.says(Role.WHEN):
-        return True
-    return all(
-        sentence[each].is_soft
-        or sentence[each].has(*_SIDES)
-        or date_column(sentence[each], target.kind)
-        or each in sentence.taken - {target.at}
-        for each in between
-    )
 
 
 def bind_periods(sentence: Sentence) -> None:
@@ -93,7 +35,7 @@ def _only_says_now(sentence: Sentence, at: int) -> bool:
     today = timezone.localdate()
     is_today = sentence[at].meaning.period == Period(today, today)
     is_of_a_state = sentence.says(Role.OVERDUE, Role.OPEN, Role.VALID, Role.EXPIRED, Role.COUNT)
-    is_a_date = sentence.beside(at, -1, has(Role.DUE, Role.ENDS, Role.HAPPENED, Role.FINISHED, *_SIDES))
+    is_a_date = sentence.beside(at, -1, has(Role.DUE, Role.ENDS, Role.HAPPENED, Role.FINISHED, *SIDES))
     return is_today and is_of_a_state and is_a_date is None
 
 
@@ -106,9 +48,7 @@ def _column_for(sentence: Sentence, at: int, target: Target) -> Column | None:
     if "planned_date" in kind.columns and (is_ahead or _says_status(sentence, kind, "cancelled")):
         return kind.columns["planned_date"]
     # "Risks closed in 2026" asks for a date that the register does not keep.
-    return kind.columns.get(kind.happened or "") or (
-        kind.columns.get(kind.due or "") if not period.last else None
-    )
+    return first_column(kind, kind.happened, None if period.last else kind.due)
 
 
 def _says_status(sentence: Sentence, kind: Kind, status: str) -> bool:
@@ -117,42 +57,48 @@ def _says_status(sentence: Sentence, kind: Kind, status: str) -> bool:
 
 def _bind_period(sentence: Sentence, at: int, target: Target, column: Column) -> None:
     words = sentence.gather(at, -1, side=_is_side, negation=has(Role.NOT))
-    said = sentence[words["side"]] if "side" in words else None
     if "negation" in words:
         raise Unbindable
-    looks_back = column.name == target.kind.happened or bool(said and said.has(Role.SINCE))
+    side = sentence[words["side"]] if "side" in words else None
+    looks_back = column.name == target.kind.happened or bool(side and side.has(Role.SINCE))
     period = _dated(sentence[at].meaning.period, looks_back or sentence.says(Role.EXPIRED, Role.OVERDUE))
-    joint = at + 1 if sentence.next_to(at, 1, has(Role.AND, Role.OR, Role.UNTIL)) else None
-    second = joint and sentence.beside(joint, 1, lambda phrase: phrase.meaning.period)
-    opens_range = sentence.beside(at, -1, has(Role.BETWEEN, Role.SINCE))
 
-    first, last = period.first, period.last
-    if second and joint:
+    is_joined = sentence.next_to(at, 1, has(Role.AND, Role.OR, Role.UNTIL))
+    if is_joined and (second := sentence.beside(at + 1, 1, lambda phrase: phrase.meaning.period)):
         until = _dated(sentence[second].meaning.period, looks_back)
-        first, last = _range(sentence[at].meaning.period, until)
-        is_a_range = opens_range is not None or sentence[joint].has(Role.UNTIL)
-        if not is_a_range and (said or not _are_neighbours(period, until)):
+        opening = sentence.beside(at, -1, has(Role.BETWEEN, Role.SINCE))
+        is_a_range = opening is not None or sentence[at + 1].has(Role.UNTIL)
+        if not is_a_range and (side or not _are_neighbours(period, until)):
             raise Unbindable  # "in 2026 and 2028" leaves 2027 out
-        sentence.take(joint, second, opens_range)
+        period = Period(*_range(sentence[at].meaning.period, until))
+        sentence.take(at + 1, second, opening)
     elif sentence.open_end(at):
-        first, last = (first, None) if sentence[at + 1].has(Role.OR_MORE) else (None, last)
+        period = (
+            Period(period.first, None) if sentence[at + 1].has(Role.OR_MORE) else Period(None, period.last)
+        )
         sentence.take(at + 1)
-    elif said and said.has(Role.BEFORE) and first:
-        last = first if period.is_edge and (first + _DAY).day == 1 else first - _DAY
-        first = None
-    elif said and said.has(Role.AFTER) and last:
-        first = last + _DAY
-        last = None
-    elif said and said.has(Role.SINCE) and not (said.is_soft and first != last):
-        last = None  # but "from 2025" alone is in 2025
-    elif said and said.has(Role.UNTIL):
-        first = None
-    elif period.is_edge:
-        raise Unbindable
+    elif side:
+        period = _to_one_side(period, side)
+    if period.is_edge:
+        raise Unbindable  # "at the end of March" is no day in particular
+
     sentence.take(at, *words.values())
-    for suffix, day in (("from", first), ("to", last)):
+    for suffix, day in (("from", period.first), ("to", period.last)):
         if day:
             target.set(f"{column.name}_{suffix}", day.isoformat())
+
+
+def _to_one_side(period: Period, side: Phrase) -> Period:
+    first, last = period.first, period.last
+    if side.has(Role.BEFORE) and first:
+        is_an_end = period.is_edge and (first + _DAY).day == 1
+        return Period(None, first if is_an_end else first - _DAY)
+    if side.has(Role.AFTER) and last:
+        return Period(last + _DAY, None)
+    if side.has(Role.SINCE):
+        # "From 1 March" has no end, but "from 2025" is in 2025.
+        return period if side.is_soft and first != last else Period(first, None)
+    return Period(None, last) if side.has(Role.UNTIL) else period
 
 
 def _is_side(phrase: Phrase) -> bool:
@@ -199,26 +145,24 @@ def bind_durations(sentence: Sentence) -> None:
         bound = sentence.beside(at, -1, has(Role.ABOVE, Role.AT_LEAST, Role.BEFORE))
         if bound is None or not duration:
             continue
-        if sentence.says(Role.OVERDUE):
-            column = target.kind.columns.get(target.kind.due or "")
-        elif sentence.says(Role.EXPIRED) and target.kind.expiry:
-            column = target.kind.columns[target.kind.expiry]
-        elif sentence.says(Role.AGO, Role.PAST):
-            column = find_date_word(sentence, at, target) or target.kind.columns.get(
-                target.kind.happened or ""
+        if column := _column_of_lateness(sentence, at, target):
+            last = timezone.localdate() - duration
+            target.set(
+                f"{column.name}_to", (last if sentence[bound].has(Role.AT_LEAST) else last - _DAY).isoformat()
             )
-        else:
-            continue
-        if column:
-            last = (
-                timezone.localdate()
-                - duration
-                - (timedelta() if sentence[bound].has(Role.AT_LEAST) else _DAY)
-            )
-            target.set(f"{column.name}_to", last.isoformat())
-            sentence.take(
-                at, bound, sentence.beside(at, 1, has(Role.AGO)), sentence.beside(bound, -1, has(Role.SINCE))
-            )
+            sentence.take(at, bound)
+            sentence.take(sentence.beside(at, 1, has(Role.AGO)), sentence.beside(bound, -1, has(Role.SINCE)))
+
+
+def _column_of_lateness(sentence: Sentence, at: int, target: Target) -> Column | None:
+    kind = target.kind
+    if sentence.says(Role.OVERDUE):
+        return first_column(kind, kind.due)
+    if sentence.says(Role.EXPIRED) and kind.expiry:
+        return kind.columns[kind.expiry]
+    if sentence.says(Role.AGO, Role.PAST):
+        return find_date_word(sentence, at, target) or first_column(kind, kind.happened)
+    return None
 
 
 def bind_past_dates(sentence: Sentence) -> None:
@@ -240,9 +184,3 @@ def bind_past_dates(sentence: Sentence) -> None:
             sentence.take(at, word, *words.values())
             take_date_words(sentence, column)
             break
-
-
-def take_date_words(sentence: Sentence, column: Column) -> None:
-    """Once a column is bound, other words for it add nothing: "overdue for review"."""
-    kind = column.kind
-    sentence.echo(*sentence.free(lambda p: date_column(p, kind) is column and not _is_state(p, kind)))

@@ -1,6 +1,7 @@
 """Other kinds that the subject is narrowed through: "risks with no open treatment plan"."""
 
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.sentence import Sentence, Target, has, is_plural
 from assistant.register.kinds import Column, Kind, Type
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from assistant.planner.builtin.directory import PROPER, name_words
-from assistant.planner.builtin.meaning import Fit, Named, Phrase, Role
+from assistant.planner.builtin.directory import PROPER
+from assistant.planner.builtin.meaning import Fit, Named, Phrase
 from assistant.planner.builtin.mentions import MOST_NAMED
+from assistant.planner.builtin.name_keys import name_words
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.rules.links import link_between
 from assistant.planner.builtin.sentence import Sentence, Target, has, naming
 from assistant.planner.builtin.topics import is_adjective, search_terms

@@ -1,6 +1,7 @@
 """Owners: "my risks", "assigned to Priya", "nobody's"."""
 
-from assistant.planner.builtin.meaning import Phrase, Role
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, has, naming
 from assistant.tools.names import ME, ambiguous
 

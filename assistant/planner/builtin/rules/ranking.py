@@ -1,12 +1,12 @@
-"""Order and limit: "top 5", "the last review", "least advanced", "sorted by due date"."""
+"""Order and limit: "top 5", "the last review", "least advanced"."""
 
 from django.utils import timezone
 
-from assistant.planner.builtin.meaning import Phrase, Role
-from assistant.planner.builtin.rules.dates import find_date_word
-from assistant.planner.builtin.sentence import Sentence, Target, has
-from assistant.register.kinds import Column, Type
-from assistant.tools.arguments import is_sortable
+from assistant.planner.builtin.meaning import Phrase
+from assistant.planner.builtin.roles import Role
+from assistant.planner.builtin.rules.date_words import find_date_word
+from assistant.planner.builtin.sentence import Sentence, Target, first_column, has
+from assistant.register.kinds import Column, Kind, Type
 
 _BY_SIZE = (Role.MOST, Role.LEAST, Role.BIGGEST, Role.WORST)
 _BY_TIME = (Role.LATEST, Role.CURRENT, Role.EARLIEST, Role.NEXT)
@@ -31,52 +31,50 @@ def _nearest_first(sentence: Sentence, at: int) -> list[Target]:
     return [target for target in sentence.targets(at) if not target.is_negated]
 
 
-def _measure(phrase: Phrase, target: Target) -> Column | None:
-    column = phrase.column_in(target.kind, Type.NUMBER, Type.DATE) or phrase.column_in(
-        target.kind, Type.CHOICE
-    )
-    return column if column and (column.type is not Type.CHOICE or column.is_ranked) else None
-
-
 def _size_order(sentence: Sentence, at: int, target: Target) -> str | None:
     kind, phrase = target.kind, sentence[at]
     sign = "" if phrase.has(Role.LEAST) else "-"
-    following = sentence[at + 1] if at + 1 < len(sentence.phrases) else phrase
-    if following.has(Role.OVERDUE) and kind.due and phrase.has(Role.MOST):
+    if sentence.next_to(at, 1, has(Role.OVERDUE)) and phrase.has(Role.MOST):
         return kind.due
-    if following.has(Role.FINISHED) and "progress" in kind.columns:  # "least complete"
-        sentence.take(at + 1)
-        return sign + "progress"
-    for ranked, values in following.values_in(kind).items():
-        if ranked.is_ranked and values == [ranked.values[-1]]:  # "most critical"
-            sentence.take(at + 1)
-            return sign + (kind.rank or ranked.name)
-
-    def is_measure(other: Phrase) -> Column | None:
-        return _measure(other, target)
-
-    after_by = (
-        each for each in sentence.free(is_measure) if sentence.beside(each, -1, has(Role.BY)) is not None
-    )
-    word = next(
-        (
-            w
-            for w in (sentence.beside(at, 1, is_measure), sentence.beside(at, -1, is_measure))
-            if w is not None
-        ),
-        None,
-    )
-    word = next(after_by, None) if word is None else word
-    if word is not None and (column := is_measure(sentence[word])):
-        sentence.take(word)
-        if phrase.has(Role.WORST) and column.name == kind.rank and kind.happened:
+    if name := _take_adjective(sentence, at, kind):
+        return sign + name
+    column = _take_measure(sentence, at, kind)
+    if column is None or column.name == kind.rank:
+        if kind.happened and phrase.has(Role.WORST):
             return None  # whether more is worse depends on the indicator
-        return ("" if phrase.has(Role.WORST) and column.is_percent else sign) + column.name
-    if kind.rank and not (kind.happened and phrase.has(Role.BIGGEST, Role.WORST)):
         # "The most risks" counts them, and ranks none.
-        counts = len(phrase.tokens) == 1 and phrase.tokens[0].folded in ("most", "least", "plus", "moins")
-        is_bottom = phrase.has(Role.WORST) and not phrase.has(Role.BIGGEST)
-        return None if counts else ("" if is_bottom else sign) + kind.rank
+        counts = column is None and phrase.text.lower() in ("most", "least", "plus", "moins")
+        if counts or not kind.rank:
+            return None
+        return kind.rank if phrase.has(Role.WORST) and not phrase.has(Role.BIGGEST) else sign + kind.rank
+    return column.name if phrase.has(Role.WORST) and column.is_percent else sign + column.name
+
+
+def _take_adjective(sentence: Sentence, at: int, kind: Kind) -> str | None:
+    """The column behind "least complete" or "most critical"."""
+    for following in sentence.phrases[at + 1 : at + 2]:
+        names = ["progress"] if following.has(Role.FINISHED) and "progress" in kind.columns else []
+        for column, values in following.values_in(kind).items():
+            if column.is_ranked and values == [column.values[-1]]:
+                names.append(kind.rank or column.name)
+        if names:
+            sentence.take(at + 1)
+            return names[0]
+    return None
+
+
+def _take_measure(sentence: Sentence, at: int, kind: Kind) -> Column | None:
+    """The column said after the superlative, before it, or with "by"."""
+
+    def measure(phrase: Phrase) -> Column | None:
+        column = phrase.column_in(kind, Type.NUMBER, Type.DATE, Type.CHOICE)
+        return column if column and (column.type is not Type.CHOICE or column.is_ranked) else None
+
+    with_by = (each for each in sentence.free(measure) if sentence.beside(each, -1, has(Role.BY)) is not None)
+    for word in (sentence.beside(at, 1, measure), sentence.beside(at, -1, measure), *with_by):
+        if word is not None:
+            sentence.take(word)
+            return measure(sentence[word])
     return None
 
 
@@ -86,15 +84,14 @@ def _time_order(sentence: Sentence, at: int, target: Target) -> str | None:
         return None
     column = find_date_word(sentence, at, target)
     if phrase.has(Role.NEXT):
-        upcoming = ("planned_date", kind.due, kind.expiry, kind.happened)
-        column = column or next((kind.columns[name] for name in upcoming if name in kind.columns), None)
-        if column and column.name == kind.happened and "planned_date" in kind.columns:
-            column = kind.columns["planned_date"]
+        column = first_column(
+            kind, "planned_date", column.name if column else None, kind.due, kind.expiry, kind.happened
+        )
         if column and not sentence.says(Role.OVERDUE):
             target.arguments.setdefault(f"{column.name}_from", today)
         return column.name if column else None
-    is_late = sentence.says(Role.OVERDUE, Role.EXPIRED)
-    column = column or kind.columns.get(kind.happened or (is_late and (kind.due or kind.expiry)) or "")
+    deadlines = (kind.due, kind.expiry) if sentence.says(Role.OVERDUE, Role.EXPIRED) else ()
+    column = column or first_column(kind, kind.happened, *deadlines)
     if column is None:
         return None
     if column.name == kind.happened:
@@ -123,34 +120,6 @@ def _take_limit(sentence: Sentence, at: int, target: Target) -> bool:
             sentence.take(position)
             return True
     return False
-
-
-def bind_sorting(sentence: Sentence) -> None:
-    subject = sentence.subject
-    direction = next(sentence.free(has(Role.ASCENDING, Role.DESCENDING)), None)
-    for at in sentence.free(lambda phrase: (c := phrase.column_in(subject.kind)) and is_sortable(c)):
-        words = sentence.gather(
-            at, -1, by=has(Role.BY), sort=has(Role.SORT), way=has(Role.ASCENDING, Role.DESCENDING)
-        )
-        column = sentence[at].column_in(subject.kind)
-        assert column
-        is_quantity = column.type in (Type.NUMBER, Type.DATE)
-        is_counted = sentence.says(Role.GROUP, Role.COUNT) and column.type is not Type.DATE
-        says_sort = "sort" in words or direction is not None or any(True for _ in sentence.free(_only_sorts))
-        if words and (says_sort or (is_quantity and not is_counted)):
-            descends = column.type is Type.NUMBER or column.is_ranked
-            if direction is not None:
-                descends = sentence[direction].has(Role.DESCENDING)
-            subject.set("order_by", "-" * descends + column.name)
-            sentence.take(at, direction, *sentence.free(has(Role.SORT)))
-    if "order_by" in subject.arguments:
-        sentence.take(*sentence.free(has(Role.SORT)))
-        agreeing = Role.DESCENDING if subject.arguments["order_by"].startswith("-") else Role.ASCENDING
-        sentence.take(*sentence.free(has(agreeing)))
-
-
-def _only_sorts(phrase: Phrase) -> bool:
-    return phrase.has(Role.SORT) and not phrase.is_soft
 
 
 def bind_plain_limit(sentence: Sentence) -> None:
