@@ -33,6 +33,8 @@ def main() -> None:
         if "--json" in arguments:
             print(json.dumps({"error": str(error)}))
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def _settings_for(name: str, arguments: list[str]) -> str:

@@ -4,6 +4,8 @@ From weakest to strongest: defaults, the home's askgrc.toml, the working directo
 ASKGRC_CONFIG names), each followed by its environments/<name>.toml, then .env, then the environment.
 """
 
+import difflib
+import logging
 import os
 import tomllib
 from collections.abc import Callable, Mapping
@@ -16,7 +18,9 @@ from django.core.exceptions import ImproperlyConfigured
 from dotenv import dotenv_values
 from pydantic import ValidationError
 
-from config.schema import AI_ALIASES, SECTIONS, Ai, Configuration
+from config.schema import AI_ALIASES, SECTIONS, Ai, Assistant, Configuration
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "askgrc.toml"
 DEFAULT_HOME = "~/.askgrc"
@@ -42,6 +46,13 @@ class _Reading(NamedTuple):
 
 
 _last: _Reading | None = None
+_is_serving = False
+
+
+def outlive_mistakes() -> None:
+    """From now on, a bad edit of a settings file turns AI off and leaves the register up."""
+    global _is_serving
+    _is_serving = True
 
 
 def current(config_file: Path | None = None) -> Configuration:
@@ -53,10 +64,16 @@ def current(config_file: Path | None = None) -> Configuration:
     if last and last.process == process and all(_read(file) == text for file, text in last.texts.items()):
         return last.configuration
     texts: dict[Path, str] = {}
-    _last = last = _Reading(
-        process, texts, _load(config_file, lambda file: texts.setdefault(file, _read(file)))
-    )
-    return last.configuration
+    try:
+        configuration = _load(config_file, lambda file: texts.setdefault(file, _read(file)))
+    except ConfigurationError as error:
+        if not (_is_serving and last):
+            raise
+        log.error("AI is off until the settings are mended. %s", str(error))
+        off = last.configuration.ai.model_copy(update={"mode": "off"})
+        configuration = last.configuration.model_copy(update={"ai": off})
+    _last = _Reading(process, texts, configuration)
+    return configuration
 
 
 def _load(config_file: Path | None, read: Callable[[Path], str]) -> Configuration:
@@ -99,6 +116,11 @@ def _parse_dotenv(text: str) -> dict[str, str | None]:
 
 
 def _from_variables(variables: Mapping[str, str | None]) -> Layer:
+    # Ignoring a slip such as ASKGRC_AI_MOED=off would let records leave.
+    for name in variables.keys() - _VARIABLES.keys():
+        is_ours = name.startswith((Ai.prefix, Assistant.prefix))
+        if is_ours and (near := difflib.get_close_matches(name, _VARIABLES, n=1, cutoff=0.85)):
+            raise ConfigurationError(f"{name} is not a setting. Did you mean {near[0]}?")
     found = ((key, variables.get(name)) for name, key in _VARIABLES.items())
     return {
         _canonical(*key): value for key, value in found if value or (value == "" and key in _EMPTY_IS_A_VALUE)

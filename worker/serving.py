@@ -7,11 +7,12 @@ import threading
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core import checks
 from django.core.management import CommandError
 
 from assistant import command
 from assistant.policy.effective import current_policy, posture_problem
-from config import logs
+from config import env, logs
 from worker.supervisor import SUPERVISED
 
 _FIRST_STEP = """
@@ -28,11 +29,15 @@ class ServerCommand(command.Command):
         policy = current_policy()
         if problem := posture_problem(policy):
             raise CommandError(problem + ("" if policy.environment else _FIRST_STEP))
+        self.is_supervised = SUPERVISED in os.environ
         become_a_server()
         return super().execute(*args, **options)
 
     def check(self, *args: Any, **options: Any) -> None:
-        super().check(*args, **options)
+        if self.is_supervised:
+            checks.run_checks()  # The supervisor has shown what they say.
+        else:
+            super().check(*args, **options)
         settle_memory()  # The checks have loaded every module.
 
 
@@ -44,6 +49,7 @@ def settle_memory() -> None:
 
 def become_a_server() -> None:
     logs.capture_everything()
+    env.outlive_mistakes()
     if os.environ.pop(SUPERVISED, None):
         threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
 

@@ -52,6 +52,7 @@ def _start(command: tuple[str, ...]) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", "config.cli", *command],
         stdin=subprocess.PIPE,
         stdout=sys.stderr,
+        start_new_session=True,  # Ctrl+C is for the supervisor, which stops the parts in order.
         env=os.environ | {SUPERVISED: "1"},
     )
 

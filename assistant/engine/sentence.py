@@ -86,7 +86,8 @@ def _ranked(result: Result, kind: Kind) -> str:
     items = []
     for card in result.records[: result.arguments.get("limit", 1)]:
         values = ", ".join(_text(fact) for fact in _facts(card, names))
-        items.append(f"{_name(card)} ({values})" if values else _name(card))
+        name = card.reference if items else _name(card)
+        items.append(f"{name} ({values})" if values else name)
     heading = next(chip.text for chip in result.chips if chip.argument == "order_by")
     return _("{heading}: {items}.").format(heading=heading, items="; ".join(items))
 

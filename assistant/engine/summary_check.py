@@ -1,7 +1,6 @@
 """Whether a model's sentence says only what the results do. In doubt, the local one is used."""
 
 import re
-from threading import Lock
 
 from assistant.engine.grounding import UUID
 from assistant.engine.summary_figures import has_false_date, has_false_number, without_dates
@@ -26,7 +25,6 @@ _NONE = re.compile(
     r"|(not|\w+n't|unable to|cannot) (\w+ )?(any|find|found|exists?)|pas (ete )?trouve\w*|n'existe)\b"
 )
 _LACKS = re.compile(r"\b(have|has|with|ont|a|ayant) (no|pas de?|aucune?)\b")
-_dictionary_lock = Lock()
 
 
 def fault_in(sentence: str, results: list[Result], language: str) -> str | None:
@@ -99,8 +97,7 @@ def _is_ordinary(word: str) -> bool:
     """The dictionary is slow to load: most sentences do without it, and only one thread loads it."""
     if any(key_of(word) in known_words(language) for language in vocabulary.LANGUAGES):
         return True
-    with _dictionary_lock:
-        return is_real_word(word)
+    return is_real_word(word)
 
 
 def _says_none(text: str, result: Result) -> bool:

@@ -102,6 +102,8 @@ class Point:
 @dataclass(frozen=True)
 class Line:
     template: ClassVar[str] = "charts/line.html"
+    leads: ClassVar[bool] = True
+    """It says more than the first few cards, so it comes before them."""
     indicator: Any
     points: list[Point]
     target: Point | None

@@ -86,9 +86,10 @@ def test_an_abandoned_upload_is_purged(ciso):
     assert "no longer kept" in ciso.post(preview, {"action": "import"}, follow=True).text
 
 
-def test_importing_into_the_demo_says_that_it_is_classed_as_synthetic(ciso, settings, tmp_path):
-    assert "synthetic" not in notes(imported(RISKS))
+def test_importing_into_the_demo_ends_its_being_synthetic(ciso, settings, tmp_path):
     settings.HOME = tmp_path
     home.mark_as_demo(tmp_path)
-    assert "classed as synthetic" in notes(imported(RISKS))
-    assert "classed as synthetic" in ciso.get("/import/").text
+
+    assert "treats all of it as real data" in ciso.get("/import/").text
+    assert "treats all of it as real data" in notes(imported(RISKS))
+    assert 'data_class = "phi"' in (tmp_path / "askgrc.toml").read_text()

@@ -135,6 +135,8 @@ def test_a_question_is_read_as(ask, question):
         "How many security incidents did we have last month?",
         "close RISK-7",
         "RISK-999",
+        "high-risk suppliers",
+        "mesures sur les sauvegardes",
         "Show the risks. I only want the expensive ones.",
         "operational risks",
         "risks raised by Priya",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from threading import Lock
 
 import snowballstemmer
 from rapidfuzz import process
@@ -24,6 +25,8 @@ _VERB_ENDINGS = {
 _SHORTEST_SLIP = 4
 _LONG_WORD = 9
 _ELISION = re.compile(r"(?:qu|[dlnsjc])(?=[aeiouh])")
+
+_loading = Lock()
 
 
 def known_form(word: str, language: str) -> str | None:
@@ -73,7 +76,8 @@ def with_apostrophe(token: Token, known_keys: Collection[str]) -> list[Token]:
 
 
 def is_real_word(word: str) -> bool:
-    return fold(word) in _dictionary()
+    with _loading:  # or every waiting thread would load its own
+        return fold(word) in _dictionary()
 
 
 @cache

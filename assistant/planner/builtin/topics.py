@@ -10,6 +10,7 @@ from assistant.planner.builtin.name_keys import name_word
 from assistant.planner.builtin.roles import Role
 
 _COMPARISONS = (Role.ABOVE, Role.BELOW, Role.AT_LEAST, Role.AT_MOST)
+_OF = ("de", "du", "des", "d", "en", "contre")
 _JOINTS = (Role.ARTICLE, Role.PREPOSITION, Role.VERB, Role.WHICH, Role.COUNT, Role.COMMA)
 _MOST_BARE_WORDS = 4
 # "Mandatory controls" and "outdated controls" state a condition; "encryption controls" a topic.
@@ -92,7 +93,7 @@ def _speaks_of_rules(phrase: Phrase) -> bool:
 def _starts(phrases: list[Phrase], language: str) -> Iterator[tuple[int, int]]:
     """Each word that may introduce a topic, and where that topic starts."""
     for marker, (before, phrase) in enumerate(pairwise(phrases), 1):
-        is_complement = language == "fr" and _speaks_of_rules(before) and phrase.has(Role.PREPOSITION)
+        is_complement = language == "fr" and _speaks_of_rules(before) and phrase.text.lower() in _OF
         if phrase.has(Role.ABOUT) or is_complement:
             starts = (at for at in range(marker + 1, len(phrases)) if not _is_a_joint(phrases[at]))
             yield marker, next(starts, len(phrases))

@@ -73,7 +73,7 @@ class Import:
         except UnreadableFile as error:
             return Report(errors=[error.problem])
         self.mapper.report.notes += [note for table in tables for note in table.notes]
-        report = self._run(tables, revision)
+        report = self._run(tables, revision, is_public=is_framework)
         if not report.errors:
             return report
         if is_framework and self.person.reach is not None:
@@ -98,7 +98,7 @@ class Import:
         self.mapper.check_choices()
         return self.mapper.tables
 
-    def _run(self, tables: list[Table], revision: object) -> Report:
+    def _run(self, tables: list[Table], revision: object, is_public: bool) -> Report:
         """Checks before the transaction, so that progress shows and others wait only for the write."""
         people = [table for table in tables if table.kind == PEOPLE]
         plan = None if people else self._plan(tables, deepcopy(self.mapper.report))
@@ -115,6 +115,8 @@ class Import:
             if self.dry_run or plan.report.errors:
                 transaction.set_rollback(True)
             else:
+                if plan.report.created + plan.report.updated and not is_public:
+                    _stop_being_synthetic(plan.report)
                 plan.write()
                 self.mapper.remember()
                 self.on_written(plan.report)
@@ -128,9 +130,15 @@ def demo_warning() -> str | None:
     if not home.is_demo(settings.HOME):
         return None
     return _(
-        "This home is the demo, and all its data is classed as synthetic: the AI policy will not protect "
-        "what you import as real data. Give a real register a home of its own (ASKGRC_HOME)."
+        "This home is the demo. Once your own records are in it, the AI policy treats all of it as real data. "
+        "Give a real register a home of its own (ASKGRC_HOME)."
     )
+
+
+def _stop_being_synthetic(report: Report) -> None:
+    if warning := demo_warning():
+        home.save_settings(settings.HOME, {"ai": {"data_class": "phi"}})
+        report.notes.append(warning)
 
 
 def _files(path: Path) -> list[File]:

@@ -31,6 +31,10 @@ class Command(command.Command):
         self._index()
         link = sign_in_link(Person.objects.get(username="ciso"), port)
         self.tell(f"The demo is in {settings.HOME}. Set ASKGRC_HOME to that to use it with other commands.")
+        if (provider := env.current().assistant.provider) != "builtin":
+            self.tell(
+                f"Your environment, .env or askgrc.toml overrides the demo: questions go to {provider}."
+            )
         if no_serve:
             self.stdout.write(link)
         else:
@@ -43,10 +47,10 @@ class Command(command.Command):
                 f"{settings.HOME} holds a register, which the demo never joins. Use another ASKGRC_HOME."
             )
         if is_new:
-            home.mark_as_demo(settings.HOME)
             home.save_settings(settings.HOME, _SETTINGS)
             self.stderr.style_func = str
             call_command("import", Path(str(files("assistant.register") / "demo")), stdout=self.stderr)
+            home.mark_as_demo(settings.HOME)
 
     def _index(self) -> None:
         if not env.current().assistant.semantic_enabled:

@@ -91,12 +91,20 @@ def _options(sentence: Sentence, at: int) -> Iterator[_Option]:
         for named in sentence.names.get(at, phrase.meaning.records):
             if phrase.meaning.number is not None and not is_labelled and target.at != at - 1:
                 continue
+            if named.fit is not Fit.FULL and not is_labelled and _asks_for_rules(sentence, at):
+                continue
             if named.kind is target.kind:
                 rank = _own_rank(sentence, at, target, named)
             else:
                 rank = _link_rank(target.kind, named, is_labelled)
             if rank is not None and not (phrase.is_soft and named.fit is not Fit.FULL):
                 yield _Option((rank, preference), target, named)
+
+
+def _asks_for_rules(sentence: Sentence, at: int) -> bool:
+    """In "mesures sur les sauvegardes", a measure is a control and what follows is a topic."""
+    marker = sentence.beside(at, -1, lambda phrase: phrase.has(Role.ABOUT) and phrase.text.lower() != "pour")
+    return marker is not None and sentence.next_to(marker, -1, has(Role.RULEBOOK))
 
 
 def _own_rank(sentence: Sentence, at: int, target: Target, named: Named) -> _Rank | None:

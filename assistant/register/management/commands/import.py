@@ -9,12 +9,11 @@ from django.core.management import CommandError
 from assistant import command
 from assistant.register.exchange import dates, numbers
 from assistant.register.exchange.choices import SKIP, Choices, SheetChoices
-from assistant.register.exchange.importer import Import, demo_warning
+from assistant.register.exchange.importer import Import
 from assistant.register.exchange.report import Report
 from assistant.register.exchange.tables import PEOPLE
 from assistant.register.kinds import KINDS
 
-_DEMO = Path(__file__).resolve().parents[2] / "demo"
 _FLAGS = {
     "kind": f"Add --kind with one of: {', '.join([*KINDS, PEOPLE])}.",
     "columns": "Add --map 'HEADING=title'.",
@@ -54,8 +53,6 @@ class Command(command.Command):
     def handle(self, path: Path, dry_run: bool, as_json: bool, username: str | None, **options: Any) -> None:
         person = command.active_person(username) if username else None
         report = Import(person, _choices(path, options), dry_run).of_path(path)
-        if path.resolve() != _DEMO and (warning := demo_warning()):
-            report.notes.append(warning)
         if as_json:
             self.stdout.write(json.dumps(asdict(report), ensure_ascii=False))
         else:

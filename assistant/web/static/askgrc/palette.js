@@ -59,6 +59,9 @@ palette.addEventListener("click", ({ target }) => {
   if (target.closest("#palette-answer a[href]:not([download])")) history.replaceState({ palette: true }, "");
 });
 
+// A thumb opens the comment box, whose button must not stay below the fold.
+palette.addEventListener("change", ({ target }) => target.closest(".rating")?.scrollIntoView({ block: "end" }));
+
 palette.addEventListener("close", () => history.replaceState(null, ""));
 if (history.state?.palette) open();
 

@@ -1,0 +1,38 @@
+import pytest
+
+from config import env
+
+
+def test_the_environment_beats_dotenv_which_beats_toml(tmp_path, monkeypatch):
+    (tmp_path / "askgrc.toml").write_text('[ai]\nmode = "off"\nmodel = "a"\n[assistant]\ntimeout = 1\n')
+    (tmp_path / ".env").write_text("AI_ASSISTANT_MODEL=b\nAI_ASSISTANT_TIMEOUT=2\n")
+    monkeypatch.setenv("AI_ASSISTANT_TIMEOUT", "3")
+    found = env.current()
+
+    assert (found.ai.mode, found.assistant.model, found.assistant.timeout) == ("off", "b", 3)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("ASKGRC_AI_MOED=off", "Did you mean ASKGRC_AI_MODE?"),
+        ("ASKGRC_AI_MODE=of", "ASKGRC_AI_MODE ([ai] mode)"),
+    ],
+)
+def test_a_slip_is_named_and_not_ignored(tmp_path, line, message):
+    (tmp_path / ".env").write_text(line)
+
+    with pytest.raises(env.ConfigurationError) as refusal:
+        env.current()
+    assert message in str(refusal.value)
+
+
+def test_in_a_server_a_bad_edit_turns_ai_off_until_it_is_mended(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(env, "_is_serving", True)
+    modes = []
+    for mode in ("managed_endpoint", "of", "byo"):
+        (tmp_path / "askgrc.toml").write_text(f'[ai]\nmode = "{mode}"\n')
+        modes.append(env.current().ai.mode)
+
+    assert modes == ["managed_endpoint", "off", "byo"]
+    assert "ASKGRC_AI_MODE" in caplog.text
