@@ -83,7 +83,7 @@ def _grouped(result: Result, kind: Kind) -> str:
 
 def _ranked(result: Result, kind: Kind) -> str:
     names = [result.arguments["order_by"].lstrip("-"), kind.rank or "", *result.arguments.get("show", [])]
-    items = []
+    items: list[str] = []
     for card in result.records[: result.arguments.get("limit", 1)]:
         values = ", ".join(_text(fact) for fact in _facts(card, names))
         name = card.reference if items else _name(card)

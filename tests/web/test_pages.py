@@ -49,7 +49,7 @@ def test_an_answer_is_exported_whole_and_for_its_asker_alone(builtin, question, 
     answer_question(job_id := Job.objects.get().pk)
     address = f"/api/assistant/answers/{job_id}/0.csv"
 
-    _, *lines = b"".join(client.get(address).streaming_content).decode().splitlines()
+    _, *lines = client.get(address).text.splitlines()
 
     assert len(lines) == len(starts)
     assert all(map(str.startswith, lines, starts))

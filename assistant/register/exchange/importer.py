@@ -130,8 +130,8 @@ def demo_warning() -> str | None:
     if not home.is_demo(settings.HOME):
         return None
     return _(
-        "This home is the demo. Once your own records are in it, the AI policy treats all of it as real data. "
-        "Give a real register a home of its own (ASKGRC_HOME)."
+        "This home is the demo. Once your own records are in it, the AI policy treats all of it as real "
+        "data. Give a real register a home of its own (ASKGRC_HOME)."
     )
 
 

@@ -1,11 +1,11 @@
 """One part of an answer as a CSV file: its groups, or all of its records and not only the cards."""
 
-from io import BytesIO
 from uuid import UUID
 
 from django.db.models import Case, When
-from django.http import FileResponse, Http404
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
@@ -24,7 +24,7 @@ from assistant.tools.selection import select
 from assistant.web.guards import SignedInRequest
 
 
-def export_answer(request: SignedInRequest, job_id: UUID, step: int) -> FileResponse:
+def export_answer(request: SignedInRequest, job_id: UUID, step: int) -> HttpResponse:
     answer = answer_of(get_object_or_404(Job.of(request.user, ASK), pk=job_id))
     if not answer or step >= len(answer.results) or not (kind := KINDS.get(answer.results[step].kind or "")):
         raise Http404
@@ -33,9 +33,8 @@ def export_answer(request: SignedInRequest, job_id: UUID, step: int) -> FileResp
             content = _csv(request.user, kind, answer.results[step])
     except (Denied, NotUnderstood):  # the asker's rights, or the register, have changed since
         raise Http404 from None
-    return FileResponse(
-        BytesIO(content), as_attachment=True, filename=f"{kind.name}.csv", content_type=CONTENT_TYPES["csv"]
-    )
+    disposition = content_disposition_header(True, f"{kind.name}.csv") or ""
+    return HttpResponse(content, CONTENT_TYPES["csv"], headers={"Content-Disposition": disposition})
 
 
 def _csv(person: Person, kind: Kind, result: Result) -> bytes:
