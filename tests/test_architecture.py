@@ -7,7 +7,14 @@ from tests.support.register import ROOT
 
 # A part may import those before it.
 LAYERS = [
-    *("assistant.errors", "assistant.register", "assistant.tools", "assistant.providers", "assistant.policy"),
+    *(
+        "assistant.errors",
+        "assistant.lane",
+        "assistant.register",
+        "assistant.tools",
+        "assistant.providers",
+        "assistant.policy",
+    ),
     *("assistant.semantic", "assistant.planner", "assistant.engine", "assistant.jobs"),
 ]
 
