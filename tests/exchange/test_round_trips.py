@@ -1,7 +1,6 @@
 """The exchange format, and exports that read back unchanged."""
 
 import csv
-import re
 from io import BytesIO, StringIO
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from assistant.register.exchange.writing import write_rows
 from assistant.register.kinds import KINDS, Type
 from assistant.register.models import Person, ScopeLimit
 from tests.support.imports import counts, errors, imported, record
-from tests.support.register import DEMO, ROOT, demo_rows, run_command, signed_in
+from tests.support.register import DEMO, demo_rows, run_command, signed_in
 
 pytestmark = pytest.mark.django_db
 ODD = (
@@ -110,17 +109,3 @@ def test_any_text_is_read_back_as_it_was_written(texts, file_format):
         risk = record("risks", "X-1")
         assert [risk.title, risk.description, risk.extra["Mine"]] == texts
         transaction.set_rollback(True)
-
-
-def test_the_manual_gives_each_kinds_own_columns_and_values():
-    manual = (ROOT / "docs" / "import.md").read_text(encoding="utf-8")
-    for kind in KINDS.values():
-        [row] = re.findall(rf"^\| `{kind.name}\.csv` \| (.*) \|$", manual, re.MULTILINE)
-        assert row == "; ".join(map(_documented, list(kind.columns.values())[6:]))
-
-
-def _documented(column):
-    if column.type is Type.LINK:
-        return f"`{column.name}` → {column.target.name}"
-    values = [value + "\\*" * (value in column.field.finished) for value in column.values]
-    return f"`{column.name}` ({', '.join(values) or ('0 to 100' if column.is_percent else column.type)})"

@@ -191,6 +191,15 @@ def test_a_hidden_name_is_not_recognised(ask):
     assert hidden.summary.replace("Nuvelis", "Zorbatex") == absent.summary
 
 
+def test_a_status_typed_as_open_does_not_change_what_open_means(ask):
+    Risk.objects.create(reference="R-A", title="Imported", status="Open")
+    answer = ask("open risks")
+
+    assert answer.plan[0].arguments == {"open": True}
+    assert "“Open”" in answer.notices[0]
+    assert ask("risks with the status Open").results[0].total == 1
+
+
 def test_a_new_record_is_known_at_once_and_captures_no_ordinary_question(ask):
     assert ask("Quokka escape").outcome == "not_understood"
     Risk.objects.create(reference="R-A", title="Quokka escape")

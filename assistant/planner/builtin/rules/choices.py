@@ -45,6 +45,9 @@ def _column_for(sentence: Sentence, at: int, kind: Kind) -> Column | None:
     for column in candidates:
         if _column_word(sentence, at, column) is not None:
             return column
+    # A status typed as "Open" does not change what "open" means.
+    if phrase.has(Role.OPEN, Role.FINISHED, Role.OVERDUE, Role.NOT, Role.WITHOUT, Role.ARTICLE):
+        candidates = [c for c in candidates if set(phrase.values_in(kind)[c]) <= set(c.values)]
     # "High impact" is no priority, and "expired" is decided by the date unless a status is asked for.
     is_measure = naming_any(kind, Type.NUMBER)
     of_a_number = any(at + s not in sentence.taken and sentence.next_to(at, s, is_measure) for s in (-1, 1))
