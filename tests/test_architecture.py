@@ -16,6 +16,7 @@ LAYERS = [
         "assistant.policy",
     ),
     *("assistant.semantic", "assistant.planner", "assistant.engine", "assistant.jobs"),
+    *("assistant.feedback", "assistant.web", "assistant.api", "assistant.mcp"),
 ]
 
 

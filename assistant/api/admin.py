@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.decorators import method_decorator
 from oauth2_provider.models import Application
 
-from assistant.feedback.admin import FeedbackAdmin
+from assistant.api.feedback_admin import FeedbackAdmin
 from assistant.feedback.models import AssistantFeedback
 
 
