@@ -50,25 +50,26 @@ def ask(
         if problem := question_problem(question.text):
             return Answer(outcome="not_understood", language=language, summary=problem)
         try:
-            if refusal := assistant_refusal():
-                raise AssistantDisabled(refusal)
-            if question.edited:
-                return execute(person, question, Plan(question.edited), language)
-            tools = offered_tools()
-            reading, has_model = (
-                Reading(person, question, tools),
-                env.current().assistant.provider != "builtin",
-            )
-            try:
-                plan = plan_with_model(reading) if has_model else reading.plan()
-            except NotUnderstood as error:
-                return _declined(error, person, question, language, tools)
-            answer = execute(person, question, plan, language)
-            return summarised(person, question.text, answer, on_cards) if has_model else answer
+            return _answer(person, question, language, on_cards)
         except Unavailable as error:
             if not isinstance(error, AssistantDisabled):
                 log.warning("No answer (%s): %s", error.code, error.detail)
             return unavailable(error.code, language)
+
+
+def _answer(person: Person, question: Question, language: str, on_cards: Callable[[Answer], None]) -> Answer:
+    if refusal := assistant_refusal():
+        raise AssistantDisabled(refusal)
+    if question.edited:
+        return execute(person, question, Plan(question.edited), language)
+    reading = Reading(person, question, offered_tools())
+    has_model = env.current().assistant.provider != "builtin"
+    try:
+        plan = plan_with_model(reading) if has_model else reading.plan()
+    except NotUnderstood as error:
+        return _declined(error, person, question, language, reading.tools)
+    answer = execute(person, question, plan, language)
+    return summarised(person, question.text, answer, on_cards) if has_model else answer
 
 
 def execute(person: Person, question: Question, plan: Plan, language: str) -> Answer:

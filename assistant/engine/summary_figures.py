@@ -49,7 +49,7 @@ def has_false_number(text: str, results: list[Result], language: str) -> bool:
 
 class _Figures:
     def __init__(self, results: list[Result]):
-        self.totals: set[float] = {results[-1].total}
+        self.totals: set[float] = set()
         self.groups: dict[str, set[float]] = defaultdict(set)
         self.values: dict[str, set[float]] = defaultdict(set)
         """By each word that can announce one, such as "level"."""
@@ -68,15 +68,16 @@ class _Figures:
         }
         for group in result.groups:
             self.groups[name_key(group.label)].add(group.count)
+        facts = [fact for card in result.records for fact in card.facts]
         for column in kind.columns_of(Type.NUMBER, Type.TEXT):
-            facts = (fact for card in result.records for fact in card.facts if fact.name == column.name)
-            chips = (chip for chip in result.chips if chip.argument.startswith(column.name))
-            numbers = {_value(m) for each in [*facts, *chips] for m in _NUMBER.finditer(fold(each.text))}  # type: ignore[attr-defined]
+            texts = [fact.text for fact in facts if fact.name == column.name]
+            texts += [chip.text for chip in result.chips if chip.argument.startswith(column.name)]
+            numbers = {number for text in texts for number in _numbers(text)}
             names = (name for each in vocabulary.LANGUAGES for name in vocabulary.column_names(column, each))
             for word in {word for name in names for word in words(name) if len(word) > 3} - self.nouns:
                 self.values[word] |= numbers
-        for fact in (fact for card in result.records for fact in card.facts if fact.name == RATE):
-            rate, *counts = [_value(match) for match in _NUMBER.finditer(fold(fact.text))] or [0]
+        for fact in (fact for fact in facts if fact.name == RATE):
+            rate, *counts = _numbers(fact.text) or [0]
             self.values[RATE].add(rate)
             self.totals |= {*counts, sum(group.count for group in result.groups)}
 
@@ -112,6 +113,10 @@ class _Figures:
             text, found = re.subn(r"\b" + r"e?s? ".join(label.split()) + r"e?s?\b", "", text)
             named += [label] if found else []
         return named
+
+
+def _numbers(text: str) -> list[float]:
+    return [_value(match) for match in _NUMBER.finditer(fold(text))]
 
 
 def _value(match: re.Match[str]) -> float:

@@ -12,9 +12,8 @@ from assistant.engine.answer import Answer
 from assistant.feedback.items import Feedback
 from assistant.feedback.models import FeedbackSet
 from assistant.register.access import visible
+from assistant.register.editing import machine_user
 from assistant.register.kinds import KINDS
-from assistant.register.models import Person
-from assistant.register.roles import Role
 
 
 class Export(BaseModel):
@@ -44,14 +43,11 @@ def download(rows: FeedbackSet) -> HttpResponse:
 
 def _without_phi(items: list[Feedback]) -> list[Feedback]:
     """A record counts if it was `phi` when the answer was given, or has been marked so since."""
-    sees_all = Person(role=Role.ADMIN)
-    sees_all.reach = None
+    everything = (visible(machine_user(), kind) for kind in KINDS.values())
     marked = {
         reference
-        for kind in KINDS.values()
-        for reference in visible(sees_all, kind)
-        .filter(sensitivity_in_force="phi")
-        .values_list("reference", flat=True)
+        for records in everything
+        for reference in records.filter(sensitivity_in_force="phi").values_list("reference", flat=True)
     }
     return [item for item in items if not item.holds_phi and marked.isdisjoint(_possible_references(item))]
 

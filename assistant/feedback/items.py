@@ -37,19 +37,16 @@ class Feedback(Answer):
 
     @classmethod
     def of(cls, row: AssistantFeedback) -> Self:
-        copied = (
-            "created_at",
-            "question",
-            "context",
-            "rating",
-            "comment",
-            "provider",
-            "model",
-            "resolved_at",
-        )
         return cls(
             **row.answer,
-            **{name: getattr(row, name) for name in copied},
+            created_at=row.created_at,
+            question=row.question,
+            context=row.context,
+            rating=row.rating,
+            comment=row.comment,
+            provider=row.provider,
+            model=row.model,
+            resolved_at=row.resolved_at,
             id=str(row.id),
             answer_id=str(row.answer_id),
             user=row.person.username,

@@ -80,8 +80,10 @@ async def _reply_or_error(person_id: int, name: str, arguments: Arguments, may_w
         reader = await in_thread(cleared_reader, person_id, name)
         try:
             reply = await _reply(reader, name, arguments, may_work)
-        except (Refusal, Unavailable, TooMany) as error:
-            reply = _error(error.code if not isinstance(error, TooMany) else "throttled", str(error))
+        except (Refusal, Unavailable) as error:
+            reply = _error(error.code, str(error))
+        except TooMany as error:
+            reply = _error("throttled", str(error))
         return await in_thread(release, reader, name, reply)
     except (Refusal, Unavailable) as error:
         return _error(error.code, str(error))

@@ -103,7 +103,7 @@ def _owners(column: Column, person: Person, values: list[str]) -> Condition:
 
 
 def _links(column: Column, person: Person, values: list[str]) -> Condition:
-    kind = column.target if column.type is Type.LINK else column.kind
+    kind = _kind_named_by(column)
     records = readable(person, kind)
     found = [names.records_named(person, kind, value) for value in values]
     for value, matches in zip(values, found, strict=True):
@@ -115,13 +115,18 @@ def _links(column: Column, person: Person, values: list[str]) -> Condition:
 
 
 def by_id(column: Column, person: Person, record_id: str) -> Condition:
-    kind = column.target if column.type is Type.LINK else column.kind
+    kind = _kind_named_by(column)
     chosen = readable(person, kind).filter(pk=record_id)
     if column.type is Type.LINK and not chosen.exists():
         raise NotUnderstood(
             _("I found no record with the identifier {id}.").format(id=record_id), [record_id]
         )
     return _labelled(column, _to_records(column, chosen, fallback=[record_id]))
+
+
+def _kind_named_by(column: Column) -> Kind:
+    """A link names another record, and a reference its own."""
+    return column.target if column.type is Type.LINK else column.kind
 
 
 def _to_records(column: Column, chosen: QuerySet[Any], fallback: list[str]) -> Condition:

@@ -6,12 +6,13 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
+from assistant.register.access import may_read
 from assistant.register.display import format_value, linked_records, value_tone
 from assistant.register.kinds import Column, Type
 from assistant.register.models import Person
 from assistant.register.text import fold
 from assistant.tools.addresses import list_url
-from assistant.tools.conditions import readable
+from assistant.tools.errors import Denied
 from assistant.tools.results import Group
 
 
@@ -20,23 +21,31 @@ def count_by(
 ) -> list[Group]:
     """Each group links to the list that `arguments` give, narrowed to that group."""
     counted = dict(records.order_by().values_list(column.path).annotate(count=Count("pk")))
-    linked = {}
-    if column.type is Type.LINK:
-        readable(person, column.target)
-        linked = linked_records(person, column, counted)
+    counts = _by_record(person, column, counted) if column.type is Type.LINK else _by_value(column, counted)
+    ordered = sorted(counts, key=lambda value: _position(column, value, counts[value]))
+    return [_group(column, value, counts[value], arguments) for value in ordered]
 
+
+def _by_record(person: Person, link: Column, counted: dict[Any, int]) -> Counter[Any]:
+    """A link to a hidden record counts as not set."""
+    if not may_read(person, link.target):
+        raise Denied
+    linked = linked_records(person, link, counted)
+    counts: Counter[Any] = Counter()
+    for pk, count in counted.items():
+        counts[linked.get(pk)] += count
+    return counts
+
+
+def _by_value(column: Column, counted: dict[Any, int]) -> Counter[Any]:
+    """Free texts that differ only by case or accents make one group, as they match one filter."""
     counts: Counter[Any] = Counter()
     spellings: dict[str, str] = {}
     for value, count in counted.items():
-        if column.type is Type.LINK:
-            value = linked.get(value)
-        elif isinstance(value, str):
-            value = (
-                spellings.setdefault(fold(value), value) if column.type is not Type.CHOICE else value
-            ) or None
-        counts[value] += count
-    ordered = sorted(counts, key=lambda value: _position(column, value, counts[value]))
-    return [_group(column, value, counts[value], arguments) for value in ordered]
+        if column.type in (Type.TEXT, Type.PERSON):
+            value = spellings.setdefault(fold(value), value)
+        counts[None if value == "" else value] += count
+    return counts
 
 
 def _position(column: Column, value: Any, count: int) -> tuple[int, float, str]:

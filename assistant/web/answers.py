@@ -9,7 +9,7 @@ from assistant.engine.catalog import offered_tools
 from assistant.planner.plan import parent_steps
 from assistant.register.kinds import KINDS, Kind
 from assistant.register.models import Person
-from assistant.tools.catalog import COMPLIANCE_SUMMARY, list_tool_name
+from assistant.tools.catalog import COMPLIANCE_SUMMARY, Tool, list_tool_name
 from assistant.tools.errors import Denied, NotUnderstood
 from assistant.tools.results import Chip, Result
 from assistant.web import charts
@@ -52,16 +52,15 @@ def sections(person: Person, answer: Answer) -> list[Section]:
 
 def _chips(result: Result) -> list[EditableChip]:
     tool = offered_tools().get(result.tool)
-    return [
-        EditableChip(
-            chip,
-            chip_control(tool.kind, argument, result.arguments[chip.argument]),
-            chip.argument not in tool.needs_one_of,
-        )
-        if tool and (argument := tool.arguments.get(chip.argument)) and chip.argument in result.arguments
-        else EditableChip(chip, None, is_removable=False)
-        for chip in result.chips
-    ]
+    return [_editable(chip, tool, result.arguments) for chip in result.chips]
+
+
+def _editable(chip: Chip, tool: Tool | None, arguments: dict[str, Any]) -> EditableChip:
+    name = chip.argument
+    if not tool or name not in tool.arguments or name not in arguments:
+        return EditableChip(chip, None, is_removable=False)
+    control = chip_control(tool.kind, tool.arguments[name], arguments[name])
+    return EditableChip(chip, control, is_removable=name not in tool.needs_one_of)
 
 
 def _chart(person: Person, result: Result, kind: Kind) -> Any:

@@ -16,6 +16,8 @@ from assistant.tools.selection import select
 
 _USUAL_SCALE = 5
 _LARGEST_SCALE = 10
+_HEAT_STEPS = (0.16, 0.36, 0.59)
+"""Shares of the highest level. On a scale of five, the colour changes at 5, 10 and 15."""
 _MOST_POINTS = 120
 _WIDTH, _HEIGHT, _MARGIN = 600, 150, 10
 
@@ -75,12 +77,9 @@ def heat_map(person: Person, arguments: dict[str, Any]) -> HeatMap | None:
     scale = int(max(_USUAL_SCALE, *(value for pair in placed for value in pair)))
 
     def square(likelihood: int, impact: int) -> Square:
-        here = {
-            f"{n}_{end}": v
-            for n, v in (("likelihood", likelihood), ("impact", impact))
-            for end in ("min", "max")
-        }
-        heat = sum(likelihood * impact / scale**2 > share for share in (0.16, 0.36, 0.59))
+        here = {"likelihood_min": likelihood, "likelihood_max": likelihood}
+        here |= {"impact_min": impact, "impact_max": impact}
+        heat = sum(likelihood * impact / scale**2 > share for share in _HEAT_STEPS)
         return Square(
             likelihood, impact, placed.get((likelihood, impact), 0), heat, list_url(kind, arguments | here)
         )

@@ -43,7 +43,7 @@ class Heading:
     """As aria-sort has it."""
 
 
-def list_arguments(request: SignedInRequest, kind: Kind) -> dict[str, Any]:
+def _arguments(request: SignedInRequest, kind: Kind) -> dict[str, Any]:
     """Raises NotUnderstood."""
     given = {name: value for name, value in from_query(kind, request.GET).items() if name != "page"}
     return validated(arguments_of(kind), given)
@@ -52,7 +52,7 @@ def list_arguments(request: SignedInRequest, kind: Kind) -> dict[str, Any]:
 def record_list(request: SignedInRequest, kind_name: str, file_format: str | None = None) -> HttpResponse:
     kind, person = readable_kind(request, kind_name), request.user
     try:
-        arguments = list_arguments(request, kind)
+        arguments = _arguments(request, kind)
         selection = select(person, kind, arguments)
     except Denied:
         raise PermissionDenied from None
@@ -149,5 +149,6 @@ def _linked(person: Person, record: Any) -> list[tuple[Kind, Any]]:
             "order_by": link.kind.happened and f"-{link.kind.happened}",
         }
         result = REGISTER_TOOLS[list_tool_name(link.kind)].run(person, arguments, _LINKED_SHOWN)
-        found += [(link.kind, result)] if result.total else []
+        if result.total:
+            found.append((link.kind, result))
     return found
