@@ -53,7 +53,8 @@ class _Figures:
         self.groups: dict[str, set[float]] = defaultdict(set)
         self.values: dict[str, set[float]] = defaultdict(set)
         """By each word that can announce one, such as "level"."""
-        self.nouns: set[str] = set()
+        self.nouns: dict[str, set[float]] = defaultdict(set)
+        """By each word that names a kind, the counts that are of that kind."""
         self.limits = {result.arguments.get("limit") for result in results if "order_by" in result.arguments}
         self.years = {day.year for day in _days(results)}
         self.has_readings = results[-1].kind == "measurements"
@@ -62,10 +63,8 @@ class _Figures:
 
     def _add(self, result: Result) -> None:
         kind = KINDS[result.kind or ""]
-        self.totals.add(result.total)
-        self.nouns |= {
-            word for name in (kind.singular, kind.plural) for word in words(name)[:1] + words(name)[-1:]
-        }
+        counts: set[float] = {result.total}
+        nouns = {word for name in (kind.singular, kind.plural) for word in words(name)[:1] + words(name)[-1:]}
         for group in result.groups:
             self.groups[name_key(group.label)].add(group.count)
         facts = [fact for card in result.records for fact in card.facts]
@@ -74,12 +73,18 @@ class _Figures:
             texts += [chip.text for chip in result.chips if chip.argument.startswith(column.name)]
             numbers = {number for text in texts for number in _numbers(text)}
             names = (name for each in vocabulary.LANGUAGES for name in vocabulary.column_names(column, each))
-            for word in {word for name in names for word in words(name) if len(word) > 3} - self.nouns:
+            for word in {word for name in names for word in words(name) if len(word) > 3} - {
+                *nouns,
+                *self.nouns,
+            }:
                 self.values[word] |= numbers
         for fact in (fact for fact in facts if fact.name == RATE):
-            rate, *counts = _numbers(fact.text) or [0]
+            rate, *parts = _numbers(fact.text) or [0]
             self.values[RATE].add(rate)
-            self.totals |= {*counts, sum(group.count for group in result.groups)}
+            counts |= {*parts, sum(group.count for group in result.groups)}
+        self.totals |= counts
+        for noun in nouns:
+            self.nouns[noun] |= counts | {group.count for group in result.groups}
 
     def bear_out(self, clause: str) -> bool:
         counts = set()
@@ -90,16 +95,24 @@ class _Figures:
             if _PERCENT.match(after):
                 return False
             is_a_rank = {"top", "first", "les", "the"} & set(before[-1:]) and _value(match) in self.limits
-            if not is_a_rank:
-                counts.add(_value(match))
+            if is_a_rank:
+                continue
+            if self._is_of_another_kind(_value(match), after):
+                return False
+            counts.add(_value(match))
         named = self._groups_named(clause)
         of_groups = {count for label in named for count in self.groups[label]}
         # "2 critical" is false where 2 is the count of another group, or the total.
         return counts <= self.totals | of_groups and (not counts or not named or bool(counts & of_groups))
 
+    def _is_of_another_kind(self, count: float, after: str) -> bool:
+        """The "1 risk" of a step that found one supplier, and then its seven risks."""
+        noun = next((word for word in words(after)[:_NEARBY] if word in self.nouns), None)
+        return noun is not None and count not in self.nouns[noun]
+
     def _is_a_value(self, match: re.Match[str], before: list[str], after: str) -> bool:
         number, next_words = _value(match), words(after)[:_NEARBY]
-        if self.nouns & set(next_words) and not _PERCENT.match(after):
+        if self.nouns.keys() & next_words and not _PERCENT.match(after):
             return any(number in self.values.get(word, ()) for word in before[-1:])
         if _PERCENT.match(after) or not number.is_integer() or self.has_readings:
             return any(number in numbers for numbers in self.values.values())

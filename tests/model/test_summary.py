@@ -96,6 +96,22 @@ def test_a_false_sentence_is_caught(language, sentence, fault):
         assert fault in (fault_in(sentence, [RISKS], language) or "")
 
 
+@pytest.mark.parametrize(
+    ("language", "sentence", "is_true"),
+    [
+        ("en", "There are 37 risks for 1 supplier.", True),
+        ("fr", "Il y a 37 risques pour un fournisseur.", True),
+        ("en", "There is 1 risk.", False),
+        ("en", "There are 37 suppliers.", False),
+        ("fr", "Il y a un seul risque.", False),
+    ],
+)
+def test_the_count_of_one_step_does_not_pass_for_another_s(language, sentence, is_true):
+    supplier = Result(tool="list_suppliers", kind="suppliers", total=1)
+    with override(language):
+        assert (fault_in(sentence, [supplier, RISKS], language) is None) == is_true
+
+
 def test_the_cards_come_before_the_summary_call(ask_model, provider):
     provider.plan, early = {"steps": [{"tool": "list_risks"}]}, []
     final = ask(
