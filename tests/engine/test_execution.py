@@ -3,6 +3,7 @@
 import pytest
 
 from assistant.engine.ask import execute
+from assistant.engine.edits import with_argument
 from assistant.planner.plan import Plan, Question, Step
 from assistant.register.models import Risk
 from assistant.tools import listing
@@ -123,3 +124,11 @@ def test_a_limit_may_be_written_with_a_decimal_point():
     answer = run("top 2 risks", ("list_risks", {"order_by": "-level", "limit": 2.0}))
 
     assert references(answer) == ["RISK-3", "RISK-7"]
+
+
+@pytest.mark.parametrize(("value", "total"), [(["RISK-7", "RISK-9"], 2), (None, 48)])
+def test_a_chip_changes_a_reference_that_was_planned_as_an_id(value, total):
+    first = run("RISK-3", ("list_risks", {"id": "RISK-3"}))
+    edited = with_argument(first.plan, 0, first.results[0].chips[0].argument, value)
+
+    assert execute(person("ciso"), Question(text="RISK-3"), Plan(edited), "en").results[0].total == total

@@ -13,13 +13,14 @@ from django.views.decorators.http import require_GET, require_POST
 from assistant.engine.answer import unavailable
 from assistant.engine.ask import question_problem
 from assistant.engine.catalog import offered_tools
+from assistant.engine.edits import with_argument
 from assistant.errors import Unavailable
 from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of, plan_to_follow, question_of, submit_question
 from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
 from assistant.planner.builtin.vocabulary import detect_language
-from assistant.planner.plan import PageRecord, Question, Step, steps_referred_to
+from assistant.planner.plan import PageRecord, Question, Step
 from assistant.register.access import visible
 from assistant.register.kinds import KINDS
 from assistant.register.words import active_language
@@ -70,21 +71,12 @@ def edit(request: SignedInRequest, job_id: UUID) -> HttpResponse:
     """Gives one argument of one step the values posted under its name, or removes it."""
     job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
     answer, name = answer_of(job), request.POST.get("argument", "")
-    steps = {str(position): step for position, step in enumerate(answer.plan if answer else [])}
-    if (
-        not answer
-        or not (step := steps.get(request.POST.get("step", "")))
-        or step.tool not in offered_tools()
-    ):
+    steps = answer.plan if answer else []
+    position = {str(at): at for at in range(len(steps))}.get(request.POST.get("step", ""))
+    if position is None or not (tool := offered_tools().get(steps[position].tool)):
         raise Http404
-    # A single name may have been planned under `<link>_id`, and run under `<link>`.
-    kept = {key: value for key, value in step.arguments.items() if key not in (name, f"{name}_id")}
-    posted = from_query(offered_tools()[step.tool].kind, request.POST).get(name)
-    edited = Step(tool=step.tool, arguments=kept | ({name: posted} if posted not in (None, "", []) else {}))
-    plan = [edited if each is step else each for each in answer.plan]
-    if steps_referred_to(step.arguments) and not steps_referred_to(edited.arguments):
-        plan = [edited]
-    return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": answer.plan}))
+    plan = with_argument(steps, position, name, from_query(tool.kind, request.POST).get(name))
+    return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": steps}))
 
 
 def _submit(request: SignedInRequest, question: Question) -> HttpResponse:
