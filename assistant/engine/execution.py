@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from assistant.engine.grounding import Ungrounded, grounded
 from assistant.errors import Unavailable
+from assistant.planner import refusals
 from assistant.planner.builtin.vocabulary import says_a_status
 from assistant.planner.plan import Step, parent_steps, steps_referred_to
 from assistant.register.kinds import KINDS
@@ -53,10 +54,10 @@ class Execution:
         """Raises NotUnderstood: half of a plan would answer another question."""
         self.steps = list(steps)
         if not steps or len(steps) > env.current().assistant.max_tool_rounds:
-            raise NotUnderstood(_("I cannot turn that into a search of the register."))
+            raise refusals.no_search()
         if unknown := [step.tool for step in steps if step.tool not in self.tools]:
             self.refused_tools += unknown
-            raise NotUnderstood(_("I cannot turn that into a search of the register."), unknown)
+            raise refusals.no_search(unknown)
         parents = parent_steps(steps)
         for number, step in enumerate(steps, 1):
             result = self._run_step(step, is_parent=number in parents)

@@ -37,6 +37,12 @@ class Argument:
     def is_nested(self) -> bool:
         return self.schema is _NESTED
 
+    @property
+    def inner_kind(self) -> Kind:
+        """The kind whose filters a nested argument holds."""
+        assert self.column
+        return self.column.target if self.form == "<link>_where" else self.column.kind
+
 
 def several(item: Schema) -> Schema:
     return {"type": "array", "items": item, "maxItems": 50}

@@ -56,13 +56,12 @@ def _nested(person: Person, argument: Argument, given: Any, depth: int) -> Condi
     assert link
     if depth > _MAX_NESTING:
         raise NotUnderstood(_("I cannot follow that many links."), [argument.name])
-    is_outgoing = argument.form == "<link>_where"
-    kind = link.target if is_outgoing else link.kind
+    kind = argument.inner_kind
     filters = {
         name: known for name, known in arguments_of(kind).items() if known.condition or known.is_nested
     }
     inner = select(person, kind, validated(filters, given), depth)
-    if is_outgoing:
+    if argument.form == "<link>_where":
         q, head = conditions.links_to(link, inner.records), link.label
     elif argument.form == "has_<kind>":
         q, head = conditions.is_linked_from(link, inner.records), _("With {kinds}")

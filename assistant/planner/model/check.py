@@ -10,11 +10,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from assistant.planner import refusals
 from assistant.planner.builtin.roles import Role
 from assistant.planner.builtin.steps import SHAPING
 from assistant.planner.model.findings import Findings
 from assistant.planner.model.reply import Draft
-from assistant.planner.plan import PLACEHOLDER, steps_referred_to
+from assistant.planner.plan import PLACEHOLDER, parent_steps
 from assistant.register.kinds import KINDS, Kind
 from assistant.tools.arguments import arguments_of
 from assistant.tools.catalog import COMPLIANCE_SUMMARY
@@ -31,8 +32,8 @@ Arguments = dict[str, Any]
 def check_plan(findings: Findings, draft: Draft, results: list[Result]) -> list[str]:
     """The notices to give with the answer. Raises NotUnderstood if it answers another question."""
     if findings.asks_for_a_change:
-        raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
-    parents = {number for step in draft.steps for number in steps_referred_to(step.arguments)}
+        raise refusals.read_only()
+    parents = parent_steps(draft.steps)
     answers = [
         result for number, result in enumerate(results, 1) if number not in parents and not result.error
     ]
@@ -221,18 +222,18 @@ def _check_leftovers(findings: Findings, draft: Draft, answers: list[Result]) ->
     if figures and not any(
         character.isdigit() for character in str([result.arguments for result in answers])
     ):
-        raise _not_used(figures)
+        raise refusals.unknown_words(figures)
     if added or answers[1:]:
         return []
     if conditions := [phrase.text for phrase in findings.unplaced_conditions]:
-        raise _not_used(conditions)
+        raise refusals.unknown_words(conditions)
     if not findings.kind:
         return []
     if draft.small_talk is not None and (
         unused := [w for w in findings.unplaced if w not in draft.small_talk]
     ):
-        raise _not_used(unused)
-    return [_("I took {words} to add no condition.").format(words=_quoted(findings.unplaced))]
+        raise refusals.unknown_words(unused)
+    return [_("I took {words} to add no condition.").format(words=refusals.quoted(findings.unplaced))]
 
 
 def _check_searches(findings: Findings, answers: list[Result]) -> None:
@@ -241,7 +242,7 @@ def _check_searches(findings: Findings, answers: list[Result]) -> None:
         p.meaning.quotation or (p.has(Role.ABOUT) and len(p.text) > 3) for p in findings.phrases
     )
     if not is_announced and any(not result.total and "search" in result.arguments for result in answers):
-        raise _not_used(findings.unplaced)
+        raise refusals.unknown_words(findings.unplaced)
 
 
 def _is_a_choice(column: Any) -> bool:
@@ -255,11 +256,3 @@ def _is_within(some: QuerySet[Any], others: QuerySet[Any]) -> bool:
 def _lacking(condition: str) -> NotUnderstood:
     message = _("The model’s plan left out or changed part of your question: {condition}.")
     return NotUnderstood(message.format(condition=condition), [condition])
-
-
-def _not_used(words: list[str]) -> NotUnderstood:
-    return NotUnderstood(_("I did not understand {words}.").format(words=_quoted(words)), words)
-
-
-def _quoted(words: list[str]) -> str:
-    return ", ".join(_("“{text}”").format(text=text) for text in words)

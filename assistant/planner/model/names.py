@@ -49,12 +49,6 @@ class Names:
         ]
 
 
-def inner_kind(argument: Argument) -> Kind:
-    """The kind whose filters a nested argument holds."""
-    assert argument.column
-    return argument.column.target if argument.form == "<link>_where" else argument.column.kind
-
-
 def _translated(kind: Kind, arguments: dict[str, Any], translate: Translation) -> dict[str, Any]:
     """What is not a name, or is malformed, is left for the tool to judge."""
     translated = dict(arguments)
@@ -65,7 +59,7 @@ def _translated(kind: Kind, arguments: dict[str, Any], translate: Translation) -
         if not argument or not argument.column or argument.column.type in (Type.DATE, Type.NUMBER):
             continue
         if isinstance(value, dict) and argument.is_nested:
-            translated[name] = _translated(inner_kind(argument), value, translate)
+            translated[name] = _translated(argument.inner_kind, value, translate)
         elif isinstance(value, str):
             first, *others = translate(argument, [value])
             translated[name] = [first, *others] if others else first

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.utils.translation import gettext as _
-
+from assistant.planner import refusals
 from assistant.planner.builtin.planner import Reading
 from assistant.planner.model import prompt
 from assistant.planner.model.check import check_plan
@@ -57,11 +56,8 @@ def plan_with_model(reading: Reading) -> Plan:
 
 def _declined(findings: Findings) -> NotUnderstood:
     if findings.asks_for_a_change:
-        return NotUnderstood(_("I only read the register: I cannot change it or send anything."))
-    if words := findings.unplaced:
-        listed = ", ".join(_("“{text}”").format(text=text) for text in words)
-        return NotUnderstood(_("I did not understand {words}.").format(words=listed), words)
-    return NotUnderstood(_("I cannot turn that into a search of the register."))
+        return refusals.read_only()
+    return refusals.unknown_words(findings.unplaced) if findings.unplaced else refusals.no_search()
 
 
 def _show_what_was_asked(step: Step, findings: Findings) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from assistant.planner.model.findings import Findings
-from assistant.planner.model.names import inner_kind
 from assistant.planner.plan import Step
 from assistant.register.kinds import Kind, Type
 from assistant.tools.arguments import Argument, Schema, arguments_of
@@ -62,7 +61,7 @@ def _as_found(known: Mapping[str, Argument], arguments: dict[str, Any]) -> Schem
     for name, value in arguments.items():
         schema = _portable(known[name].schema)
         if known[name].is_nested:
-            schema = _as_found(arguments_of(inner_kind(known[name])), value)
+            schema = _as_found(arguments_of(known[name].inner_kind), value)
         elif isinstance(value, list) and "enum" in schema["items"]:
             schema = _array({"type": "string", "enum": value})
         elif isinstance(value, list):
@@ -76,7 +75,7 @@ def _as_found(known: Mapping[str, Argument], arguments: dict[str, Any]) -> Schem
 def _any_of(arguments: Iterable[Argument], said: Collection[str], nestable: Collection[Kind] = ()) -> Schema:
     properties = {}
     for argument in arguments:
-        if argument.is_nested and (kind := inner_kind(argument)) in nestable:
+        if argument.is_nested and (kind := argument.inner_kind) in nestable:
             inner = (
                 each for each in arguments_of(kind).values() if each.form in _NESTED or each.name in said
             )

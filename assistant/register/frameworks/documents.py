@@ -10,10 +10,10 @@ import yaml
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
+from assistant.register.exchange.limits import MAX_BYTES
 from assistant.register.frameworks import ciso_assistant, oscal
 from assistant.register.frameworks.edition import Edition, FrameworkError
 
-MAX_BYTES = 100 * 1024 * 1024
 MAX_DEPTH = 100
 MAX_NODES = 5_000_000
 OTHER_OSCAL_MODELS = {
