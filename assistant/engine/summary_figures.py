@@ -11,7 +11,7 @@ from babel.dates import get_month_names
 from text_to_num import alpha2digit
 
 from assistant.register import words as vocabulary
-from assistant.register.kinds import KINDS, Type
+from assistant.register.kinds import KINDS, Column, Type
 from assistant.register.text import fold, name_key, words
 from assistant.tools.compliance import RATE
 from assistant.tools.results import Result
@@ -63,28 +63,23 @@ class _Figures:
 
     def _add(self, result: Result) -> None:
         kind = KINDS[result.kind or ""]
-        counts: set[float] = {result.total}
-        nouns = {word for name in (kind.singular, kind.plural) for word in words(name)[:1] + words(name)[-1:]}
-        for group in result.groups:
-            self.groups[name_key(group.label)].add(group.count)
         facts = [fact for card in result.records for fact in card.facts]
-        for column in kind.columns_of(Type.NUMBER, Type.TEXT):
-            texts = [fact.text for fact in facts if fact.name == column.name]
-            texts += [chip.text for chip in result.chips if chip.argument.startswith(column.name)]
-            numbers = {number for text in texts for number in _numbers(text)}
-            names = (name for each in vocabulary.LANGUAGES for name in vocabulary.column_names(column, each))
-            for word in {word for name in names for word in words(name) if len(word) > 3} - {
-                *nouns,
-                *self.nouns,
-            }:
-                self.values[word] |= numbers
+        counts: set[float] = {result.total}
         for fact in (fact for fact in facts if fact.name == RATE):
             rate, *parts = _numbers(fact.text) or [0]
             self.values[RATE].add(rate)
             counts |= {*parts, sum(group.count for group in result.groups)}
         self.totals |= counts
-        for noun in nouns:
-            self.nouns[noun] |= counts | {group.count for group in result.groups}
+        for group in result.groups:
+            self.groups[name_key(group.label)].add(group.count)
+        for name in map(words, (kind.singular, kind.plural)):
+            for noun in (name[0], name[-1]):
+                self.nouns[noun] |= counts | {group.count for group in result.groups}
+        for column in kind.columns_of(Type.NUMBER, Type.TEXT):
+            texts = [fact.text for fact in facts if fact.name == column.name]
+            texts += [chip.text for chip in result.chips if chip.argument.startswith(column.name)]
+            for word in _words_for(column) - self.nouns.keys():
+                self.values[word] |= {number for text in texts for number in _numbers(text)}
 
     def bear_out(self, clause: str) -> bool:
         counts = set()
@@ -126,6 +121,11 @@ class _Figures:
             text, found = re.subn(r"\b" + r"e?s? ".join(label.split()) + r"e?s?\b", "", text)
             named += [label] if found else []
         return named
+
+
+def _words_for(column: Column) -> set[str]:
+    names = (name for language in vocabulary.LANGUAGES for name in vocabulary.column_names(column, language))
+    return {word for name in names for word in words(name) if len(word) > 3}
 
 
 def _numbers(text: str) -> list[float]:
