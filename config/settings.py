@@ -1,5 +1,6 @@
 """Django's settings, derived from askgrc's own (config/schema.py)."""
 
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +61,14 @@ if _server.database_url:
         _server.database_url.get_secret_value(), engine="config.postgresql"
     )
     _database.setdefault("OPTIONS", {}).update(
-        # The pool's pauses between reconnections double until it gives up, so it must give up soon.
-        pool={"min_size": 1, "max_size": _server.database_connections, "timeout": 10, "reconnect_timeout": 3},
+        pool={
+            "min_size": 1,
+            "max_size": _server.database_connections,
+            "timeout": 10,
+            # Its pauses between reconnections double until it gives up. So it gives up soon, and starts over.
+            "reconnect_timeout": 2,
+            "reconnect_failed": methodcaller("check"),
+        },
         connect_timeout=5,
     )
 else:
