@@ -15,6 +15,10 @@ from filelock import FileLock
 from assistant.register.models import Person
 
 
+class DatabaseBehind(CommandError):
+    """It has migrations that are not applied."""
+
+
 class Command(BaseCommand):
     needs_database = True
     requires_system_checks: Any = []
@@ -38,7 +42,7 @@ def prepare_database() -> None:
         return
     try:
         if _is_behind():
-            raise CommandError("The database is not up to date. Run: askgrc migrate")
+            raise DatabaseBehind("The database is not up to date. Run: askgrc migrate")
     except OperationalError:
         raise CommandError(
             "The database cannot be reached. Check DATABASE_URL, or run: askgrc doctor"

@@ -11,7 +11,7 @@ from django.core.management import CommandError
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from assistant.command import prepare_database
+from assistant.command import DatabaseBehind, prepare_database
 from assistant.errors import AssistantUnreachable, Unavailable
 from assistant.jobs.queue import send
 from assistant.planner.model.reply import read_draft
@@ -68,9 +68,9 @@ class Examination:
         is_embedded = connection.vendor == "sqlite"
         try:
             prepare_database()
-        except CommandError as error:
-            if "migrate" in str(error):
-                raise Fault(str(error)) from None
+        except DatabaseBehind as error:
+            raise Fault(str(error)) from None
+        except CommandError:
             raise Fault("PostgreSQL cannot be reached. Start it, or correct DATABASE_URL.") from None
         except (DatabaseError, OSError) as error:
             where = f"the disk and the rights of {settings.HOME}" if is_embedded else "DATABASE_URL's rights"

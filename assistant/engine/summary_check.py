@@ -5,7 +5,7 @@ import re
 from assistant.engine.grounding import UUID
 from assistant.engine.summary_figures import has_false_date, has_false_number, without_dates
 from assistant.planner.builtin.spelling import is_real_word
-from assistant.planner.builtin.tokens import key_of
+from assistant.planner.builtin.tokens import key_of, keys_of
 from assistant.planner.builtin.vocabulary import known_words
 from assistant.register import words as vocabulary
 from assistant.register.kinds import KINDS
@@ -48,6 +48,8 @@ def fault_in(sentence: str, results: list[Result], language: str) -> str | None:
         return "a name is not in the data"
     if _says_none(fold(text), results[-1]):
         return "it says that there is none"
+    if _has_false_status(text, results, data):
+        return "a status is not in the data"
     if has_false_number(fold(text), results, language):
         return "a number is not a true count or value"
     return None
@@ -93,15 +95,25 @@ def _has_false_name(text: str, known: set[str]) -> bool:
     return False
 
 
+def _has_false_status(text: str, results: list[Result], data: str) -> bool:
+    """Saying that something is finished, when nothing is, would stop its owner from acting."""
+    said, known = set(keys_of(text)), set(keys_of(data))
+    for kind in {KINDS[result.kind or ""] for result in results}:
+        labels = (set(keys_of(kind.columns["status"].value_label(status))) for status in kind.finished)
+        if any(label <= said and not label <= known for label in labels):
+            return True
+    return False
+
+
 def _is_ordinary(word: str) -> bool:
-    """The dictionary is slow to load: most sentences do without it, and only one thread loads it."""
+    """The dictionary is slow to load, and most sentences do without it."""
     if any(key_of(word) in known_words(language) for language in vocabulary.LANGUAGES):
         return True
     return is_real_word(word)
 
 
 def _says_none(text: str, result: Result) -> bool:
-    """ "12 risks have no owner" is let through, if that is the filter and 12 the total."""
+    """A sentence like "12 risks have no owner" is let through, if that is the filter and 12 the total."""
     is_about_a_lack = any(name.startswith(("empty", "lacks")) for name in result.arguments)
     if is_about_a_lack and str(result.total) in words(text):
         text = _LACKS.sub("", text)

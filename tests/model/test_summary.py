@@ -71,6 +71,8 @@ def test_a_true_sentence_passes(language, sentence):
         ("en", "Hundreds of risks match.", "number"),
         ("fr", "Il y a un seul risque.", "number"),
         ("fr", "Il y a deux risques.", "number"),
+        ("en", "RISK-3 is closed.", "status"),
+        ("fr", "RISK-3 est accepté.", "status"),
         ("en", "RISK-1 is the worst.", "reference"),
         ("en", "RISK-30 is the worst.", "reference"),
         ("en", "Sign in at portal.example to see more.", "reference"),

@@ -7,6 +7,7 @@ from itertools import islice
 
 from django.utils.translation import gettext as _
 
+from assistant.planner import refusals
 from assistant.planner.builtin import follow_ups
 from assistant.planner.builtin.asides import asides
 from assistant.planner.builtin.binding import bind
@@ -48,19 +49,20 @@ class Reading:
             message = _("That is too long for me. Ask one thing, in {count} words at most.")
             raise NotUnderstood(message.format(count=MOST_WORDS))
         if is_an_order(self.cuts[0]):
-            raise NotUnderstood(_("I only read the register: I cannot change it or send anything."))
+            raise refusals.read_only()
         for way in self._ways(self.cuts[0]):
             if plan := next(way(), None):
                 return plan
-        raise NotUnderstood(self._why_not(), self.unexplained)
+        raise self._refusal()
 
-    def _why_not(self) -> str:
+    def _refusal(self) -> NotUnderstood:
         if self.unexplained:
-            listed = ", ".join(_("“{text}”").format(text=text) for text in self.unexplained)
-            return _("I did not understand {words}.").format(words=listed)
+            return refusals.unknown_words(self.unexplained)
         if any(phrase.meaning.kinds for phrase in self.cuts[0]):
-            return _("I know those words, but cannot turn them into one search of the register.")
-        return _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
+            message = _("I know those words, but cannot turn them into one search of the register.")
+        else:
+            message = _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
+        return NotUnderstood(message)
 
     @cached_property
     def closest(self) -> Sentence | None:
