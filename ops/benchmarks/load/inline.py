@@ -35,4 +35,6 @@ urlpatterns = [path("api/assistant/ask/", ask_inline), path("", include("config.
 
 if __name__ == "__main__":
     settings.ROOT_URLCONF = __name__
+    # Turns are for requests that return at once. These wait for the provider.
+    settings.MIDDLEWARE.remove("assistant.jobs.turns.middleware")
     call_command("web", port=int(sys.argv[1]))
