@@ -56,7 +56,7 @@ def reply_when_ready(
 
     async def final_reply() -> HttpResponse:
         ready = await wait()
-        async with turn():
+        async with turn(gives_way=True):
             return await in_thread(build, ready)
 
     if not (hold := getattr(request, "scope", {}).get(_HOLD)):

@@ -29,3 +29,19 @@ def test_a_request_that_is_stuck_does_not_hold_up_the_next():
             return "both in"
 
     assert asyncio.run(pair()) == "both in"
+
+
+def test_polls_give_way_to_a_crowd_of_questions(monkeypatch):
+    monkeypatch.setattr(turns, "_LONGEST_TURN", 3600)
+    served = []
+
+    async def request(name):
+        async with turns.turn(gives_way=name == "poll"):
+            served.append(name)
+            await asyncio.sleep(0)
+
+    async def crowd():
+        await asyncio.gather(*map(request, ["ask", "poll", "poll", "poll", "ask", "ask"]))
+
+    asyncio.run(crowd())
+    assert served == ["ask", "poll", "ask", "ask", "poll", "poll"]
