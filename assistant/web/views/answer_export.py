@@ -5,7 +5,6 @@ from uuid import UUID
 from django.db.models import Case, When
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
@@ -13,7 +12,7 @@ from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of
 from assistant.register.access import visible
 from assistant.register.exchange.export import export_list
-from assistant.register.exchange.writing import CONTENT_TYPES, write_rows
+from assistant.register.exchange.writing import write_rows
 from assistant.register.kinds import KINDS, Column, Kind
 from assistant.register.models import Person
 from assistant.tools.catalog import list_tool_name
@@ -21,6 +20,7 @@ from assistant.tools.errors import Denied, NotUnderstood
 from assistant.tools.groups import count_by
 from assistant.tools.results import Group, Result
 from assistant.tools.selection import select
+from assistant.web.downloads import spreadsheet
 from assistant.web.guards import SignedInRequest
 
 
@@ -33,8 +33,7 @@ def export_answer(request: SignedInRequest, job_id: UUID, step: int) -> HttpResp
             content = _csv(request.user, kind, answer.results[step])
     except (Denied, NotUnderstood):  # the asker's rights, or the register, have changed since
         raise Http404 from None
-    disposition = content_disposition_header(True, f"{kind.name}.csv") or ""
-    return HttpResponse(content, CONTENT_TYPES["csv"], headers={"Content-Disposition": disposition})
+    return spreadsheet(content, kind, "csv")
 
 
 def _csv(person: Person, kind: Kind, result: Result) -> bytes:

@@ -9,7 +9,6 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from assistant.register.access import may_read, visible
@@ -29,6 +28,7 @@ from assistant.tools.errors import Denied, NotUnderstood
 from assistant.tools.selection import select
 from assistant.tools.validation import validated
 from assistant.web import charts, controls
+from assistant.web.downloads import spreadsheet
 from assistant.web.guards import SignedInRequest, readable_kind
 
 _PAGE_SIZE = 50
@@ -88,8 +88,7 @@ def _export(
     except CellTooLong as error:
         messages.error(request, str(error))
         return redirect(list_url(kind, arguments))
-    disposition = content_disposition_header(True, f"{kind.name}.{file_format}")
-    return HttpResponse(content, CONTENT_TYPES[file_format], headers={"Content-Disposition": disposition})
+    return spreadsheet(content, kind, file_format)
 
 
 def _without(arguments: dict[str, Any], name: str) -> dict[str, Any]:

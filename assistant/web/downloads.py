@@ -1,0 +1,10 @@
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from assistant.register.exchange.writing import CONTENT_TYPES
+from assistant.register.kinds import Kind
+
+
+def spreadsheet(content: bytes, kind: Kind, file_format: str) -> HttpResponse:
+    disposition = content_disposition_header(True, f"{kind.name}.{file_format}")
+    return HttpResponse(content, CONTENT_TYPES[file_format], headers={"Content-Disposition": disposition})
