@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 from django.utils.translation import override
@@ -21,7 +21,7 @@ from assistant.planner.model.planner import plan_with_model
 from assistant.planner.plan import Plan, Question
 from assistant.policy.effective import assistant_refusal
 from assistant.register.models import Person
-from assistant.tools.catalog import SEMANTIC_SEARCH, Tool
+from assistant.tools.catalog import SEMANTIC_SEARCH
 from assistant.tools.errors import Ambiguous, NotUnderstood
 from assistant.tools.results import Result
 from config import env
@@ -67,7 +67,7 @@ def _answer(person: Person, question: Question, language: str, on_cards: Callabl
     try:
         plan = plan_with_model(reading) if has_model else reading.plan()
     except NotUnderstood as error:
-        return _declined(error, person, question, language, reading.tools)
+        return _declined(error, reading, language)
     answer = execute(person, question, plan, language)
     return summarised(person, question.text, answer, on_cards) if has_model else answer
 
@@ -83,7 +83,7 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
         _check_topics_were_found(execution.results)
         plan.check(execution.results)
     except NotUnderstood as error:
-        answer = _declined(error, person, question, language, execution.tools)
+        answer = _declined(error, Reading(person, question, execution.tools), language)
     else:
         answer = _concluded(plan, execution, language)
     answer.plan, answer.refused_tools = execution.steps, execution.refused_tools
@@ -118,13 +118,12 @@ def _concluded(plan: Plan, execution: Execution, language: str) -> Answer:
     )
 
 
-def _declined(
-    error: NotUnderstood, person: Person, question: Question, language: str, tools: Mapping[str, Tool]
-) -> Answer:
+def _declined(error: NotUnderstood, reading: Reading, language: str) -> Answer:
+    question = reading.question
     if isinstance(error, Ambiguous) and error.words[0] in question.text:
         suggestions = [question.text.replace(error.words[0], option, 1) for option in error.options]
     else:
-        suggestions = near_questions(person, question, tools)
+        suggestions = near_questions(reading)
     return Answer(
         outcome="not_understood",
         language=language,

@@ -18,7 +18,7 @@ def asides(lattice: Lattice) -> Iterator[range]:
     starts = [0, *(at for at, gap in enumerate(gaps, 1) if _STOP.search(gap))]
     for start, end in pairwise([*starts, len(lattice.tokens)]) if len(starts) > 1 else ():
         tokens = lattice.tokens[start:end]
-        phrases = [phrase for phrase in lattice.cuts()[0] if phrase.tokens[0] in tokens]
+        phrases = [phrase for phrase in lattice.whole_cuts[0] if phrase.tokens[0] in tokens]
         opens_on_self = any(phrase.has(Role.PERSONAL) for phrase in lattice.starting_at[start])
         if opens_on_self and not any(map(_bears_on_the_register, phrases)):
             yield range(start, end)

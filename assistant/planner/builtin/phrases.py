@@ -36,6 +36,7 @@ class Lattice:
         self.reader = periods.Reader(self.tokens, words, language, timezone.localdate())
         self.finder = Finder(directory, self.tokens, words, [self._alone(token) for token in self.tokens])
         self.starting_at = [self._phrases(at) for at in range(len(self.tokens))]
+        self.whole_cuts = self.cuts()
 
     def cuts(self, without: range = range(0)) -> list[list[Phrase]]:
         """The best ways to cut the question, leaving out the words in `without`."""

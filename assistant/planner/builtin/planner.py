@@ -41,7 +41,7 @@ class Reading:
         self.is_too_long = len(split(question.text)) > MOST_WORDS
         text = "" if self.is_too_long else question.text
         self.lattice = Lattice(text, self.language, directory_of(person), question.record)
-        self.cuts = self.lattice.cuts()
+        self.cuts = self.lattice.whole_cuts
 
     def plan(self) -> Plan:
         """Raises NotUnderstood unless every word that carries meaning is accounted for."""

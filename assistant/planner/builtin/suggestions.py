@@ -1,6 +1,6 @@
 """Near questions to offer when one is declined. Each is tried first, so each works."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 
 from django.utils.text import capfirst
@@ -12,14 +12,14 @@ from assistant.planner.plan import Question
 from assistant.register import words
 from assistant.register.access import may_read, readable_kinds
 from assistant.register.kinds import KINDS
-from assistant.register.models import Person
-from assistant.tools.catalog import Tool
 from assistant.tools.errors import NotUnderstood
 
 _OFFERED = 3
 
 
-def near_questions(person: Person, question: Question, tools: Mapping[str, Tool]) -> list[str]:
+def near_questions(reading: Reading) -> list[str]:
+    person, question, tools = reading.person, reading.question, reading.tools
+
     def works(text: str) -> bool:
         try:
             plan = Reading(person, Question(text=text, record=question.record), tools).plan()
@@ -27,7 +27,7 @@ def near_questions(person: Person, question: Question, tools: Mapping[str, Tool]
             return False
         return all(step.tool in tools and may_read(person, tools[step.tool].kind) for step in plan.steps)
 
-    candidates = dict.fromkeys(map(capfirst, _candidates(Reading(person, question, tools))))
+    candidates = dict.fromkeys(map(capfirst, _candidates(reading)))
     return list(
         islice(filter(works, (text for text in candidates if text != capfirst(question.text))), _OFFERED)
     )

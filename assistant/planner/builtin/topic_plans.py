@@ -23,7 +23,7 @@ _TOPICS_TRIED, _CUTS_TRIED = 24, 3
 
 
 def topic_plans(person: Person, lattice: Lattice, tools: Mapping[str, Tool]) -> Iterator[Plan]:
-    best = lattice.cuts()[0]
+    best = lattice.whole_cuts[0]
     for topic in islice(topics.topics(best, lattice.language), _TOPICS_TRIED):
         for phrases in lattice.cuts(without=topic.span)[:_CUTS_TRIED]:
             for subject in _subjects(phrases, lattice.language, topic):
