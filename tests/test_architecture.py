@@ -11,11 +11,12 @@ LAYERS = [
         "assistant.errors",
         "assistant.lane",
         "assistant.register",
+        "assistant.exchange",
         "assistant.tools",
         "assistant.providers",
         "assistant.policy",
     ),
-    *("assistant.semantic", "assistant.planner", "assistant.engine", "assistant.jobs"),
+    *("assistant.search", "assistant.planner", "assistant.engine", "assistant.jobs"),
     *("assistant.feedback", "assistant.web", "assistant.api", "assistant.mcp"),
 ]
 

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from assistant.semantic.indexing import Progress
-from assistant.semantic.models import Upkeep
-from assistant.semantic.rebuild import catch_up
+from assistant.search.indexing import Progress
+from assistant.search.models import Upkeep
+from assistant.search.rebuild import catch_up
 from worker.locks import LockBusy, exclusive
 
 LOCK = "semantic-index"

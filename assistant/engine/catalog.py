@@ -1,7 +1,7 @@
 """The allowlist: the tools that a plan may name, and no others."""
 
-from assistant.semantic.search import can_search
-from assistant.semantic.tool import SEMANTIC_TOOL
+from assistant.search.search import can_search
+from assistant.search.tool import SEMANTIC_TOOL
 from assistant.tools.catalog import REGISTER_TOOLS, Tool
 
 

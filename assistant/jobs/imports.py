@@ -7,13 +7,13 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from assistant.exchange.choices import Choices
+from assistant.exchange.importer import File, Import
+from assistant.exchange.models import Upload
+from assistant.exchange.report import Report
+from assistant.exchange.tables import Problem
 from assistant.jobs.models import BULK, Job
 from assistant.jobs.queue import submit
-from assistant.register.exchange.choices import Choices
-from assistant.register.exchange.importer import File, Import
-from assistant.register.exchange.models import Upload
-from assistant.register.exchange.report import Report
-from assistant.register.exchange.tables import Problem
 from assistant.register.models import Person
 
 log = logging.getLogger(__name__)

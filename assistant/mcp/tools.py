@@ -27,8 +27,8 @@ from assistant.mcp.clearance import Refusal, Reply, withheld_kinds, withholding_
 from assistant.planner.plan import Question
 from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
-from assistant.semantic.search import can_search
-from assistant.semantic.tool import SEMANTIC_TOOL
+from assistant.search.search import can_search
+from assistant.search.tool import SEMANTIC_TOOL
 from assistant.tools.catalog import REGISTER_TOOLS
 from assistant.tools.results import Result
 

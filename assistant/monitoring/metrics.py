@@ -17,7 +17,7 @@ from assistant.jobs.models import BULK, QUESTIONS, Job, Pulse
 from assistant.jobs.questions import ASK
 from assistant.jobs.queue import depth
 from assistant.policy.models import AuditEntry, Outcome, Purpose
-from assistant.semantic.models import Upkeep
+from assistant.search.models import Upkeep
 from config import env
 
 WINDOW = timedelta(minutes=5)
@@ -129,7 +129,7 @@ def _audit_totals(period: Q) -> Counter[Any]:
 
 
 def _index() -> Iterator[Metric]:
-    if not env.current().assistant.semantic_enabled:
+    if not env.current().assistant.search_enabled:
         return
     upkeep = Upkeep.load()
     age = _age(upkeep.updated_at) if upkeep.updated_at else float("inf")

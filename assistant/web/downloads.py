@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from assistant.register.exchange.writing import CONTENT_TYPES
+from assistant.exchange.writing import CONTENT_TYPES
 from assistant.register.kinds import Kind
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from assistant.register.exchange import accounts, dates, numbers
-from assistant.register.exchange.choices import SKIP, Choices, SheetChoices
-from assistant.register.exchange.tables import PEOPLE
+from assistant.exchange import accounts, dates, numbers
+from assistant.exchange.choices import SKIP, Choices, SheetChoices
+from assistant.exchange.tables import PEOPLE
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.register.roles import MANAGE_PEOPLE

@@ -7,10 +7,10 @@ from django import forms
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from assistant.exchange.limits import MAX_KEY_LENGTH
+from assistant.exchange.tables import tidy
 from assistant.register.access import visible
 from assistant.register.editing import Owners, ancestors, home_scope, scope_parents, writable
-from assistant.register.exchange.limits import MAX_KEY_LENGTH
-from assistant.register.exchange.tables import tidy
 from assistant.register.extras import as_typed, is_as_typed
 from assistant.register.kinds import Column, Type
 from assistant.register.models import Person

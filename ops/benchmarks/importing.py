@@ -67,7 +67,7 @@ def set_up(home: Path) -> list:
 
 
 def write_file(path: Path, count: int) -> None:
-    from assistant.register.exchange.writing import write_rows
+    from assistant.exchange.writing import write_rows
 
     def typed(row: list) -> list:
         return [cell.strftime("%d/%m/%Y") if isinstance(cell, date) else cell for cell in row]
@@ -78,7 +78,7 @@ def write_file(path: Path, count: int) -> None:
 
 def imported(path: Path, count: int) -> tuple[float, float]:
     set_up(path.with_suffix(".home"))
-    from assistant.register.exchange.importer import Import
+    from assistant.exchange.importer import Import
 
     start = time.process_time()
     report = Import().of_path(path)

@@ -39,9 +39,9 @@ def vectors_near_topics(count: int) -> np.ndarray:
 
 def grow_register(size: int) -> None:
     from assistant.register.models import Framework, Requirement, Revision, Scope
-    from assistant.semantic import texts, vectors
-    from assistant.semantic.embedders import current_embedder
-    from assistant.semantic.models import Embedding, Space
+    from assistant.search import texts, vectors
+    from assistant.search.embedders import current_embedder
+    from assistant.search.models import Embedding, Space
 
     probes = vectors.pack(vectors.unit(random.standard_normal((len(texts.PROBES), DIMENSIONS))))
     space, _ = Space.objects.get_or_create(
@@ -108,8 +108,8 @@ def json_baseline(size: int, query: list[float], folder: str) -> Callable[[], ob
 
 def measure(folder: str, small: int, large: int) -> bool:
     from assistant.register.models import Person, Scope
-    from assistant.semantic.embedders import LocalEmbedder
-    from assistant.semantic.tool import SEMANTIC_TOOL
+    from assistant.search.embedders import LocalEmbedder
+    from assistant.search.tool import SEMANTIC_TOOL
 
     query = vectors_near_topics(1)[0]
     grow_register(small)

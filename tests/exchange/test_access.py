@@ -2,8 +2,8 @@
 
 import pytest
 
+from assistant.exchange.importer import CHECKING, WRITING, File, Import
 from assistant.register.access import visible
-from assistant.register.exchange.importer import CHECKING, WRITING, File, Import
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person, Risk
 from tests.support.imports import counts, errors, imported, limited_editor, notes, record

@@ -7,10 +7,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from assistant.exchange.models import Upload
 from assistant.jobs import queue
 from assistant.jobs.imports import run_import
 from assistant.jobs.models import Job, claimed
-from assistant.register.exchange.models import Upload
 from assistant.register.models import Person, Risk
 from config import home
 from tests.support.frameworks import catalog, control

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from assistant.register.exchange.tables import tidy
-from assistant.register.exchange.writing import write_rows
+from assistant.exchange.tables import tidy
+from assistant.exchange.writing import write_rows
 from assistant.register.kinds import KINDS, Type
 from assistant.register.models import Person, ScopeLimit
 from tests.support.imports import counts, errors, imported, record

@@ -6,7 +6,7 @@ from io import BytesIO
 
 import pytest
 
-from assistant.register.exchange import limits
+from assistant.exchange import limits
 from assistant.register.models import Risk
 from tests.support.imports import counts, errors, imported, notes, record, workbook
 from tests.support.register import ROOT, tool

@@ -7,9 +7,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.register.frameworks import documents
-from assistant.register.frameworks.documents import read_editions
-from assistant.register.frameworks.edition import FrameworkError
+from assistant.exchange.frameworks import documents
+from assistant.exchange.frameworks.documents import read_editions
+from assistant.exchange.frameworks.edition import FrameworkError
 from tests.support.frameworks import catalog, control, library, node, part, props
 
 

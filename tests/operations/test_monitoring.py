@@ -8,7 +8,7 @@ from assistant.jobs.questions import submit_question
 from assistant.monitoring import metrics
 from assistant.planner.plan import Question
 from assistant.policy.models import AuditEntry
-from assistant.semantic.models import Upkeep
+from assistant.search.models import Upkeep
 from tests.support.provider import error
 from tests.support.register import person, signed_in
 from worker.pulse import Heart

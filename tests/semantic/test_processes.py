@@ -18,7 +18,7 @@ import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 from assistant.jobs.queue import BULK, send
-from assistant.semantic.freshness import owe_update
+from assistant.search.freshness import owe_update
 from worker.semantic_index import update
 
 def trigger(number):

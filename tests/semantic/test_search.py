@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.register.models import Framework, Requirement, Scope
-from assistant.semantic.postings import Postings
+from assistant.search.postings import Postings
 from tests.support.provider import Reply, error
 from tests.support.register import person, run_command
 from tests.support.semantic import embedded_texts, numbers, search

@@ -5,15 +5,15 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from assistant.register.models import Framework, Requirement
-from assistant.semantic import freshness
-from assistant.semantic.models import Embedding, Upkeep
+from assistant.search import freshness
+from assistant.search.models import Embedding, Upkeep
 from tests.support.provider import Reply, error, rate_limited
 from tests.support.register import run_command, signed_in
 from tests.support.semantic import embedded_texts, numbers
 from worker import semantic_index
 from worker.tasks import semantic_index as tasks
 
-PAGE = "/api/assistant/semantic-index/"
+PAGE = "/api/assistant/search-index/"
 
 
 def rebuild(*options):

@@ -7,10 +7,10 @@ from celery.signals import worker_ready, worker_shutting_down
 
 from assistant.errors import Unavailable
 from assistant.jobs.queue import BULK, send
-from assistant.semantic import freshness
-from assistant.semantic.embedders import current_embedder
-from assistant.semantic.models import Upkeep
-from assistant.semantic.rebuild import Interrupted
+from assistant.search import freshness
+from assistant.search.embedders import current_embedder
+from assistant.search.models import Upkeep
+from assistant.search.rebuild import Interrupted
 from worker import semantic_index
 from worker.celery import app
 

@@ -8,11 +8,11 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
+from assistant.exchange.export import export_list
+from assistant.exchange.writing import write_rows
 from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of
 from assistant.register.access import visible
-from assistant.register.exchange.export import export_list
-from assistant.register.exchange.writing import write_rows
 from assistant.register.kinds import KINDS, Column, Kind
 from assistant.register.models import Person
 from assistant.tools.catalog import list_tool_name

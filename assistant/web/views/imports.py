@@ -11,13 +11,13 @@ from django.utils.translation import gettext_lazy
 from django_htmx.http import HttpResponseClientRefresh
 
 from assistant.errors import Unavailable
+from assistant.exchange import importer
+from assistant.exchange.choices import Choices
+from assistant.exchange.limits import MAX_BYTES, size_refusal
+from assistant.exchange.models import Upload
 from assistant.jobs.imports import IMPORT, submit_import
 from assistant.jobs.models import BULK, Job, Pulse
 from assistant.jobs.queue import TooMany
-from assistant.register.exchange import importer
-from assistant.register.exchange.choices import Choices
-from assistant.register.exchange.limits import MAX_BYTES, size_refusal
-from assistant.register.exchange.models import Upload
 from assistant.register.kinds import KINDS
 from assistant.register.roles import EDIT_RECORDS
 from assistant.web.guards import SignedInRequest, needs

@@ -11,11 +11,11 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
+from assistant.exchange.export import export_list
+from assistant.exchange.writing import CONTENT_TYPES, CellTooLong
 from assistant.register.access import may_read, visible
 from assistant.register.display import rows
 from assistant.register.editing import writable
-from assistant.register.exchange.export import export_list
-from assistant.register.exchange.writing import CONTENT_TYPES, CellTooLong
 from assistant.register.extras import as_typed
 from assistant.register.kinds import KINDS, Column, Kind, Type
 from assistant.register.models import Person

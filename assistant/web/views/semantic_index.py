@@ -6,9 +6,9 @@ from django.views.decorators.http import require_POST
 
 from assistant.errors import Unavailable
 from assistant.register.roles import READ_CONFIG, UPDATE_CONFIG
-from assistant.semantic.embedders import current_embedder
-from assistant.semantic.freshness import owe_update, queue_update
-from assistant.semantic.status import index_status
+from assistant.search.embedders import current_embedder
+from assistant.search.freshness import owe_update, queue_update
+from assistant.search.status import index_status
 from assistant.web.guards import SignedInRequest, needs
 
 

@@ -53,7 +53,7 @@ class Command(command.Command):
             home.mark_as_demo(settings.HOME)
 
     def _index(self) -> None:
-        if not env.current().assistant.semantic_enabled:
+        if not env.current().assistant.search_enabled:
             return
         self.stderr.style_func = str
         try:

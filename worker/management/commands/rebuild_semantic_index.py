@@ -8,9 +8,9 @@ from tqdm import tqdm
 
 from assistant.command import Command as BaseCommand
 from assistant.errors import Unavailable
-from assistant.semantic.embedders import current_embedder
-from assistant.semantic.freshness import owe_update
-from assistant.semantic.status import index_status
+from assistant.search.embedders import current_embedder
+from assistant.search.freshness import owe_update
+from assistant.search.status import index_status
 from worker.locks import LockLost
 from worker.semantic_index import update
 

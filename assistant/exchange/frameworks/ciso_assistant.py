@@ -1,0 +1,103 @@
+"""CISO Assistant libraries. A requirement is an assessable node."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from assistant.exchange.frameworks.edition import (
+    Clause,
+    Edition,
+    FrameworkError,
+    Translations,
+    distinct_numbers,
+    headline,
+)
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, entry: Any) -> Any:
+        return {key: value for key, value in entry.items() if value} if isinstance(entry, dict) else entry
+
+
+class Wording(Entry):
+    name: str = ""
+    description: str = ""
+    annotation: str = ""
+    typical_evidence: str = ""
+
+    def columns(self) -> dict[str, str]:
+        columns = {
+            "title": self.name or headline(self.description),
+            "description": self.description,
+            "guidance": "\n\n".join(filter(None, [self.annotation, self.typical_evidence])),
+        }
+        return {column: text for column, text in columns.items() if text}
+
+
+class Item(Wording):
+    urn: str
+    ref_id: str = ""
+    translations: dict[str, Wording | None] = {}
+
+    def translated(self, original: str) -> Translations:
+        found = {code: wording.columns() for code, wording in self.translations.items() if wording}
+        return {code: columns for code, columns in found.items() if columns and code != original}
+
+    @property
+    def identifier(self) -> str:
+        """What follows urn:PACKAGER:risk:TYPE:FRAMEWORK: in a node's URN."""
+        return self.urn.split(":", 5)[-1]
+
+
+class RequirementNode(Item):
+    assessable: bool = False
+    parent_urn: str = ""
+
+
+class Framework(Item):
+    requirement_nodes: list[RequirementNode] = []
+
+
+class Objects(Entry):
+    framework: Framework | None = None
+    frameworks: list[Framework] = []
+
+
+class Library(Entry):
+    locale: str = "en"
+    version: str = ""
+    objects: Objects = Objects()
+
+
+def read(document: object) -> list[Edition]:
+    library = Library.model_validate(document)
+    frameworks = [each for each in (library.objects.framework, *library.objects.frameworks) if each]
+    if not frameworks:
+        raise FrameworkError(_("This CISO Assistant library holds no framework."))
+    return [_edition(framework, library) for framework in frameworks]
+
+
+def _edition(framework: Framework, library: Library) -> Edition:
+    by_urn = {node.urn: node for node in framework.requirement_nodes}
+    nodes = [node for node in framework.requirement_nodes if node.assessable]
+    numbers = distinct_numbers([node.ref_id for node in nodes], [node.identifier for node in nodes])
+    clauses = []
+    for number, node in zip(numbers, nodes, strict=True):
+        # Some libraries keep the wording on a section, and assess a bare node under it.
+        worded = node if node.columns() else by_urn.get(node.parent_urn, node)
+        columns = {"title": number} | worded.columns()
+        clauses.append(Clause(number, **columns, translations=worded.translated(library.locale)))
+    return Edition(
+        # The URN stays from one edition to the next, and a ref_id may not.
+        reference=framework.urn.split(":", 4)[-1].upper(),
+        title=framework.name or framework.ref_id,
+        description=framework.description,
+        version=library.version,
+        translations=framework.translated(library.locale),
+        clauses=clauses,
+    )

@@ -1,0 +1,95 @@
+import json
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from assistant import command
+from assistant.exchange import dates, numbers
+from assistant.exchange.choices import SKIP, Choices, SheetChoices
+from assistant.exchange.importer import Import
+from assistant.exchange.report import Report
+from assistant.exchange.tables import PEOPLE
+from assistant.register.kinds import KINDS
+
+_FLAGS = {
+    "kind": f"Add --kind with one of: {', '.join([*KINDS, PEOPLE])}.",
+    "columns": "Add --map 'HEADING=title'.",
+    "dates": f"Add --dates {dates.DAY_FIRST} or --dates {dates.MONTH_FIRST}.",
+    "decimal": f"Add --decimal {numbers.POINT} or --decimal {numbers.COMMA}.",
+}
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, equals, right = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError(f"'{text}' has no =")
+    return left.strip(), right.strip()
+
+
+class Command(command.Command):
+    help = "Import a spreadsheet, a framework file, or a folder in the exchange format."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--kind", choices=[*KINDS, PEOPLE], metavar="KIND", help="what the file holds")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show the mapping and counts; write nothing"
+        )
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print the report as JSON")
+        for flag, form, purpose in (
+            ("--map", "HEADING=COLUMN", "match a heading; with no column, keep it as an extra one"),
+            ("--value", "COLUMN:TEXT=VALUE", "say what a text means; with no value, keep it as typed"),
+            ("--sheet", "NAME=KIND", f"say what a workbook's sheet holds, or {SKIP} it"),
+        ):
+            parser.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=purpose)
+        orders, marks = [dates.DAY_FIRST, dates.MONTH_FIRST], [numbers.POINT, numbers.COMMA]
+        parser.add_argument("--dates", choices=orders, default="", help="how to read 01/02/2027")
+        parser.add_argument("--decimal", choices=marks, default="", help="how to read 1,234")
+        parser.add_argument("--as", dest="username", metavar="USER", help="import with this user's rights")
+
+    def handle(self, path: Path, dry_run: bool, as_json: bool, username: str | None, **options: Any) -> None:
+        person = command.active_person(username) if username else None
+        report = Import(person, _choices(path, options), dry_run).of_path(path)
+        if as_json:
+            self.stdout.write(json.dumps(asdict(report), ensure_ascii=False))
+        else:
+            for line in [*(_mapping(report) if dry_run or not path.is_dir() else []), *report.notes]:
+                self.tell(command.printable(line))
+        if report.errors:
+            errors = [f"{error} {_FLAGS.get(error.asks, '')}".strip() for error in report.errors]
+            raise CommandError(command.printable("\n".join(["Nothing was imported.", *errors])))
+        if not as_json:
+            if dry_run:
+                self.tell("This is a dry run: nothing was written.")
+            self.stdout.write(
+                f"{report.created} created, {report.updated} updated, {report.unchanged} unchanged"
+            )
+
+
+def _choices(path: Path, options: dict[str, Any]) -> Choices:
+    if options["kind"] and path.is_dir():
+        raise CommandError("--kind is for one file. In a folder, each file is named for its kind.")
+    every_sheet = SheetChoices(kind=options["kind"] or "", columns=dict(options["map"]))
+    for place, value in options["value"]:
+        column, _colon, text = place.partition(":")
+        if not text or not any(
+            kind.columns[column].values for kind in KINDS.values() if column in kind.columns
+        ):
+            raise CommandError(f"--value takes the likes of 'status:Open=identified', not '{place}={value}'.")
+        every_sheet.values.setdefault(column, {})[text.strip()] = value
+    if unknown := {kind for _name, kind in options["sheet"]} - {*KINDS, PEOPLE, SKIP}:
+        raise CommandError(f"'{unknown.pop()}' is not one of: {', '.join([*KINDS, PEOPLE, SKIP])}.")
+    sheets = {name: SheetChoices(kind=kind) for name, kind in options["sheet"]}
+    return Choices(every_sheet=every_sheet, sheets=sheets, dates=options["dates"], decimal=options["decimal"])
+
+
+def _mapping(report: Report) -> list[str]:
+    lines = []
+    for sheet in (sheet for sheet in report.sheets if sheet["kind"]):
+        lines.append(f"{sheet['sheet'] or sheet['file']}: {sheet['rows']} rows of {sheet['kind']}")
+        matched = (column for column in sheet["columns"] if column["column"] not in (None, column["heading"]))
+        lines += [f"  {column['heading']} → {column['column']}" for column in matched]
+    return lines

@@ -1,0 +1,124 @@
+"""Which column each heading of a sheet is, from its words and from what stands under it."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from assistant.exchange import cells, vocabulary
+from assistant.exchange.headings import Rank, candidates, is_kept
+from assistant.exchange.layout import Layout
+from assistant.exchange.naming import TITLE_LENGTH
+from assistant.exchange.tables import column_texts
+from assistant.exchange.vocabulary import is_placeholder, terms
+from assistant.register.kinds import Column, Kind, Type
+
+_CODE = re.compile(r"\S*\d\S*")
+_ROWS_SAMPLED = 500
+_WORDS_IN_A_VALUE = 3
+_ENOUGH_TO_TELL = 3
+"""With this many texts and no date or number among them, it is another column, and not mistyped."""
+
+IsKnown = Callable[[Kind, str], bool]
+"""Whether a text names a record of a kind."""
+
+
+def match_columns(
+    layout: Layout, kind: Kind, is_known: IsKnown, chosen: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """By heading, its column. `chosen` comes first, and there an empty name keeps a heading as an extra."""
+    chosen = chosen or {}
+    sample = layout.rows[:_ROWS_SAMPLED]
+    texts = {heading: column_texts(sample, position) for position, heading in enumerate(layout.header)}
+    options = [
+        (rank, name == "reference" and 2 * len(set(texts[heading])) < len(sample), position, name, heading)
+        for position, heading in enumerate(layout.header)
+        if heading not in chosen
+        for name, rank in candidates(kind, heading).items()
+        if _is_borne_out(kind.columns[name], rank, heading, texts[heading], is_known)
+    ]
+    matched = {heading: name for heading, name in chosen.items() if name and heading in texts}
+    for *_, name, heading in sorted(options, key=_order):
+        if heading not in matched and name not in matched.values():
+            matched[heading] = name
+
+    open_texts = {heading: found for heading, found in texts.items() if heading not in chosen}
+    _reconsider(kind, matched, open_texts)
+    _last_resort(matched, open_texts, len(sample))
+    return matched
+
+
+def _reconsider(kind: Kind, matched: dict[str, str], texts: dict[str, list[str]]) -> None:
+    """The headings whose sense depends on what else the sheet has."""
+    for heading in texts:
+        taken, name = set(matched.values()), matched.get(heading, "")
+        is_paragraph = any(len(text) > TITLE_LENGTH or "\n" in text for text in texts[heading])
+        is_the_kind = candidates(kind, heading).get("title") is Rank.THE_KIND
+        if name == "title" and is_the_kind and is_paragraph and "description" not in taken:
+            matched[heading] = "description"
+        # Beside a framework, "Control ID" is unique only within it.
+        if (
+            name == "reference"
+            and "number" in candidates(kind, heading)
+            and {"framework", "number"} & taken == {"framework"}
+        ):
+            matched[heading] = "number"
+        lacks_impact = "likelihood" in taken and "impact" not in taken
+        if lacks_impact and vocabulary.mentions(terms(heading), vocabulary.listed("severity")):
+            is_residual = "priority" not in candidates(kind, heading)
+            if not is_residual and _share(kind.columns["impact"], heading, texts[heading]) >= 0.5:
+                matched[heading] = "impact"
+
+
+def _last_resort(matched: dict[str, str], texts: dict[str, list[str]], rows: int) -> None:
+    # A file with references and no title may mean to update a few columns, and not the titles.
+    if {"reference", "title", "description"} & set(matched.values()):
+        return
+    for name, words in vocabulary.SYNONYMS["last_resort"].items():
+        # A key in a later column is more often another record's.
+        for heading in list(texts)[: 1 if name == "reference" else None]:
+            is_free = heading not in matched and name not in matched.values()
+            is_own = name == "description" or len(set(texts[heading])) == rows
+            if (
+                is_free
+                and is_own
+                and not is_kept(heading)
+                and vocabulary.mentions(terms(heading), map(terms, words))
+            ):
+                matched[heading] = name
+
+
+def _order(option: tuple[Rank, bool, int, str, str]) -> tuple[int, bool, int, bool]:
+    rank, repeats, position, name, _heading = option
+    if name == "reference" and position == 0 and not repeats and rank <= Rank.SYNONYM:
+        rank = min(rank, Rank.LABEL)
+    # A key that mostly repeats yields to another, and "Clause" is a number before it is a reference.
+    return Rank.SYNONYM if repeats and rank else rank, repeats, position, name != "number"
+
+
+def _is_borne_out(column: Column, rank: Rank, heading: str, texts: list[str], is_known: IsKnown) -> bool:
+    """`Impact` above sentences is no score, and `Department` is a scope only if it names scopes."""
+    is_sure = rank <= Rank.OF_THE_KIND
+    if rank is Rank.NAME or (column.name in ("scope", "sensitivity") and is_sure):
+        return True
+    if column.name == "scope":
+        return any(is_known(column.target, text) for text in set(texts))
+    if not texts:
+        return is_sure or column.type is Type.DATE
+    if rank >= Rank.THE_KIND:  # Under "Control" may stand A.5.1 as well as a title.
+        return all(map(_CODE.fullmatch, texts)) == (column.name == "reference")
+    if column.type not in cells.TYPED:
+        return True
+    share = _share(column, heading, texts)
+    is_short = all(len(text.split()) <= _WORDS_IN_A_VALUE for text in texts)
+    if column.type is not Type.CHOICE and not share and len(texts) >= _ENOUGH_TO_TELL:
+        return False
+    if column.type is Type.NUMBER:
+        # A level in words is a priority, and progress in words a status.
+        has_one_sense = len(candidates(column.kind, heading)) == 1
+        return share >= 0.5 or (rank is Rank.LABEL and is_short and has_one_sense)
+    return is_sure or share >= 0.5 or (column.name == "status" and share > 0)
+
+
+def _share(column: Column, heading: str, texts: list[str]) -> float:
+    fitting = {text: cells.fits(column, heading, text) for text in set(texts)}
+    given = [text for text in texts if fitting[text] or not is_placeholder(text)]
+    return sum(fitting[text] for text in given) / len(given) if given else 1

@@ -1,0 +1,80 @@
+"""What an import did, or would do."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from assistant.exchange.tables import Problem, Table, quoted, some
+from assistant.register.kinds import Column, Type
+
+_VALUES_LISTED = 20
+
+
+@dataclass
+class Report:
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    errors: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    kept: list[dict[str, Any]] = field(default_factory=list)
+    """Each text that was kept as typed, with its place and its rows."""
+    sheets: list[dict[str, Any]] = field(default_factory=list)
+    """How each sheet was read: see `mapping.describe`."""
+
+    def count(self, is_new: bool, is_changed: bool) -> None:
+        self.created += is_new
+        self.updated += is_changed and not is_new
+        self.unchanged += not (is_new or is_changed)
+
+
+class Remarks:
+    """What happened to the cells of one table, gathered so that the report says each thing once."""
+
+    def __init__(self, table: Table):
+        self.table = table
+        self.kept: dict[Column, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self.interpreted: dict[Column, dict[str, Any]] = defaultdict(dict)
+        self.rows: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self.changed: Counter[str] = Counter()
+        self.emptied: Counter[str] = Counter()
+
+    def add(self, message: str, row: int, column: str = "") -> None:
+        """`message` has a place for {rows}."""
+        self.rows[message, column].append(row)
+
+    def tell(self, report: Report) -> None:
+        table = self.table
+        for (message, name), rows in self.rows.items():
+            report.notes.append(table.note(message.format(rows=some(sorted(rows))), name))
+        for column, values in self.interpreted.items():
+            pairs = [f"{quoted(text)} → {value}" for text, value in values.items()]
+            message = _("Read as follows: {pairs}.").format(pairs=some(pairs, _VALUES_LISTED))
+            report.notes.append(table.note(message, column.name))
+        for column, texts in self.kept.items():
+            listed = some([f"{quoted(text)} ({len(rows)})" for text, rows in texts.items()], _VALUES_LISTED)
+            report.notes.append(table.note(_kept_message(column).format(values=listed), column.name))
+            place = {"file": table.file, "sheet": table.sheet, "column": table.heading(column.name)}
+            report.kept += [place | {"value": text, "rows": rows} for text, rows in texts.items()]
+        for message, counts in (
+            (_("Changed in existing records: {columns}."), self.changed),
+            (_("Emptied in existing records: {columns}."), self.emptied),
+        ):
+            if counts:
+                columns = [f"{table.heading(name)} ({count})" for name, count in counts.items()]
+                report.notes.append(table.note(message.format(columns=some(columns, _VALUES_LISTED))))
+
+
+def _kept_message(column: Column) -> str:
+    if column.name == column.kind.parent:
+        return _(
+            "No one record matches, so kept as typed: {values}. A record with neither this link nor a scope "
+            "is hidden from people who are limited to scopes."
+        )
+    if column.type is Type.LINK:
+        return _("No one record matches, so kept as typed: {values}. A link that was there stays.")
+    if column.name == "status":
+        return _("Kept as typed, and counted as open: {values}.")
+    return _("Kept as typed: {values}.")

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class SearchConfig(AppConfig):
+    name = "assistant.search"
+    label = "semantic"  # as its tables and migrations were released
+
+    def ready(self) -> None:
+        from assistant.register.models import records_changed
+        from assistant.search.freshness import on_records_changed
+
+        records_changed.connect(on_records_changed)

@@ -1,0 +1,50 @@
+"""Asking for the index to be updated. Nothing here embeds, so any process may call it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from assistant.errors import Unavailable
+from assistant.jobs.queue import BULK, send
+from assistant.register.kinds import Kind
+from assistant.search.models import SILENCE, Upkeep
+from config import env
+
+UPDATE = "update_semantic_index"
+DEBOUNCE_SECONDS = 2
+
+
+def is_enabled() -> bool:
+    return env.current().assistant.search_enabled
+
+
+def on_records_changed(kinds: Sequence[Kind], **_: Any) -> None:
+    # A framework that is marked phi, or no longer is, decides whether its requirements may be embedded.
+    if any(kind.name in ("requirements", "frameworks") for kind in kinds) and is_enabled():
+        owe_update()
+        transaction.on_commit(_queue_after_change, robust=True)
+
+
+def owe_update() -> None:
+    Upkeep.write(requested=F("requested") + 1)
+
+
+def queue_update(delay: float = 0) -> None:
+    """Callers share one task until it starts. Raises Unavailable if the queue is down."""
+    now = timezone.now()
+    if Upkeep.objects.filter(Q(queued_at=None) | Q(queued_at__lte=now - SILENCE)).update(queued_at=now):
+        try:
+            send(UPDATE, queue=BULK, countdown=delay or None)
+        except Unavailable:
+            Upkeep.objects.update(queued_at=None)
+            raise
+
+
+def _queue_after_change() -> None:
+    # The change is saved and its update is owed, so the schedule makes up for a queue that is down.
+    with suppress(Unavailable):
+        queue_update(DEBOUNCE_SECONDS)
