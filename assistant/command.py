@@ -12,7 +12,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from assistant.register.models import Person
+from assistant.register.models import ListRow, Person
 
 
 class DatabaseBehind(CommandError):
@@ -51,7 +51,7 @@ def prepare_database() -> None:
 
 def _is_behind() -> bool:
     executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes())) or ListRow.is_upgrade_owed()
 
 
 def add_as_user(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from assistant.api.errors import InvalidInput
+from assistant.query.results import Card
 from assistant.register.models import Person
-from assistant.tools.results import Card
 from assistant.tools.search import MAX_LENGTH, search_everywhere
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import override
 from pydantic import BaseModel, Field
 
 from assistant.planner.plan import Step
-from assistant.tools.results import Result
+from assistant.query.results import Result
 
 
 class Answer(BaseModel):

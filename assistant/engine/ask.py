@@ -20,10 +20,10 @@ from assistant.planner.builtin.vocabulary import detect_language
 from assistant.planner.model.planner import plan_with_model
 from assistant.planner.plan import Plan, Question
 from assistant.policy.effective import assistant_refusal
+from assistant.query.errors import Ambiguous, NotUnderstood
+from assistant.query.results import Result
 from assistant.register.models import Person
 from assistant.tools.catalog import SEMANTIC_SEARCH
-from assistant.tools.errors import Ambiguous, NotUnderstood
-from assistant.tools.results import Result
 from config import env
 
 log = logging.getLogger(__name__)

@@ -13,11 +13,11 @@ from assistant.errors import Unavailable
 from assistant.planner import refusals
 from assistant.planner.builtin.vocabulary import says_a_status
 from assistant.planner.plan import Step, parent_steps, steps_referred_to
+from assistant.query.errors import Denied, NotUnderstood
+from assistant.query.results import Result
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.tools.catalog import Tool
-from assistant.tools.errors import Denied, NotUnderstood
-from assistant.tools.results import Result
 from assistant.tools.selection import nested_reading
 from config import env
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from assistant.planner.plan import PLACEHOLDER, is_id_argument
-from assistant.tools.errors import NotUnderstood
-from assistant.tools.results import Result
+from assistant.query.errors import NotUnderstood
+from assistant.query.results import Result
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 

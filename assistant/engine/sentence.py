@@ -5,11 +5,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
 from assistant.planner.plan import Step, parent_steps
+from assistant.query.results import Card, Fact, Result
 from assistant.register.display import format_number
 from assistant.register.kinds import KINDS, Kind
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, SEMANTIC_SEARCH
 from assistant.tools.compliance import RATE
-from assistant.tools.results import Card, Fact, Result
 
 _GROUPS_SAID = 8
 _LONGEST_TEXT = 240

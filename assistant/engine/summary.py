@@ -12,8 +12,8 @@ from assistant.errors import Unavailable
 from assistant.policy import gate
 from assistant.policy.effective import current_policy, may_leave
 from assistant.policy.payloads import Finding, Record
+from assistant.query.results import Card, Result
 from assistant.register.models import Person
-from assistant.tools.results import Card, Result
 
 log = logging.getLogger(__name__)
 

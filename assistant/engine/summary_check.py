@@ -7,10 +7,10 @@ from assistant.engine.summary_figures import has_false_date, has_false_number, w
 from assistant.planner.builtin.spelling import is_real_word
 from assistant.planner.builtin.tokens import key_of, keys_of
 from assistant.planner.builtin.vocabulary import known_words
+from assistant.query.results import Result
 from assistant.register import words as vocabulary
 from assistant.register.kinds import KINDS
 from assistant.register.text import fold, words
-from assistant.tools.results import Result
 
 LONGEST = 600
 

@@ -10,11 +10,11 @@ from typing import Any
 from babel.dates import get_month_names
 from text_to_num import alpha2digit
 
+from assistant.query.results import Result
 from assistant.register import words as vocabulary
 from assistant.register.kinds import KINDS, Column, Type
 from assistant.register.text import fold, name_key, words
 from assistant.tools.compliance import RATE
-from assistant.tools.results import Result
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"(?P<grouped>\d{1,3}(?:[ ,]\d{3})+(?!\d))|\d+(?:[.,]\d+)?")

@@ -7,9 +7,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
-from assistant.exchange.directory import Listing
 from assistant.exchange.report import Report
 from assistant.exchange.tables import Table
+from assistant.register.linking import Listing
 from assistant.register.models import Person
 from assistant.register.roles import MANAGE_PEOPLE, Role
 from assistant.register.text import name_key

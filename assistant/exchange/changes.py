@@ -1,176 +1,184 @@
 """What one row changes in its record."""
 
-from typing import Any
-
 from django.utils.translation import gettext as _
 
-from assistant.exchange.cells import TYPED
-from assistant.exchange.directory import Directory, Entry
-from assistant.exchange.lines import Line, title_of
-from assistant.exchange.naming import title_from
-from assistant.register.editing import Owners, home_scope
-from assistant.register.extras import as_typed
-from assistant.register.kinds import Column, Type
+from assistant.exchange.identity import Line
+from assistant.exchange.manifest import TYPED_REFERENCE
+from assistant.exchange.report import Remarks, Report
+from assistant.exchange.tables import Table, quoted
+from assistant.register.column_types import CHOICE
+from assistant.register.editing import home_scope
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column, List
+from assistant.register.meanings import is_placeholder
+from assistant.register.models import Record
+from assistant.register.text import value_key
+from assistant.register.writing import Writer
 
 
 class Changes:
-    def __init__(self, directory: Directory):
-        self.directory = directory
-        self.owners = Owners()
-        self.home = home_scope(directory.person)
+    """For the rows of one table."""
+
+    def __init__(self, writer: Writer, list_: List, table: Table, report: Report, remarks: Remarks):
+        self.writer, self.list, self.table, self.report, self.remarks = writer, list_, table, report, remarks
+        self.home = home_scope(writer.person)
+        self.links = [
+            column for column in list_.columns.values() if column.is_link and column.key in table.header
+        ]
+
+    def refuse(self, line: Line, key: str, message: str) -> None:
+        self.report.errors.append(self.table.problem(message, line.number, key, line.cells.get(key, "")))
 
     def apply(self, line: Line) -> bool:
         """Changes the record in memory, and says whether it differs from what it was."""
-        record, kind, given = line.record, line.source.kind, line.given()
-        values: dict[str, Any] = {}
-        typed: dict[str, str] = {}
-        extra = dict(record.extra)
-        for name, text in given.items():
-            if name not in kind.columns:
-                extra[name] = str(text)
-            elif name not in ("reference", "title"):
-                values |= self._values(line, kind.columns[name], text, typed)
-        values["title"] = self._title(line, values)
-        if record._state.adding:
-            self._place_at_home(line, values)
-        elif not line.source.table.is_strict:
-            self._leave_derived(line, values)
+        record, given = line.record, dict(line.cells)
+        if typed := given.pop(TYPED_REFERENCE, ""):
+            given["reference"] = "" if typed == "-" else typed
+        if not self._is_safe(line, given):
+            return False
+        cells = self._of_new(line, given) if record.is_new else self._changed(line, given)
+        before, links_before = dict(record.cells), self._links(record)
+        if cells:
+            self.writer.set_cells(record, cells, self.table.conventions)
+        for column in self.list.columns.values() if record.is_new else self.links:
+            if column.is_link and (column.key in cells or column.key in record.values):
+                self._link(line, column)
+        self._remark_on_strays(line, given)
+        if not (cells or record.is_new or self._links(record) != links_before):
+            return False
+        self.writer.derive(record)
+        changed = [(self.table.heading(key), before.get(key, ""), str(text)) for key, text in cells.items()]
+        self.report.add_change(record.reference, record.title, None if record.is_new else changed)
+        for key, text in cells.items() if not record.is_new else ():
+            (self.remarks.changed if text else self.remarks.emptied)[key] += 1
+        return True
 
-        changed = {name: value for name, value in values.items() if getattr(record, name) != value}
-        for name, value in changed.items():
-            setattr(record, name, value)
-        if typed or record.extra:
-            self._keep_as_typed(line, extra, typed, given, changed)
-        extra = {name: text for name, text in extra.items() if text}
-        is_changed = bool(changed) or extra != record.extra
-        if is_changed and not record._state.adding:
-            self._tally(line, changed, extra)
-        record.extra = extra
-        return is_changed
+    def _links(self, record: Record) -> list[object]:
+        return [] if record.is_new else [self.writer.linked(record, column) for column in self.links]
 
-    def parent(self, record: Any, values: dict[str, Any] | None = None) -> Entry | None:
-        if not record.kind.parent:
-            return None
-        link = record.kind.columns[record.kind.parent]
-        parent = (values or {}).get(link.field.attname, getattr(record, link.field.attname))
-        return parent and self.directory[link.target].by_id.get(parent)
-
-    def _values(self, line: Line, column: Column, text: str, typed: dict[str, str]) -> dict[str, Any]:
-        if not text and _protects(line.record, column):
-            line.remark(_("Left as it is, since emptying it could widen access, row {rows}."), column.name)
-            return {}
-        if column.type is Type.LINK:
-            return self._link(line, column, text, typed)
-        if column.type is Type.PERSON:
-            return self.owners.fields(line.record, str(text))
-        if column.type not in TYPED:
-            return {column.name: str(text)}
-        reading, remarks = line.source.cells.read(column, text), line.source.remarks
-        if reading.error:
-            line.refuse(column.name, reading.error)
-            return {}
-        if not reading.is_known:
-            remarks.kept[column][str(text)].append(line.number)
-        elif reading.is_interpreted and text not in remarks.interpreted[column]:
-            shown = column.value_label(reading.value) if column.values else str(reading.value)
-            remarks.interpreted[column][text] = shown.removesuffix(".0")
-        is_reworded = reading.is_interpreted and column.type is Type.NUMBER
-        if is_reworded or not (reading.is_known or column.type is Type.CHOICE):
-            typed[column.name] = str(text)
-        return {column.name: reading.value}
-
-    def _link(self, line: Line, column: Column, text: str, typed: dict[str, str]) -> dict[str, Any]:
-        field, listing = column.field.attname, self.directory[column.target]
-        if not text:
-            stored = getattr(line.record, field)
-            # Whoever cannot see a link did not mean to remove it.
-            return {} if stored and stored not in listing.by_id else {field: None}
-        if column.name == "scope" and column.kind is column.target:
-            if text != line.reference:
-                line.refuse("scope", _("A scope is in itself. To put it in another, use the column parent."))
-            return {}
-        if entry := listing.find(text):
-            return {field: entry.pk}
-        if column.target.name == "scopes":
-            message = _(
-                "No one scope matches it. Create the scope first, or keep the column as an extra one."
+    def _is_safe(self, line: Line, given: dict[str, str]) -> bool:
+        column, text = self.list.columns["sensitivity"], given.get("sensitivity")
+        if text and not column.learn(text).meaning:
+            message = _("Expected {values}. Say what it means, or make it a column of its own.")
+            self.refuse(line, "sensitivity", message.format(values=", ".join(column.built_in_values)))
+            return False
+        if self.list.name == "scopes" and given.pop("scope", "") not in ("", line.reference):
+            self.refuse(
+                line, "scope", _("A scope is in itself. To put it in another, use the column parent.")
             )
-            line.refuse(column.name, message)
-        elif line.source.table.is_strict:
-            line.refuse(
-                column.name, _("No record in {kinds} has this reference.").format(kinds=column.target.plural)
-            )
-        else:
-            line.source.remarks.kept[column][str(text)].append(line.number)
-            typed[column.name] = str(text)
-        return {}
+        return True
 
-    def _title(self, line: Line, values: dict[str, Any]) -> str:
-        record = line.record
-        if title := line.text("title"):
-            return str(title)
-        if line.source.table.is_strict and (record._state.adding or "title" in line.source.positions):
-            line.refuse("title", _("It is needed."))
-        if record._state.adding:
-            line.remark(_("No title, so one was derived from the other cells, row {rows}."))
-            return title_of(line) or str(line.reference)
-        was_derived = record.title == title_from(record.description) and not line.source.table.is_strict
-        return (was_derived and title_from(values.get("description", ""))) or record.title
+    def _of_new(self, line: Line, given: dict[str, str]) -> dict[str, str]:
+        cells = {key: text for key, text in given.items() if text}
+        if self.table.title:
+            cells.setdefault(SHEET, self.table.title)
+        place = "parent" if self.list.name == "scopes" else "scope"
+        parent = self.list.parent
+        has_parent = parent and self.writer.directory.targets(parent).resolve(cells.get(parent.key, ""))[0]
+        if self.home and not has_parent and place not in cells:
+            cells[place] = self.home.reference
+            self.remarks.add(_("No scope, so placed in yours, row {rows}."), line.number)
+        return cells
 
-    def _place_at_home(self, line: Line, values: dict[str, Any]) -> None:
-        parent = self.parent(line.record, values)
-        field = "parent_id" if line.source.kind.name == "scopes" else "scope_id"
-        if parent and values.get("scope_id") not in (None, parent.scope):
-            line.remark(_("The scope of the record's parent counts, and not this one, row {rows}."), "scope")
-        if self.home and not parent and not values.get(field):
-            values[field] = self.home.pk
-            line.remark(_("No scope, so placed in yours, row {rows}."))
+    def _changed(self, line: Line, given: dict[str, str]) -> dict[str, str]:
+        record, cells = line.record, {}
+        for key, text in given.items():
+            column = self.list.columns[key]
+            if key in record.imported and self._says_the_same(column, text, record.imported[key]):
+                continue  # The file has not changed it, so the edit stays.
+            if self._is_as_it_stands(record, column, text):
+                if record.imported.pop(key, None) is not None:
+                    self.writer.records[record.pk] = record
+            elif not text and self._protects(record, column):
+                message = _("Left as it is, since emptying it could widen access, row {rows}.")
+                self.remarks.add(message, line.number, key)
+            else:
+                cells[key] = text
+                if record.imported.pop(key, None) is not None:
+                    self._tell_of_conflict(line, key)
+        return cells
 
-    def _leave_derived(self, line: Line, values: dict[str, Any]) -> None:
+    def _tell_of_conflict(self, line: Line, key: str) -> None:
+        column, typed = self.list.columns[key], line.record.cells.get(key, "")
+        # A link's text may name a record that the importer must not see.
+        was = "…" if column.is_link and self.writer.person.reach is not None else typed
+        message = _("It was edited in askgrc to {edited}, and has changed in the file too. The file wins.")
+        problem = self.table.problem(message.format(edited=quoted(was)), line.number, key, line.cells[key])
+        self.remarks.conflicts.append(str(problem))
+
+    def _says_the_same(self, column: Column, text: str, other: str) -> bool:
+        if text == other:
+            return True
+        if not (text and other):
+            return False
+        if column.type.is_ordered:
+            value = self.writer.parse(column, text, self.table.conventions.get(column.key, ""))
+            return value is not None and value == self.writer.parse(column, other) and not text[0].isalpha()
+        is_built_in = column.type is CHOICE and column.key_of(text) in column.built_in_values
+        return is_built_in and column.key_of(text) == column.key_of(other)
+
+    def _is_as_it_stands(self, record: Record, column: Column, text: str) -> bool:
         """An exported list shows the values in force. Reading them back must not freeze them."""
-        record = line.record
-        if "level" in values and record.level is None:
-            likelihood, impact = (
-                values.get(name, getattr(record, name)) for name in ("likelihood", "impact")
+        key, typed = column.key, record.cells.get(column.key, "")
+        if column.type.is_ordered and text:
+            value = self.writer.parse(column, text, self.table.conventions.get(key, ""))
+            if value != record.values.get(key):
+                return False
+            return self._says_the_same(column, text, typed) or (not typed and value is not None)
+        if self._says_the_same(column, text, typed):
+            return True
+        if key == "reference":
+            return text == record.reference or (not text and not self.table.is_strict)
+        if key == self.list.roles.get("title"):
+            return (not typed and text == record.title) or not text
+        if key == "sensitivity" and text:
+            is_phi = column.learn(text).meaning == "phi"
+            return is_phi == record.is_phi and not (
+                self.table.is_strict and is_phi and record.values.get(key) != "phi"
             )
-            if None not in (likelihood, impact) and values["level"] == likelihood * impact:
-                del values["level"]
-        if parent := self.parent(record, values):
-            if values.get("scope_id") == parent.scope:
-                values.pop("scope_id", None)
-            if values.get("sensitivity") == parent.sensitivity == "phi":
-                del values["sensitivity"]
+        if key == self.list.roles.get("owner") and record.owner_account_id:
+            account = self.writer.owners.account(text)
+            return account.pk == record.owner_account_id if account else False
+        return column.is_link and self._links_the_same(record, column, text)
 
-    def _keep_as_typed(
-        self, line: Line, extra: dict[str, str], typed: dict[str, str], given: dict[str, str], changed: Any
-    ) -> None:
-        record, kind = line.record, line.source.kind
-        for name, column in kind.columns.items():
-            key = as_typed(name)
-            stored = record.extra.get(key, "")
-            if name in typed:
-                extra[key] = typed[name]
-            elif not stored:
-                continue
-            elif name == kind.parent and not getattr(record, column.field.attname):
-                extra[key] = extra[key] or stored  # It is what hides a record that has lost its parent.
-            elif extra[key] == stored and (
-                column.field.attname in changed or (name in given and key not in given)
-            ):
-                extra[key] = ""
+    def _links_the_same(self, record: Record, column: Column, text: str) -> bool:
+        listing = self.writer.directory.targets(column)
+        entries, unmatched = listing.resolve(text) if text else ([], [])
+        now = [record.own_scope_id] if column.key == "scope" else self.writer.linked(record, column)
+        seen = {pk for pk in now if pk in listing.by_id}
+        if (
+            column.key == "scope"
+            and entries
+            and not self.table.is_strict
+            and entries[0].pk == record.scope_id
+        ):
+            return True
+        waiting = record.values.get(column.key, "")
+        is_waiting = all(value_key(part) in waiting for part in unmatched) and bool(unmatched) == bool(
+            waiting
+        )
+        return is_waiting and seen == {entry.pk for entry in entries}
 
-    def _tally(self, line: Line, changed: dict[str, Any], extra: dict[str, str]) -> None:
-        remarks, before = line.source.remarks, line.record.extra
-        columns = {
-            name.removesuffix("_id"): value for name, value in changed.items() if name != "owner_account_id"
-        }
-        extras = {name: extra.get(name) for name in before | extra if before.get(name) != extra.get(name)}
-        for name, value in (columns | extras).items():
-            (remarks.emptied if value in (None, "") else remarks.changed)[name] += 1
+    def _protects(self, record: Record, column: Column) -> bool:
+        """Whether the stored value may be what keeps the record from some people."""
+        if column.key == "sensitivity":
+            return record.values.get("sensitivity") == "phi"
+        return column.key == "scope" or column is self.list.parent
 
+    def _link(self, line: Line, column: Column) -> None:
+        unmatched = self.writer.link(line.record, column)
+        if unmatched and column.target == "scopes" and column.declared:
+            message = _("No one scope matches it. Create the scope first, or make it a column of its own.")
+            self.refuse(line, column.key, message)
+        elif unmatched and self.table.is_checked:
+            message = _("No record in {kinds} has this reference.").format(kinds=column.linked.plural)
+            self.refuse(line, column.key, message)
+        for part in unmatched:
+            self.remarks.kept[column][str(part)].append(line.number)
 
-def _protects(record: Any, column: Column) -> bool:
-    """Whether the stored value may be what keeps the record from some people."""
-    if column.name == "sensitivity":
-        return record.sensitivity == "phi"
-    return column.name in ("scope", column.kind.parent) and getattr(record, column.field.attname) is not None
+    def _remark_on_strays(self, line: Line, given: dict[str, str]) -> None:
+        values = line.record.values
+        for key, text in given.items():
+            if text and key not in values and key in line.record.cells and not self.list.columns[key].is_link:
+                if not is_placeholder(text) or self.list.columns[key].type.is_ordered:
+                    self.remarks.kept[self.list.columns[key]][str(text)].append(line.number)

@@ -1,78 +1,130 @@
-"""The register, or a list of its records, as files that import back unchanged."""
+"""The register, or a list of its records, as files that import back unchanged. Cells are as typed."""
 
 from collections.abc import Iterator
+from datetime import date
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils.text import capfirst
 
-from assistant.exchange import accounts
+from assistant.exchange import accounts, manifest
 from assistant.exchange.tables import PEOPLE
 from assistant.exchange.writing import Value, csv_text, write_rows
+from assistant.register import numbers
 from assistant.register.access import visible
-from assistant.register.editing import Owners, machine_user
-from assistant.register.kinds import KINDS, Column, Kind, Type
-from assistant.register.models import Person
+from assistant.register.column_types import DATE
+from assistant.register.display import Cell, rows
+from assistant.register.editing import machine_user
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column, List
+from assistant.register.models import Person, Record
+from assistant.register.writing import Writer
 
 _CHUNK = 2000
 
 
-def export_list(person: Person, kind: Kind, records: QuerySet[Any], file_format: str) -> bytes:
-    """As the pages show it: labels in the reader's language, and the values in force. Raises CellTooLong."""
-    columns = [c for c in kind.columns.values() if (kind.name, c.name) != ("scopes", "scope")]
-    extras = _extra_headings(records)
-    header = [column.label for column in columns] + extras
-    rows = _rows(person, records, columns, extras, as_shown=True)
-    return write_rows(file_format, header, rows, capfirst(kind.plural))
+def export_list(person: Person, list_: List, records: QuerySet[Record], file_format: str) -> bytes:
+    """As the pages show it: its owner's headings, and the values in force. Raises CellTooLong."""
+    columns = [
+        c for c in list_.columns.values() if c.key != SHEET and (list_.name, c.key) != ("scopes", "scope")
+    ]
+    if list_.is_imported:
+        columns = [column for column in columns if column.heading or _is_in_use(column, records)]
+    found = _Exporter(person, is_as_shown=True).rows(records, columns)
+    return write_rows(file_format, [column.label for column in columns], found, capfirst(list_.plural))
+
+
+def _is_in_use(column: Column, records: QuerySet[Record]) -> bool:
+    if column.key in ("scope", "sensitivity"):
+        return records.exclude(**{"scope": None} if column.key == "scope" else {"is_phi": False}).exists()
+    field = "cells" if column.is_link else "values"
+    return column.key == "reference" or records.filter(**{f"{field}__has_key": column.key}).exists()
 
 
 def export_register(folder: Path) -> int:
     """In the exchange format. Gives the number of rows."""
-    person, count = machine_user(), 0
     is_outermost = not connection.in_atomic_block
     with transaction.atomic():
         if connection.vendor == "postgresql" and is_outermost:
             # One moment for all the files, so that no link leads to a record that came in between.
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        tables = {PEOPLE: _people()}
-        for kind in KINDS.values():
-            records, columns = visible(person, kind), list(kind.columns.values())
-            extras = _extra_headings(records)
-            tables[kind.name] = [*kind.columns, *extras], list(_rows(person, records, columns, extras))
+        exporter = _Exporter(machine_user(), is_as_shown=False)
+        catalog = exporter.reader.catalog
+        tables = {PEOPLE: _people()} | {name: exporter.table(list_) for name, list_ in catalog.items()}
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name, (header, rows) in tables.items():
-        (folder / f"{name}.csv").write_bytes(csv_text(header, rows).encode())
-        count += len(rows)
-    return count
+    for name, (header, found) in tables.items():
+        (folder / f"{name}.csv").write_bytes(csv_text(header, found).encode())
+    (folder / manifest.FILE).write_bytes(manifest.manifest_of(catalog))
+    return sum(len(found) for _header, found in tables.values())
 
 
-def _extra_headings(records: QuerySet[Any]) -> list[str]:
-    extras = records.values_list("extra", flat=True).iterator(_CHUNK)
-    return list(dict.fromkeys(heading for extra in extras for heading in extra))
+class _Exporter:
+    def __init__(self, person: Person, is_as_shown: bool):
+        self.person, self.is_as_shown = person, is_as_shown
+        self.reader = Writer(person)
+        """It writes nothing here: it tells what an import would make of a text."""
+        self.reader.directory.trusts_references = not is_as_shown
 
+    def table(self, list_: List) -> tuple[list[str], list[list[Value]]]:
+        records, columns = visible(self.person, list_), manifest.headings_of(list_)
+        if not list_.columns[SHEET].values:
+            del columns[SHEET]
+        found = list(self.rows(records, list(columns.values())))
+        typed = [
+            cells.get("reference", "-") for cells in records.values_list("cells", flat=True).iterator(_CHUNK)
+        ]
+        references = records.values_list("reference", flat=True)
+        others = [
+            None if text == reference else text for text, reference in zip(typed, references, strict=True)
+        ]
+        if not any(others):
+            return list(columns), found
+        return [*columns, manifest.TYPED_REFERENCE], [[*row, t] for row, t in zip(found, others, strict=True)]
 
-def _rows(
-    person: Person, records: QuerySet[Any], columns: list[Column], extras: list[str], as_shown: bool = False
-) -> Iterator[list[Value]]:
-    owners = Owners()
-    references = {
-        column: dict(visible(person, column.target).order_by().values_list("pk", "reference"))
-        for column in columns
-        if column.type is Type.LINK
-    }
+    def rows(self, records: QuerySet[Record], columns: list[Column]) -> Iterator[list[Value]]:
+        remaining = records.defer("search_text").iterator(_CHUNK)
+        while chunk := list(islice(remaining, _CHUNK)):
+            for row in rows(self.person, chunk, columns):
+                yield [self._cell(row.record, cell) for cell in row.cells]
 
-    def cell(record: Any, column: Column) -> Value:
-        value = getattr(record, column.path if as_shown else column.field.attname)
-        if column.type is Type.LINK:
-            return references[column].get(value)
-        if column.type is Type.PERSON:
-            return owners.text(record)
-        return column.value_label(value) if as_shown else value
+    def _cell(self, record: Record, cell: Cell) -> Value:
+        column, typed = cell.column, record.cells.get(cell.column.key, "")
+        if column.is_link:
+            return self._link(record, cell, typed)
+        if column.type.is_ordered and cell.value is not None and (typed or self.is_as_shown):
+            return self._figure(column, cell.value, typed)
+        if column.key == column.of.roles.get("owner"):
+            return self.reader.owners.text(record, typed)
+        if column.key == "reference" or (column.key == "title" and column.declared):
+            return getattr(record, column.key)
+        if column.key == "sensitivity" and not self.is_as_shown:
+            return typed or "ordinary"
+        return cell.text if self.is_as_shown and column.built_in_values else typed
 
-    for record in records.defer("search_text").iterator(_CHUNK):
-        yield [cell(record, column) for column in columns] + [record.extra.get(name) for name in extras]
+    def _figure(self, column: Column, value: float | str, typed: str) -> Value:
+        """As typed, unless that would be read as something else."""
+        is_plain = typed in ("", value if isinstance(value, str) else numbers.plain(value))
+        if not is_plain and self.reader.parse(column, typed) == value:
+            return typed
+        if column.type is DATE:
+            return date.fromisoformat(str(value))
+        plain = numbers.plain(float(value))
+        return value if self.reader.parse(column, plain) == value else plain.replace(".", ",")
+
+    def _link(self, record: Record, cell: Cell, typed: str) -> Value:
+        column, listing = cell.column, self.reader.directory.targets(cell.column)
+        if column.key == "scope" and not self.is_as_shown:
+            own = record.own_scope_id
+            return own and (
+                typed if (e := listing.find(typed)) and e.pk == own else listing.by_id[own].reference
+            )
+        entries, unmatched = listing.resolve(typed) if typed else ([], [])
+        is_as_typed = {e.pk for e in entries} == {r.pk for r in cell.linked} and len(unmatched) == len(
+            cell.unmatched
+        )
+        return typed if is_as_typed else cell.value
 
 
 def _people() -> tuple[list[str], list[list[Value]]]:

@@ -1,113 +1,137 @@
-"""Which kind each sheet of a file holds, where that is clear."""
+"""Which built-in kind a sheet holds, where that is clear. Any other sheet is a list of its own."""
 
-from collections.abc import Sequence
 from functools import cache
 from pathlib import PurePath
 
-from assistant.exchange import cells, vocabulary
 from assistant.exchange.headings import Rank, candidates, people_column
+from assistant.exchange.inference import is_unique
 from assistant.exchange.layout import Layout
-from assistant.exchange.matching import match_columns
+from assistant.exchange.matching import fits, match_columns
+from assistant.exchange.naming import subject_of
 from assistant.exchange.tables import PEOPLE, column_texts
-from assistant.exchange.vocabulary import SYNONYMS, mentions, terms
-from assistant.register.kinds import KINDS, Kind, Type
+from assistant.exchange.vocabulary import SYNONYMS, kind_titles, listed, mentions, terms
+from assistant.register import meanings
+from assistant.register.catalog import BUILT_IN
+from assistant.register.lists import List
+from assistant.register.text import term_key
 
 _NAMING = {"reference", "title", "description", "number", "value"}
 _NAME_WEIGHT = 2
 _ENOUGH, _LEAD = 1.0, 0.5
-_NEARLY_AS_GOOD = 0.6
 _ROWS_SAMPLED = 50
 
 
-def kinds_of(layouts: Sequence[Layout], told: str | None) -> list[str | None]:
-    """For the sheets of one file. None is a sheet to skip, or to ask about."""
-    if len(layouts) == 1:
-        sheet = layouts[0].sheet
-        return [told or _exactly(PurePath(sheet.file).stem) or guess(layouts[0], sheet.name, sheet.file)]
-    usable = [layout for layout in layouts if layout.rows and not _is_aside(layout)]
-    kinds = {id(layout): guess(layout, layout.sheet.name) for layout in usable}
-    named = {key: kind for layout in usable if (kind := kinds[key := id(layout)]) and _naming(layout, kind)}
-    wanted = told or next(filter(None, (guess(layout, layout.sheet.file) for layout in usable)), None)
-    if told:
-        kinds = {key: kind for key, kind in named.items() if kind == told}
-    if wanted and wanted not in named.values():
-        kinds = {key: kind for key, kind in kinds.items() if kind != wanted}
-        kinds |= dict.fromkeys(map(id, _main([x for x in usable if id(x) not in named], wanted)), wanted)
-    return [kinds.get(id(layout)) for layout in layouts]
-
-
-def _exactly(name: str) -> str | None:
-    return name.lower() if name.lower() in (*KINDS, PEOPLE) else None
-
-
-def _is_aside(layout: Layout) -> bool:
-    return layout.sheet.is_hidden or bool(mentions(terms(layout.sheet.name), vocabulary.listed("legends")))
-
-
-def _naming(layout: Layout, kind: str) -> bool:
-    return kind == PEOPLE or bool(mentions(terms(layout.sheet.name), vocabulary.kind_titles(KINDS[kind])))
-
-
-def _main(layouts: list[Layout], kind: str) -> list[Layout]:
-    """A workbook leads with what it is about. Sheets with the same header continue that one."""
-    if kind == PEOPLE:
-        return []
-    sizes = [len(_columns(layout, KINDS[kind])) for layout in layouts]
-    good = [
-        x for x, size in zip(layouts, sizes, strict=True) if size and size >= _NEARLY_AS_GOOD * max(sizes)
-    ]
-    return [layout for layout in good if layout.header == good[0].header]
+def kind_named_exactly(file: str) -> str | None:
+    name = PurePath(file).stem.lower()
+    return name if name in (*BUILT_IN, PEOPLE) else None
 
 
 def guess(layout: Layout, *names: str) -> str | None:
-    if {"username", "role"} <= set(map(people_column, layout.header)) or (
-        "username" in map(people_column, layout.header)
-        and any(terms(name) in map(terms, SYNONYMS["people"]["names"]) for name in names)
-    ):
+    """`names` are the sheet's and its file's, the more telling first."""
+    if _holds_people(layout, names):
         return PEOPLE
-    said = {
-        kind: max(mentions(terms(name), vocabulary.kind_titles(kind)) for name in names)
-        for kind in KINDS.values()
-    }
-    longest = max(said.values())
+    name = next((name for name in names if subject_of(name)), "")
+    said = {kind: mentions(terms(name), kind_titles(kind)) for kind in BUILT_IN.values()}
+    named = [kind for kind, length in said.items() if length == max(said.values()) > 0]
     scores = {
-        kind.name: _evidence(layout, kind, columns) + _NAME_WEIGHT * (said[kind] == longest > 0)
-        for kind in KINDS.values()
+        kind: _evidence(layout, kind, columns) + _NAME_WEIGHT * (kind in named)
+        for kind in BUILT_IN.values()
         if (columns := _columns(layout, kind))
     }
     best, second, *_ = [*sorted(scores.values(), reverse=True), 0, 0]
-    return max(scores, key=scores.__getitem__) if best >= _ENOUGH and best - second >= _LEAD else None
+    if best < _ENOUGH or best - second < _LEAD:
+        return None
+    kind = max(scores, key=scores.__getitem__)
+    return kind.name if _is_about(layout, kind, name, kind in named) else None
 
 
-def _columns(layout: Layout, kind: Kind) -> dict[str, str]:
+def _holds_people(layout: Layout, names: tuple[str, ...]) -> bool:
+    """A list of users for an access review has other columns, and makes no accounts."""
+    columns = set(map(people_column, layout.header))
+    is_named = any(terms(name) in map(terms, SYNONYMS["people"]["names"]) for name in names)
+    return "username" in columns and (is_named or ("role" in columns and None not in columns))
+
+
+def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:
+    """A sheet that only mentions a kind, in its name or in a column that links to it, is not of that kind."""
+    own_words = {word for title in kind_titles(kind) for word in title}
+    leading = [word for heading in layout.header[:2] for word in terms(heading) if word not in own_words]
+    columns = _columns(layout, kind)
+    by_key = {key: heading for heading, key in columns.items()}
+    titled = by_key.get("title") or by_key.get("description") or ""
+    is_titled_so = bool(mentions(terms(titled), kind_titles(kind)))
+    others = listed("other_subjects")
+    in_name = tuple(word for word in terms(name) if word not in own_words)
+    if mentions(in_name, others) and not (is_named and (is_titled_so or _ends_with(name, kind))):
+        return False
+    if mentions(tuple(leading), others) and not (is_named or is_titled_so):
+        return False
+    if is_named or is_titled_so:
+        return True
+    keys = (
+        column_texts(layout.rows, layout.header.index(by_key["reference"])) if "reference" in by_key else []
+    )
+    is_keyed_so = "reference" in by_key and mentions(terms(by_key["reference"]), kind_titles(kind))
+    is_mostly_known = 2 * len(columns) > len(layout.header)
+    if is_keyed_so and not is_unique(keys, 1):
+        return False
+    if not titled:
+        return len(columns) == len(layout.header)
+    return not subject_of(name) or is_mostly_known or {"likelihood", "impact"} <= by_key.keys()
+
+
+def _ends_with(name: str, kind: List) -> bool:
+    return any(subject_of(name)[-1:] == title[-1:] for title in kind_titles(kind))
+
+
+def is_aside(layout: Layout) -> bool:
+    """It explains the other sheets."""
+    return bool(mentions(terms(layout.sheet.name), listed("legends")))
+
+
+def can_hold(layout: Layout, kind: str) -> bool:
+    return kind not in BUILT_IN or bool(_columns(layout, BUILT_IN[kind]))
+
+
+def _columns(layout: Layout, kind: List) -> dict[str, str]:
     """None, if nothing would name a record."""
     matched = match_columns(layout, kind, lambda _kind, _text: False)
     return matched if _NAMING & set(matched.values()) else {}
 
 
-def _evidence(layout: Layout, kind: Kind, columns: dict[str, str]) -> float:
+def _evidence(layout: Layout, kind: List, columns: dict[str, str]) -> float:
     """A heading counts for more the fewer kinds have it, and so does a value."""
     score = 0.0
     for heading, name in columns.items():
         column, rank = kind.columns[name], candidates(kind, heading).get(name)
         texts = column_texts(layout.rows[:_ROWS_SAMPLED], layout.header.index(heading))
         if name in ("reference", "title", "description"):
-            score += bool(mentions(terms(heading), vocabulary.kind_titles(kind)))
+            score += bool(mentions(terms(heading), kind_titles(kind)))
             score += name == "reference" and bool(texts) and texts[0].startswith(f"{kind.prefix}-")
-        elif column.type is Type.CHOICE and texts:
-            score += sum(cells.fits(column, heading, text) / _kinds_with(name, text) for text in texts) / len(
-                texts
-            )
+        elif column.built_in_values and texts:
+            score += sum(fits(column, heading, text) / _kinds_with(name, text) for text in texts) / len(texts)
         elif texts:
-            sharing = sum(bool(candidates(other, heading)) for other in KINDS.values())
+            sharing = sum(bool(candidates(other, heading)) for other in BUILT_IN.values())
             score += (1 if rank is not None and rank <= Rank.LABEL else 0.5) / max(sharing, 1)
     return score
 
 
 def _kinds_with(name: str, text: str) -> int:
-    return max(sum(vocabulary.value_key(text) in meanings for meanings in _meanings(name)), 1)
+    return max(sum(term_key(text) in known for known in _known_values(name)), 1)
 
 
 @cache
-def _meanings(name: str) -> list[dict[str, str]]:
-    return [vocabulary.meanings(kind.columns[name]) for kind in KINDS.values() if name in kind.columns]
+def _known_values(name: str) -> list[dict[str, str]]:
+    columns = (kind.columns[name] for kind in BUILT_IN.values() if name in kind.columns)
+    return [meanings.synonyms(column.of.name, column.built_in_values) for column in columns]
+
+
+def is_named_for(kind: str, layout: Layout, names: list[str]) -> bool:
+    titled = [heading for heading, key in _columns(layout, BUILT_IN[kind]).items() if key == "title"]
+    return any(mentions(terms(name), kind_titles(BUILT_IN[kind])) for name in (*names, *titled))
+
+
+def is_all_known(kind: str, layout: Layout) -> bool:
+    """It could be meant to update a few columns: it has no title, and no column that the kind lacks."""
+    columns = _columns(layout, BUILT_IN[kind])
+    return len(columns) == len(layout.header) and not {"title", "description"} & set(columns.values())

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 
 from assistant.exchange import vocabulary
 from assistant.exchange.vocabulary import SYNONYMS, Terms, terms
-from assistant.register.extras import is_as_typed
-from assistant.register.kinds import KINDS, Kind, Type
+from assistant.register.catalog import BUILT_IN
+from assistant.register.lists import List
 from assistant.register.translations import is_translation
 
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]|\d+\s*(?:-|–|to|à)\s*\d+|/\s*\d+")
@@ -29,10 +29,10 @@ class Rank(IntEnum):
 
 
 @lru_cache(maxsize=8192)
-def candidates(kind: Kind, heading: str) -> dict[str, Rank]:
+def candidates(kind: List, heading: str) -> dict[str, Rank]:
     if heading in kind.columns:
         return {heading: Rank.NAME}
-    if is_kept(heading) or len(heading) > _LONGEST_HEADING:
+    if is_translation(heading) or len(heading) > _LONGEST_HEADING:
         return {}
     found: dict[str, Rank] = {}
     for name, rank in _matches(kind, heading):
@@ -40,12 +40,7 @@ def candidates(kind: Kind, heading: str) -> dict[str, Rank]:
     return found
 
 
-def is_kept(heading: str) -> bool:
-    """One of askgrc's own extra columns."""
-    return is_translation(heading) or is_as_typed(heading)
-
-
-def _matches(kind: Kind, heading: str) -> Iterator[tuple[str, Rank]]:
+def _matches(kind: List, heading: str) -> Iterator[tuple[str, Rank]]:
     aside = terms(" ".join(_ASIDE.findall(heading)))
     if vocabulary.mentions(aside, vocabulary.listed("after_treatment")):
         return
@@ -62,8 +57,8 @@ def _matches(kind: Kind, heading: str) -> Iterator[tuple[str, Rank]]:
                 yield name, Rank.OF_THE_KIND if is_key else max(rank, Rank.SYNONYM)
         elif plain == spoken:
             yield from (("title", Rank.THE_KIND), ("reference", Rank.THE_KIND), ("description", Rank.LOOSE))
-        elif kind.rank:  # "Current risk"
-            yield from ((name, Rank.SYNONYM) for name in (kind.rank, "priority") if name in kind.columns)
+        elif rank_key := kind.roles.get("rank"):  # "Current risk"
+            yield from ((name, Rank.SYNONYM) for name in (rank_key, "priority") if name in kind.columns)
 
 
 def _without(words: Terms, phrase: Terms) -> Terms | None:
@@ -74,7 +69,7 @@ def _without(words: Terms, phrase: Terms) -> Terms | None:
     return None
 
 
-def _named(kind: Kind, words: Terms) -> list[tuple[str, Rank]]:
+def _named(kind: List, words: Terms) -> list[tuple[str, Rank]]:
     index = _index(kind)
     return [match for key in _keys(words) for match in index.get(key, {}).items()]
 
@@ -84,26 +79,24 @@ def _keys(words: Terms) -> set[str]:
 
 
 @cache
-def _index(kind: Kind) -> dict[str, dict[str, Rank]]:
+def _index(kind: List) -> dict[str, dict[str, Rank]]:
     index: dict[str, dict[str, Rank]] = {}
     pointers = [terms(name) for name in SYNONYMS["pointers"]]
-    for column in kind.columns.values():
-        if column.name == "scope" and kind.name == "scopes":
-            continue
+    for column in kind.shown:
         labels = [terms(name) for name in vocabulary.column_labels(column)]
         synonyms = [terms(name) for name in vocabulary.column_synonyms(column)]
-        if column.type is Type.LINK:
-            synonyms += vocabulary.kind_phrases(column.target) if column.target is not kind else []
+        if column.is_link:
+            synonyms += vocabulary.kind_phrases(column.linked) if column.linked is not kind else []
             synonyms += [name + pointer for name in labels + synonyms for pointer in pointers]
-        loose = Rank.LOOSE if column.name == "title" else Rank.SYNONYM
+        loose = Rank.LOOSE if column.key == "title" else Rank.SYNONYM
         ranked = [(name, loose) for name in synonyms if name not in vocabulary.listed("not_headings")]
-        if column.name == "title":
+        if column.key == "title":
             ranked += [(terms(name), Rank.LABEL) for name in SYNONYMS["sure_titles"]]
         # "Reference" beside "ID" is as often a citation as a key, so it gets no lead.
-        ranked += [(name, Rank.SYNONYM if column.name == "reference" else Rank.LABEL) for name in labels]
+        ranked += [(name, Rank.SYNONYM if column.key == "reference" else Rank.LABEL) for name in labels]
         for words, rank in ranked:
             for key in _keys(words):
-                index.setdefault(key, {})[column.name] = rank
+                index.setdefault(key, {})[column.key] = rank
     return index
 
 
@@ -127,6 +120,6 @@ def _is_known(heading: str) -> bool:
 
 @cache
 def _any_kind() -> tuple[set[str], set[str]]:
-    titles = {phrase for kind in KINDS.values() for phrase in vocabulary.kind_titles(kind)}
-    known = {key for kind in KINDS.values() for key in _index(kind)} | {"".join(title) for title in titles}
+    titles = {phrase for kind in BUILT_IN.values() for phrase in vocabulary.kind_titles(kind)}
+    known = {key for kind in BUILT_IN.values() for key in _index(kind)} | {"".join(title) for title in titles}
     return {word for phrase in titles | vocabulary.listed("qualifiers") for word in phrase}, known

@@ -1,7 +1,6 @@
 """Files into the register: all of them, or nothing. A preview takes the same path, short of the write."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -10,19 +9,23 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from assistant.exchange import manifest
 from assistant.exchange.accounts import Accounts
 from assistant.exchange.choices import Choices
 from assistant.exchange.frameworks.tables import framework_tables, is_framework_file
 from assistant.exchange.limits import MAX_BYTES, Allowance, check_bytes
 from assistant.exchange.mapping import Mapper
+from assistant.exchange.outline import notes_on, outline
 from assistant.exchange.plan import Plan
 from assistant.exchange.reading import read_sheets
 from assistant.exchange.report import Report
-from assistant.exchange.tables import PEOPLE, Problem, Table, UnreadableFile
+from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, UnreadableFile
+from assistant.register.column_types import PROSE
 from assistant.register.editing import NEVER_WRITTEN, lock_register, machine_user
-from assistant.register.kinds import KINDS
+from assistant.register.lists import List
 from assistant.register.models import Person, Revision
-from assistant.register.roles import EDIT_RECORDS
+from assistant.register.roles import EDIT_RECORDS, MANAGE_LISTS
+from assistant.register.writing import Writer
 from config import home
 
 READING, CHECKING, WRITING = "reading", "checking", "writing"
@@ -35,20 +38,23 @@ class File:
     content: bytes
 
 
-class Import:
-    """`on_written` runs in the transaction, after the write."""
+class Outdated(Exception):
+    """The import would not write what its preview showed. `report` is a new preview."""
 
-    def __init__(
-        self,
-        person: Person | None = None,
-        choices: Choices | None = None,
-        dry_run: bool = False,
-        on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
-        on_written: Callable[[Report], None] = lambda report: None,
-    ):
-        self.person = person or machine_user()
-        self.dry_run, self.on_progress, self.on_written = dry_run, on_progress, on_written
-        self.mapper = Mapper(self.person, choices or Choices(), Report())
+    def __init__(self, report: Report):
+        self.report = report
+
+
+@dataclass
+class Import:
+    person: Person | None = None
+    choices: Choices | None = None
+    dry_run: bool = False
+    on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    on_written: Callable[[Report], None] = lambda report: None
+    """It runs in the transaction, after the write."""
+    previewed: str | None = None
+    """The digest of the preview that the person saw."""
 
     def of_path(self, path: Path) -> Report:
         try:
@@ -60,70 +66,109 @@ class Import:
         return self.of_files(files, is_folder=path.is_dir())
 
     def of_files(self, files: Sequence[File], is_folder: bool = False) -> Report:
-        if not self.person.has_perm(EDIT_RECORDS):
+        """Raises Outdated."""
+        person = self.person or machine_user()
+        if not person.has_perm(EDIT_RECORDS):
             return Report(errors=[Problem(_("Your role may not import."))])
-        is_framework = not is_folder and is_framework_file(files[0].name) and not self._is_told_a_kind()
-        revision = Revision.current() or NEVER_WRITTEN
         try:
-            tables = (
-                framework_tables(files[0].name, files[0].content)
-                if is_framework
-                else self._read(files, is_folder)
-            )
+            source = _Source(files, is_folder, self.choices or Choices(), partial(self.on_progress, READING))
+            report = self._run(source, person)
         except UnreadableFile as error:
             return Report(errors=[error.problem])
-        self.mapper.report.notes += [note for table in tables for note in table.notes]
-        report = self._run(tables, revision, is_public=is_framework)
         if not report.errors:
             return report
-        if is_framework and self.person.reach is not None:
+        if source.frameworks and person.reach is not None:
             # The rest would tell of the requirements of a framework that is hidden.
             return Report(errors=report.errors[:1])
         errors = sorted(report.errors, key=lambda problem: (problem.file, problem.sheet, problem.row or 0))
-        return replace(report, created=0, updated=0, unchanged=0, errors=errors)
+        return replace(report, created=0, updated=0, unchanged=0, changes=[], errors=errors)
 
-    def _is_told_a_kind(self) -> bool:
-        return self.mapper.choices.every_sheet.kind not in ("", "frameworks", "requirements")
-
-    def _read(self, files: Sequence[File], is_folder: bool) -> list[Table]:
-        allowance = Allowance()
-        for file in files:
-            kind = PurePath(file.name).stem.lower() if is_folder else None
-            if is_folder and kind not in (*KINDS, PEOPLE):
-                message = _("A folder's files are named for their kind: {kinds}. Import this one alone.")
-                raise UnreadableFile(file.name, message.format(kinds=", ".join([*KINDS, PEOPLE])))
-            self.mapper.add(
-                read_sheets(file.name, file.content, allowance, partial(self.on_progress, READING)), kind
-            )
-        self.mapper.check_choices()
-        return self.mapper.tables
-
-    def _run(self, tables: list[Table], revision: object, is_public: bool) -> Report:
+    def _run(self, source: "_Source", person: Person) -> Report:
         """Checks before the transaction, so that progress shows and others wait only for the write."""
-        people = [table for table in tables if table.kind == PEOPLE]
-        plan = None if people else self._plan(tables, deepcopy(self.mapper.report))
-        if plan and (self.dry_run or plan.report.errors):
-            return plan.report
+        revision = Revision.current() or NEVER_WRITTEN
+        mapper = source.mapped(person)
+        has_people = any(table.kind == PEOPLE for table in mapper.tables)
+        if not has_people:
+            self._plan(mapper)
+            if self.dry_run or mapper.report.errors:
+                return mapper.report
         if not self.dry_run:
             self.on_progress(WRITING, 0, 0)
         with transaction.atomic():
-            if lock_register() != revision or not plan:
-                report = self.mapper.report
-                accounts = Accounts(people, self.person, report)
-                plan = self._plan(tables, report)
-                accounts.limit(plan.directory[KINDS["scopes"]])
-            if self.dry_run or plan.report.errors:
+            if lock_register() != revision or has_people:
+                mapper = source.mapped(person)
+                self._plan(mapper)
+            report = mapper.report
+            if self.dry_run or report.errors:
                 transaction.set_rollback(True)
-            else:
-                if plan.report.created + plan.report.updated and not is_public:
-                    _stop_being_synthetic(plan.report)
-                plan.write()
-                self.mapper.remember()
-                self.on_written(plan.report)
-        return plan.report
+                return report
+            if self.previewed not in (None, report.digest):
+                raise Outdated(report)
+            if report.created + report.updated and source.sheets:
+                _stop_being_synthetic(report)
+            mapper.writer.save()
+            self.on_written(report)
+        return report
 
-    def _plan(self, tables: list[Table], report: Report) -> Plan:
-        return Plan(tables, self.person, report, partial(self.on_progress, CHECKING))
+    def _plan(self, mapper: Mapper) -> None:
+        writer, report = mapper.writer, mapper.report
+        people = [table for table in mapper.tables if table.kind == PEOPLE]
+        accounts = Accounts(people, writer.person, report)
+        writer.read_owners()
+        tables = [table for table in mapper.tables if table.kind != PEOPLE]
+        plan = Plan(writer, tables, report, partial(self.on_progress, CHECKING))
+        accounts.limit(writer.directory.of(writer.catalog["scopes"]))
+        for name, layout, table in mapper.outlines:
+            list_ = writer.catalog.get(table.kind) if table else None
+            report.sheets.append(outline(name, layout, table, list_, plan.doubts.get(id(table), [])))
+            if table and list_:
+                report.notes += notes_on(table, list_, report.sheets[-1])
+
+
+class _Source:
+    """The files, read once. They are mapped anew if the register changes before they are written."""
+
+    def __init__(
+        self, files: Sequence[File], is_folder: bool, choices: Choices, on_rows: Callable[[int, int], None]
+    ):
+        self.is_folder, self.choices = is_folder, choices
+        self.manifest = next((file for file in files if is_folder and file.name == manifest.FILE), None)
+        is_told = choices.every_sheet.kind not in ("", "frameworks", "requirements")
+        self.frameworks = [f for f in files if is_framework_file(f.name) and not is_folder and not is_told]
+        allowance = Allowance()
+        self.sheets: dict[str, list[Sheet]] = {
+            file.name: read_sheets(file.name, file.content, allowance, on_rows)
+            for file in files
+            if file is not self.manifest and file not in self.frameworks
+        }
+
+    def mapped(self, person: Person) -> Mapper:
+        mapper = Mapper(Writer(person), self.choices, Report())
+        catalog = mapper.writer.catalog
+        if self.manifest:
+            manifest.adopt(catalog, self.manifest.content, person.has_perm(MANAGE_LISTS))
+            mapper.has_manifest = True
+        for file in self.frameworks:
+            for table in framework_tables(file.name, file.content):
+                mapper.tables.append(_with_keys(table, catalog[table.kind]))
+                mapper.report.notes += table.notes
+        exchanged = {PEOPLE, *(name for name, list_ in catalog.items() if list_.kind or self.manifest)}
+        for name, sheets in self.sheets.items():
+            stem = PurePath(name).stem.lower()
+            mapper.add(sheets, len(self.sheets) > 1, stem if self.is_folder and stem in exchanged else None)
+        mapper.check_choices()
+        return mapper
+
+
+def _with_keys(table: Table, list_: List) -> Table:
+    """A framework's translations are columns of their own."""
+    columns = [
+        list_.columns.get(heading)
+        or next(list_.column_headed(heading), None)
+        or list_.add_column(heading, PROSE)
+        for heading in table.header
+    ]
+    return replace(table, header=[column.key for column in columns])
 
 
 def demo_warning() -> str | None:
@@ -148,6 +193,7 @@ def _files(path: Path) -> list[File]:
         listed = (file for file in sorted(path.iterdir()) if not file.name.startswith(("~$", ".")))
         if not (paths := [file for file in listed if file.suffix.lower() in _TABLE_SUFFIXES]):
             raise UnreadableFile(str(path), _("This folder holds no CSV file."))
+        paths += [file for file in [path / manifest.FILE] if file.exists()]
     check_bytes(path.name, sum(file.stat().st_size for file in paths))
     files = []
     for file in paths:

@@ -3,14 +3,14 @@
 from django.utils.translation import gettext as _
 
 from assistant.exchange.tables import UnreadableFile
-from assistant.register.display import format_number
+from assistant.register.formats import format_number
 
 MAX_BYTES = 100 * 1024 * 1024
 MAX_ROWS = 200_000
+_ROWS_AROUND = 100
+"""For headers, titles and totals, which are no records."""
 MAX_COLUMNS = 500
 MAX_CELLS = 5_000_000
-MAX_KEY_LENGTH = 255
-"""References and requirements' numbers are indexed, and PostgreSQL bounds an index's entries."""
 
 
 def size_refusal() -> str:
@@ -33,7 +33,7 @@ class Allowance:
     def spend(self, file: str, rows: int, width: int) -> None:
         self.rows += rows
         self.cells += rows * width
-        if self.rows > MAX_ROWS or width > MAX_COLUMNS or self.cells > MAX_CELLS:
+        if self.rows > MAX_ROWS + _ROWS_AROUND or width > MAX_COLUMNS or self.cells > MAX_CELLS:
             message = _(
                 "An import may hold {rows} rows, {columns} columns and {cells} cells. Split the file."
             )

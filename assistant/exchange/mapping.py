@@ -1,222 +1,143 @@
-"""A file's sheets as tables: what was guessed, then what was remembered, then what was chosen."""
+"""A file's sheets as tables: where each goes, which column each heading is, and what its values mean."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import Any
 
 from django.utils.translation import gettext as _
 
-from assistant.exchange import accounts, cells, vocabulary
-from assistant.exchange.choices import SKIP, Choices, SheetChoices
-from assistant.exchange.directory import Directory
-from assistant.exchange.guessing import kinds_of
-from assistant.exchange.headings import is_kept, people_column
-from assistant.exchange.layout import Layout, find_layout, unused
-from assistant.exchange.matching import match_columns
-from assistant.exchange.models import RememberedMapping
+from assistant.exchange import accounts, manifest
+from assistant.exchange.choices import FINISHED, OPEN, Choices, SheetChoices
+from assistant.exchange.conventions import settle_conventions
+from assistant.exchange.destinations import Destination, Destinations
+from assistant.exchange.headings import people_column
+from assistant.exchange.layout import Layout, find_layout
+from assistant.exchange.months import measurements_in
 from assistant.exchange.report import Report
-from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, column_texts, quoted, some
-from assistant.register.kinds import KINDS, Kind, Type
-from assistant.register.models import Person
-
-_SAMPLES, _SAMPLE_LENGTH = 3, 60
-_VALUES_OFFERED = 25
+from assistant.exchange.shaping import Shaper
+from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table
+from assistant.register.access import may_read
+from assistant.register.column_types import TYPES
+from assistant.register.lists import Column, List
+from assistant.register.text import unused, value_key
+from assistant.register.writing import Writer
 
 
 class Mapper:
-    def __init__(self, person: Person, choices: Choices, report: Report):
-        self.person, self.choices, self.report = person, choices, report
-        self.directory = Directory(person)
+    def __init__(self, writer: Writer, choices: Choices, report: Report):
+        self.writer, self.choices, self.report = writer, choices, report
         self.tables: list[Table] = []
-        self._to_remember: list[RememberedMapping] = []
-        self._headings: set[str] = set()
-        self._sheets: set[str] = set()
+        self.outlines: list[tuple[str, Layout, Table | None]] = []
+        """Each sheet, by the name that choices know it by."""
+        self.has_manifest = False
 
-    def add(self, sheets: Sequence[Sheet], exchange_kind: str | None = None) -> None:
-        """The sheets of one file. `exchange_kind` is for a file of a folder in the exchange format."""
-        layouts = [find_layout(sheet) for sheet in sheets]
-        guesses = kinds_of(layouts, exchange_kind or self.choices.every_sheet.kind) if layouts else []
-        count = len(self.tables)
-        for layout, guess in zip(layouts, guesses, strict=True):
-            chosen = self.choices.sheets.get(layout.sheet.name, SheetChoices())
-            kind = chosen.kind or guess or self._remembered_kind(layout)
-            self._sheets.add(layout.sheet.name)
-            if kind and kind != SKIP and layout.header:
-                self._map(layout, kind, chosen, is_strict=bool(exchange_kind))
-            else:
-                self.report.sheets.append(_outline(layout, None))
-                if len(layouts) > 1:
-                    skipped = Problem(_("This sheet is skipped."), layout.sheet.file, sheet=layout.sheet.name)
-                    self.report.notes.append(str(skipped))
-        if len(self.tables) == count:
-            file = sheets[0].file if sheets else ""
-            unclear = Problem(_("It is not clear what this file holds. Say which kind."), file, asks="kind")
-            has_rows = any(layout.header for layout in layouts)
-            self.report.errors.append(unclear if has_rows else Problem(_("The file is empty."), file))
+    def add(self, sheets: Sequence[Sheet], is_one_of_several: bool, exchange_name: str | None = None) -> None:
+        """The sheets of one file. `exchange_name` is its list, in a folder in the exchange format."""
+        layouts = [find_layout(sheet, is_plain=self.has_manifest) for sheet in sheets]
+        destinations = Destinations(self.writer, layouts, exchange_name or self.choices.every_sheet.kind)
+        for layout in layouts:
+            sheet = layout.sheet
+            name = f"{sheet.file}/{sheet.name}" if is_one_of_several else sheet.name
+            chosen = self.choices.sheets.get(name, SheetChoices()).over(self.choices.every_sheet)
+            destination = destinations.of(layout, chosen)
+            table = (
+                self._table(layout, destination, chosen, bool(exchange_name)) if destination.name else None
+            )
+            self.outlines.append((name, layout, table))
+            if not destination.name:
+                self.report.notes.append(str(Problem(destination.reason, sheet.file, sheet=sheet.name)))
+        if not any(layout.header for layout in layouts):
+            self.report.errors.append(Problem(_("The file is empty."), sheets[0].file if sheets else ""))
 
     def check_choices(self) -> None:
         """A choice that names nothing in the file is a mistake, and must not pass for applied."""
+        headings = {heading for _name, layout, table in self.outlines if table for heading in layout.header}
+        everywhere = self.choices.every_sheet
         unknown = [
-            *(self.choices.every_sheet.columns.keys() - self._headings),
-            *(self.choices.sheets.keys() - self._sheets),
+            *((everywhere.columns.keys() | everywhere.types.keys()) - headings),
+            *(self.choices.sheets.keys() - {name for name, _layout, _table in self.outlines}),
         ]
         for name in sorted(unknown) if self.tables else ():
             self.report.errors.append(Problem(_("No imported sheet or heading has this name."), value=name))
+        if not self.tables and not self.report.errors:
+            self.report.errors.append(Problem(_("Every sheet is skipped. Say which one to import.")))
 
-    def remember(self) -> None:
-        earlier = RememberedMapping.objects.filter(person_id=self.person.pk)
-        for new in self._to_remember:
-            earlier.filter(header=new.header, kind=new.kind).delete()
-            new.save()
-
-    def _remembered_kind(self, layout: Layout) -> str | None:
-        # The command shows no preview, and the same few headings may hold another kind next time.
-        known = self.person.pk and RememberedMapping.of(self.person, layout.header).first()
-        return known.kind if known else None
-
-    def _map(self, layout: Layout, kind: str, chosen: SheetChoices, is_strict: bool) -> None:
-        sheet, everywhere = layout.sheet, self.choices.every_sheet
-        known = (
-            None if is_strict else RememberedMapping.of(self.person, layout.header).filter(kind=kind).first()
-        )
-        names = accounts.COLUMNS if kind == PEOPLE else KINDS[kind].columns
-        told = {h: name for h, name in (everywhere.columns | chosen.columns).items() if h in layout.header}
-        self._headings.update(layout.header)
-        self._check_columns(sheet, told, list(names))
-        told = {heading: name for heading, name in told.items() if not name or name in names}
-        recalled = {
-            h: name
-            for h, name in (known.columns if known else {}).items()
-            if not name or name not in told.values()
-        }
-        columns = recalled | told
-        layers = [known.values if known else {}, everywhere.values, chosen.values]
-        values = {name: {t: v for layer in layers for t, v in layer.get(name, {}).items()} for name in names}
-        values = {name: meanings for name, meanings in values.items() if meanings}
-
-        matched = self._match(layout, kind, columns)
-        header = _header(layout, kind, matched)
+    def _table(self, layout: Layout, to: Destination, chosen: SheetChoices, is_strict: bool) -> Table | None:
+        sheet, list_ = layout.sheet, self.writer.catalog.get(to.name)
+        if to.name != PEOPLE and not (list_ and may_read(self.writer.person, list_)):
+            self.report.errors.append(Problem(_("There is no such list."), sheet.file, value=to.name))
+            return None
+        chosen = chosen.model_copy(update={"columns": self._valid_columns(layout, chosen, list_)})
+        header = self._header(layout, list_, chosen, is_strict) if list_ else _people_header(layout, chosen)
         table = Table(
             sheet.file,
-            kind,
+            to.name,
             header,
             layout.rows,
             sheet=sheet.name,
             headings=dict(zip(header, layout.header, strict=True)),
             is_strict=is_strict,
+            is_checked=is_strict and not self.has_manifest,
+            title="" if is_strict else to.title,
             delimiter=sheet.delimiter,
-            dates=self.choices.dates,
-            decimal=self.choices.decimal,
-            values=values,
+            same=chosen.same,
         )
-        notes = [*sheet.notes, *layout.notes, *_extras(table, names)]
-        if known and (known.columns or known.values):
-            notes.append(_("Your earlier choices for these headings were applied."))
-        self.report.errors += [*layout.problems, *_check_values(table)]
-        self.report.sheets.append(describe(layout, table))
-        if layout.rows and kind != PEOPLE and not _can_name(table):
-            message = _("No column gives a reference, a title or a description. Say which does.")
-            self.report.errors.append(replace(table.problem(message), asks="columns"))
-            table = replace(table, rows=[])
-        self.tables.append(replace(table, notes=[table.note(note) for note in notes]))
-        if not is_strict and (columns or values or chosen.kind):
-            digest = RememberedMapping.digest(layout.header)
-            self._to_remember.append(
-                RememberedMapping(
-                    person_id=self.person.pk, header=digest, kind=kind, columns=columns, values=values
-                )
-            )
+        self.report.errors += layout.problems
+        self.report.notes += [table.note(note) for note in (*sheet.notes, *layout.notes)]
+        if list_:
+            table = replace(table, conventions=settle_conventions(table, list_, self.choices, self.report))
+            self._give_meanings(table, list_, chosen)
+        self.tables.append(table)
+        if to.name == "indicators" and not is_strict and (measured := measurements_in(table)):
+            self.tables.append(measured)
+        return table
 
-    def _match(self, layout: Layout, kind: str, chosen: dict[str, str]) -> dict[str, str]:
-        if kind != PEOPLE:
-            return match_columns(layout, KINDS[kind], self._is_known, chosen)
-        guessed = {
-            people_column(heading): heading for heading in reversed(layout.header) if heading not in chosen
-        }
-        by_name = guessed | {name: heading for heading, name in chosen.items()}
-        return {heading: name for name, heading in by_name.items() if name}
+    def _header(self, layout: Layout, list_: List, chosen: SheetChoices, is_strict: bool) -> list[str]:
+        if self.has_manifest and (keys := manifest.keys_of(list_, layout.header)):
+            return keys
+        return [
+            column.key for column in Shaper(self.writer, list_, layout, chosen, is_strict).shape().values()
+        ]
 
-    def _is_known(self, kind: Kind, text: str) -> bool:
-        return self.directory[kind].find(text) is not None
-
-    def _check_columns(self, sheet: Sheet, told: dict[str, str], names: list[str]) -> None:
-        uses = Counter(told.values())
-        for heading, name in told.items():
-            if name and name not in names:
-                message = _("Expected one of: {values}.").format(values=", ".join(names))
-            elif name and uses[name] > 1:
-                message = _("Another heading is mapped to this column too.")
-            else:
-                continue
+    def _valid_columns(self, layout: Layout, chosen: SheetChoices, list_: List | None) -> dict[str, str]:
+        names = list(list_.columns if list_ else accounts.COLUMNS)
+        told = {heading: name for heading, name in chosen.columns.items() if heading in layout.header}
+        uses, sheet = Counter(told.values()), layout.sheet
+        problems = [(heading, name, names) for heading, name in told.items() if name and name not in names]
+        problems += [
+            (heading, name, list(TYPES)) for heading, name in chosen.types.items() if name not in TYPES
+        ]
+        for heading, name, allowed in problems:
+            message = _("Expected one of: {values}.").format(values=", ".join(allowed))
             self.report.errors.append(Problem(message, sheet.file, None, heading, name, sheet.name))
+        for heading, name in (pair for pair in told.items() if pair[1] and uses[pair[1]] > 1):
+            message = _("Another heading is mapped to this column too.")
+            self.report.errors.append(Problem(message, sheet.file, None, heading, name, sheet.name))
+        return {heading: name for heading, name in told.items() if not name or name in names}
+
+    def _give_meanings(self, table: Table, list_: List, chosen: SheetChoices) -> None:
+        for name, meanings in chosen.values.items():
+            column = list_.columns.get(name) or list_.role(name) or next(list_.column_headed(name), None)
+            if column and column.key in table.header and column.type.has_values:
+                present = set(map(value_key, table.texts(column.key)))
+                for text, meaning in meanings.items():
+                    self._give_meaning(table, column, text if value_key(text) in present else "", meaning)
+
+    def _give_meaning(self, table: Table, column: Column, text: str, meaning: str) -> None:
+        states = (OPEN, FINISHED) if column is column.of.role("status") else ()
+        if meaning and meaning not in (*column.built_in_values, *states):
+            message = _("Expected one of: {values}.").format(
+                values=", ".join((*column.built_in_values, *states))
+            )
+            self.report.errors.append(table.problem(message, None, column.key, meaning))
+        elif text and meaning in states:
+            column.learn(text).is_finished = meaning == FINISHED
+        elif text and column.key_of(text) not in column.built_in_values:
+            column.give_meaning(column.learn(text), meaning)
 
 
-def _header(layout: Layout, kind: str, matched: dict[str, str]) -> list[str]:
-    """An extra column never has the name of a real one, so that an export reads back the same."""
-    columns = () if kind == PEOPLE else KINDS[kind].columns.values()
-    taken = (
-        {*accounts.COLUMNS} if kind == PEOPLE else {x for c in columns for x in vocabulary.column_labels(c)}
-    )
-    header: list[str] = []
-    for heading in layout.header:
-        is_clash = heading in taken or heading in header
-        own = unused(f"{heading} (extra)", {*taken, *layout.header, *header}) if is_clash else heading
-        name = matched.get(heading)
-        header.append(name if name and name not in header else own)
-    return header
-
-
-def _can_name(table: Table) -> bool:
-    return bool(
-        {"reference", "title", "description", "number", "indicator"}
-        & set(table.header)
-        & set(KINDS[table.kind].columns)
-    )
-
-
-def _extras(table: Table, names: Any) -> list[str]:
-    extras = [name for name in table.header if not (name in names or is_kept(name))]
-    if table.kind == PEOPLE or not (filled := [quoted(name) for name in extras if table.texts(name)]):
-        return []
-    return [_("Kept as extra columns: {columns}.").format(columns=some(filled, _VALUES_OFFERED))]
-
-
-def _check_values(table: Table) -> list[Problem]:
-    columns = KINDS[table.kind].columns if table.kind in KINDS else {}
-    return [
-        table.problem(
-            _("Expected one of: {values}.").format(values=", ".join(columns[name].values)), None, name, value
-        )
-        for name, meanings in table.values.items()
-        for value in meanings.values()
-        if value and name in columns and value not in columns[name].values
-    ]
-
-
-def _outline(layout: Layout, kind: str | None) -> dict[str, Any]:
-    sheet = layout.sheet
-    return {"file": sheet.file, "sheet": sheet.name, "kind": kind, "rows": len(layout.rows), "columns": []}
-
-
-def describe(layout: Layout, table: Table) -> dict[str, Any]:
-    """For each heading: its column if it has one, some of its texts, and how unusual values were read."""
-    columns = KINDS[table.kind].columns if table.kind in KINDS else {}
-    described = []
-    for position, (heading, name) in enumerate(zip(layout.header, table.header, strict=True)):
-        texts = dict.fromkeys(column_texts(layout.rows, position))
-        values: dict[str, str] = {}
-        if name in columns and (column := columns[name]).type is Type.CHOICE:
-            readings = ((text, cells.read_choice(table, column, text)) for text in texts)
-            unusual = ((text, r) for text, r in readings if r.is_interpreted or not r.is_known or r.error)
-            values = {
-                str(text): r.value if r.is_known and r.value else ""
-                for text, r in islice(unusual, _VALUES_OFFERED)
-            }
-        is_matched = name in (accounts.COLUMNS if table.kind == PEOPLE else columns)
-        samples = [text[:_SAMPLE_LENGTH] for text in islice(texts, _SAMPLES)]
-        described.append(
-            {"heading": heading, "column": name if is_matched else None, "samples": samples, "values": values}
-        )
-    return _outline(layout, table.kind) | {"columns": described}
+def _people_header(layout: Layout, chosen: SheetChoices) -> list[str]:
+    guessed = {people_column(h): h for h in reversed(layout.header) if h not in chosen.columns}
+    by_name = guessed | {name: heading for heading, name in chosen.columns.items()}
+    matched = {heading: name for name, heading in by_name.items() if name}
+    return [matched.get(heading) or unused(heading, accounts.COLUMNS) for heading in layout.header]

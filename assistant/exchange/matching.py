@@ -3,28 +3,33 @@
 import re
 from collections.abc import Callable, Mapping
 
-from assistant.exchange import cells, vocabulary
-from assistant.exchange.headings import Rank, candidates, is_kept
+from assistant.exchange import vocabulary
+from assistant.exchange.headings import Rank, candidates
+from assistant.exchange.inference import CODE, is_unique
 from assistant.exchange.layout import Layout
-from assistant.exchange.naming import TITLE_LENGTH
 from assistant.exchange.tables import column_texts
-from assistant.exchange.vocabulary import is_placeholder, terms
-from assistant.register.kinds import Column, Kind, Type
+from assistant.exchange.vocabulary import terms
+from assistant.register import dates, meanings
+from assistant.register.column_types import CHOICE, DATE, NUMBER, Uncomputed
+from assistant.register.lists import Column, List
+from assistant.register.meanings import is_placeholder
+from assistant.register.translations import is_translation
+from assistant.register.writing import TITLE_LENGTH
 
-_CODE = re.compile(r"\S*\d\S*")
+_HEALTH = re.compile(r"health|patient|medical|sant[eé]|m[eé]dic|phi\b", re.IGNORECASE)
 _ROWS_SAMPLED = 500
 _WORDS_IN_A_VALUE = 3
 _ENOUGH_TO_TELL = 3
 """With this many texts and no date or number among them, it is another column, and not mistyped."""
 
-IsKnown = Callable[[Kind, str], bool]
-"""Whether a text names a record of a kind."""
+IsKnown = Callable[[str, str | None], bool]
+"""Whether a text names a record of a kind or, given none, whether the kind has records."""
 
 
 def match_columns(
-    layout: Layout, kind: Kind, is_known: IsKnown, chosen: Mapping[str, str] | None = None
+    layout: Layout, kind: List, is_known: IsKnown, chosen: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """By heading, its column. `chosen` comes first, and there an empty name keeps a heading as an extra."""
+    """By heading, its column. `chosen` comes first, and there an empty name keeps a heading as a column of its own."""
     chosen = chosen or {}
     sample = layout.rows[:_ROWS_SAMPLED]
     texts = {heading: column_texts(sample, position) for position, heading in enumerate(layout.header)}
@@ -46,7 +51,7 @@ def match_columns(
     return matched
 
 
-def _reconsider(kind: Kind, matched: dict[str, str], texts: dict[str, list[str]]) -> None:
+def _reconsider(kind: List, matched: dict[str, str], texts: dict[str, list[str]]) -> None:
     """The headings whose sense depends on what else the sheet has."""
     for heading in texts:
         taken, name = set(matched.values()), matched.get(heading, "")
@@ -80,7 +85,7 @@ def _last_resort(matched: dict[str, str], texts: dict[str, list[str]], rows: int
             if (
                 is_free
                 and is_own
-                and not is_kept(heading)
+                and not is_translation(heading)
                 and vocabulary.mentions(terms(heading), map(terms, words))
             ):
                 matched[heading] = name
@@ -97,28 +102,47 @@ def _order(option: tuple[Rank, bool, int, str, str]) -> tuple[int, bool, int, bo
 def _is_borne_out(column: Column, rank: Rank, heading: str, texts: list[str], is_known: IsKnown) -> bool:
     """`Impact` above sentences is no score, and `Department` is a scope only if it names scopes."""
     is_sure = rank <= Rank.OF_THE_KIND
-    if rank is Rank.NAME or (column.name in ("scope", "sensitivity") and is_sure):
+    if rank is Rank.NAME:
         return True
-    if column.name == "scope":
-        return any(is_known(column.target, text) for text in set(texts))
+    if column.key == "scope":
+        # Where scopes limit people, one that is unknown must be an error, and not a column like any other.
+        is_guarded = is_sure and is_known(column.target, None)
+        return is_guarded or any(is_known(column.target, text) for text in set(texts))
+    if column.key == "sensitivity" and is_sure:
+        return not texts or any(fits(column, heading, text) or _HEALTH.search(text) for text in set(texts))
+    if column.key == "reference" and rank > Rank.NAME and texts and not is_unique(texts, 0.5):
+        return False
+    if column.is_link and not is_sure and texts and column is not column.of.parent:
+        names_it = vocabulary.mentions(terms(heading), vocabulary.kind_titles(column.linked))
+        return bool(names_it) or any(is_known(column.target, text) for text in set(texts))
     if not texts:
-        return is_sure or column.type is Type.DATE
+        return is_sure or column.type is DATE
     if rank >= Rank.THE_KIND:  # Under "Control" may stand A.5.1 as well as a title.
-        return all(map(_CODE.fullmatch, texts)) == (column.name == "reference")
-    if column.type not in cells.TYPED:
+        return all(map(CODE.fullmatch, texts)) == (column.key == "reference")
+    if not (column.type.is_ordered or column.built_in_values):
         return True
     share = _share(column, heading, texts)
     is_short = all(len(text.split()) <= _WORDS_IN_A_VALUE for text in texts)
-    if column.type is not Type.CHOICE and not share and len(texts) >= _ENOUGH_TO_TELL:
+    if column.type is not CHOICE and not share and len(texts) >= _ENOUGH_TO_TELL:
         return False
-    if column.type is Type.NUMBER:
+    if column.type is NUMBER:
         # A level in words is a priority, and progress in words a status.
         has_one_sense = len(candidates(column.kind, heading)) == 1
         return share >= 0.5 or (rank is Rank.LABEL and is_short and has_one_sense)
-    return is_sure or share >= 0.5 or (column.name == "status" and share > 0)
+    return is_sure or share >= 0.5 or (column.key == "status" and share > 0)
+
+
+def fits(column: Column, heading: str, text: str) -> bool:
+    if column.type is DATE:
+        return bool(dates.readings(text))
+    if column.type is NUMBER:
+        return bool(NUMBER.readings(column, text)) or meanings.on_scale(column.key, text) is not None
+    if meanings.built_in_value(column.of.name, column.built_in_values, text):
+        return True
+    return column.is_ranked and bool(meanings.step_among(column.built_in_values, heading, text))
 
 
 def _share(column: Column, heading: str, texts: list[str]) -> float:
-    fitting = {text: cells.fits(column, heading, text) for text in set(texts)}
-    given = [text for text in texts if fitting[text] or not is_placeholder(text)]
+    fitting = {text: fits(column, heading, text) for text in set(texts)}
+    given = [t for t in texts if fitting[t] or not (is_placeholder(t) or isinstance(t, Uncomputed))]
     return sum(fitting[text] for text in given) / len(given) if given else 1

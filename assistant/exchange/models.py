@@ -1,7 +1,4 @@
-import hashlib
-import json
 import uuid
-from collections.abc import Sequence
 from datetime import timedelta
 from typing import ClassVar
 
@@ -30,30 +27,3 @@ class Upload(models.Model):
     @classmethod
     def purge(cls) -> None:
         cls.objects.filter(created__lt=timezone.now() - cls.LIFETIME).delete()
-
-
-class RememberedMapping(models.Model):
-    """What a person chose the last time that they imported a sheet with these headings."""
-
-    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")
-    """None for the command line."""
-    header = models.CharField(max_length=64, db_index=True)
-    kind = models.CharField(max_length=40)
-    columns = models.JSONField()
-    values = models.JSONField()
-
-    objects: ClassVar[models.Manager["RememberedMapping"]] = models.Manager()
-
-    class Meta:
-        ordering = ["-pk"]
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.header}"
-
-    @staticmethod
-    def digest(header: Sequence[str]) -> str:
-        return hashlib.sha256(json.dumps(sorted(header)).encode()).hexdigest()
-
-    @classmethod
-    def of(cls, person: Person, header: Sequence[str]) -> models.QuerySet["RememberedMapping"]:
-        return cls.objects.filter(person_id=person.pk, header=cls.digest(header))

@@ -1,153 +1,184 @@
 """All that an import would write, checked against the register without changing it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from graphlib import TopologicalSorter
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.utils.translation import gettext as _
 
 from assistant.exchange.changes import Changes
-from assistant.exchange.directory import Directory
-from assistant.exchange.lines import Identifier, Line, Source, is_blank, title_of
-from assistant.exchange.report import Report
+from assistant.exchange.identity import Line, Matcher, line_of
+from assistant.exchange.link_finding import link_up
+from assistant.exchange.references import give_references
+from assistant.exchange.report import Remarks, Report
 from assistant.exchange.tables import Table
-from assistant.register.editing import ancestors, scope_parents
-from assistant.register.kinds import KINDS, Kind, Type
-from assistant.register.models import Person, Record, Requirement, Revision
+from assistant.register.access import visible
+from assistant.register.editing import MAX_KEY_LENGTH, ancestors
+from assistant.register.lists import List
+from assistant.register.models import Link, Record
+from assistant.register.models.people import scope_parents
+from assistant.register.storage import Stored
+from assistant.register.writing import Writer
 
-_BATCH = 1000
 _ROWS_A_STEP = 2000
+_UNUSED_CELLS = ("", "0", "0%", "-", "--", "#N/A", "#DIV/0!", "#VALUE!")
 
 
 class Plan:
     def __init__(
-        self, tables: Sequence[Table], person: Person, report: Report, on_rows: Callable[[int, int], None]
+        self, writer: Writer, tables: Sequence[Table], report: Report, on_rows: Callable[[int, int], None]
     ):
-        self.report, self.on_rows = report, on_rows
-        self.reach = None if person.reach is None else set(person.reach)
-        self.directory = Directory(person)
-        self.changes = Changes(self.directory)
-        self.writes: dict[Kind, list[Line]] = {}
+        self.writer, self.report, self.on_rows = writer, report, on_rows
+        self.reach = None if writer.person.reach is None else set(writer.person.reach)
+        self.doubts: dict[int, list[Line]] = {}
+        """By the id of a table."""
         self._done, self._total = 0, sum(len(table.rows) for table in tables)
-        for kind in _targets_first():
-            if sources := [Source(table, report) for table in tables if table.kind == kind.name]:
-                self._plan(kind, sources)
+        self._claimed: set[UUID] = set()
+        self._first: dict[tuple[str, str], Line] = {}
+        lists = _targets_first([writer.catalog[table.kind] for table in tables])
+        matched = [
+            self._match(list_, table) for list_ in lists for table in tables if table.kind == list_.name
+        ]
+        for list_, table, lines, remarks in matched:
+            self._change(list_, table, lines, remarks)
+        # Other people's records are linked only by someone who sees them all.
+        if (
+            self.reach is None
+            and not report.errors
+            and not all(table.is_strict and not table.is_checked for table in tables)
+        ):
+            link_up(writer, lists)
 
-    def write(self) -> None:
-        for kind, lines in self.writes.items():
-            new = [line.record for line in lines if line.record._state.adding]
-            stored = [line.record for line in lines if not line.record._state.adding]
-            if kind.model is Requirement:
-                # Two requirements may swap numbers, and the database checks row by row.
-                for start in range(0, len(stored), _BATCH):
-                    ids = [record.pk for record in stored[start : start + _BATCH]]
-                    Requirement.objects.filter(pk__in=ids).update(number="")
-            fields = [*kind.columns, "owner_account", "extra", *Record.DERIVED]
-            kind.model.objects.bulk_create(
-                stored, _BATCH, update_conflicts=True, unique_fields=["id"], update_fields=fields
-            )
-            kind.model.objects.bulk_create(new, _BATCH)
-        if kinds := [kind for kind, lines in self.writes.items() if lines]:
-            Revision.advance(*kinds)
-
-    def _plan(self, kind: Kind, sources: list[Source]) -> None:
-        identifier, listing = Identifier(self.directory), self.directory[kind]
-        lines = self._with_records(kind, [line for source in sources for line in identifier.lines(source)])
-        if kind.name == "scopes":  # They link to one another, in any order.
-            for line in lines:
-                listing.plan(
-                    kind.model(
-                        pk=line.record.pk, reference=line.reference, title=title_of(line) or line.record.title
-                    ),
-                    line.record.pk,
-                )
-            listing.refresh()
-        parents_before = scope_parents() if kind.name == "scopes" else {}
-
-        self.writes[kind] = [line for line in lines if self._change(line)]
-        if kind.name == "scopes":
-            self._check_scopes(self.writes[kind], parents_before)
-        if kind.name == "requirements":
-            self._check_numbers(self.writes[kind])
-        listing.refresh()
-        for source in sources:
-            source.remarks.tell(self.report)
-
-    def _with_records(self, kind: Kind, lines: list[Line]) -> list[Line]:
-        stored: dict[str, Any] = {}
-        for start in range(0, len(lines), _BATCH):
-            references = [str(line.reference) for line in lines[start : start + _BATCH]]
-            stored |= {r.reference: r for r in kind.model.objects.filter(reference__in=references).order_by()}
+    def _match(self, list_: List, table: Table) -> tuple[List, Table, list[Line], Remarks]:
+        """All rows get their records first, since they may link to one another in any order."""
+        remarks, writer = Remarks(table), self.writer
+        lines = list(self._lines(list_, table))
+        stored = visible(writer.person, list_).defer("search_text").order_by("sort_key")
+        if table.is_strict and len(lines) < _ROWS_A_STEP:
+            stored = stored.filter(reference__in=[line.reference for line in lines])
+        Matcher(
+            list_, table, lines, (r for r in stored.iterator(_ROWS_A_STEP) if r.pk not in self._claimed)
+        ).match()
+        lines = [line for line in lines if line.record or self._is_a_new_record(list_, line, remarks)]
         # Ids in order fill their index page by page, which keeps a large write linear.
-        ids = iter(sorted((uuid4() for _line in range(len(lines) - len(stored))), key=attrgetter("int")))
+        ids = iter(sorted((uuid4() for line in lines if not line.record), key=attrgetter("int")))
         for line in lines:
-            if record := stored.get(line.reference):
-                if self.reach is None or record.pk in self.directory[kind].by_id:
-                    line.record = record
-                else:
-                    line.refuse("reference", _("This reference cannot be used from your scopes."))
-            elif not line.source.table.is_strict and len(line.source.positions) > 1 and is_blank(line):
-                line.remark(_("Skipped as empty, row {rows}."))
-            else:
-                line.record = kind.model(id=next(ids), reference=str(line.reference))
-        return [line for line in lines if line.record]
+            line.record = line.record or Record(id=next(ids), list=list_.name)
+            line.record.search_text = ""
+        self._claimed.update(line.record.pk for line in lines)
+        give_references(writer, list_, lines, remarks)
+        writer.read_links(line.record for line in lines)
+        writer.directory.plan(list_, [_as_it_will_be(list_, line) for line in lines])
+        self.doubts[id(table)] = [line for line in lines if line.doubt and line.record.is_new]
+        return list_, table, lines, remarks
 
-    def _change(self, line: Line) -> bool:
-        self._done += 1
-        if self._done % _ROWS_A_STEP == 0:
-            self.on_rows(self._done, self._total)
-        record, listing = line.record, self.directory[line.source.kind]
-        is_new, errors = record._state.adding, len(self.report.errors)
-        is_changed = self.changes.apply(line) or is_new
-        self.report.count(is_new, is_changed)
-        if not is_changed:
+    def _lines(self, list_: List, table: Table) -> Iterator[Line]:
+        # A short CSV row says nothing of its last columns, while a workbook's leaves them empty.
+        missing = {} if table.delimiter else dict.fromkeys(table.header, "")
+        for number, texts in table.rows:
+            line = line_of(table, list_, number, missing | dict(zip(table.header, texts, strict=False)))
+            problem = ""
+            if len(line.reference) > MAX_KEY_LENGTH:
+                problem = _("It may have {limit} characters.").format(limit=MAX_KEY_LENGTH)
+            elif table.is_strict and not line.reference:
+                problem = _("It is needed.")
+            elif (
+                table.is_strict
+                and (first := self._first.setdefault((list_.name, line.reference), line)) is not line
+            ):
+                problem = _("Row {first} and row {second} both have it.").format(
+                    first=first.number, second=number
+                )
+            if problem:
+                self.report.errors.append(table.problem(problem, number, "reference", line.reference))
+            else:
+                yield line
+
+    def _is_a_new_record(self, list_: List, line: Line, remarks: Remarks) -> bool:
+        """A template's unused row has at most a reference, and formulas that have nothing to work on."""
+        table = line.table
+        if table.is_checked and list_.kind and not line.cells.get("title"):
+            self.report.errors.append(table.problem(_("It is needed."), line.number, "title"))
             return False
-        record.derive()
-        parent = self.changes.parent(record)
-        scope = record.pk if record.kind.name == "scopes" else parent.scope if parent else record.scope_id
-        if self.reach is not None and errors == len(self.report.errors):
-            scopes = {scope} if is_new else {scope, listing.by_id[record.pk].scope}
-            if record.kind.name != "scopes" and not scopes <= self.reach:
-                line.refuse("scope", _("You can write only within your own scopes."))
-        listing.plan(record, scope)
+        others = [text for key, text in line.cells.items() if key != "reference"]
+        is_unused = all(text in _UNUSED_CELLS or text.startswith("=") for text in others) and not line.title
+        if is_unused and len(table.header) > 1 and not table.is_strict and (list_.kind or "" in others):
+            remarks.add(_("Skipped as empty, row {rows}."), line.number)
+            return False
         return True
 
-    def _check_scopes(self, lines: list[Line], before: dict[Any, Any]) -> None:
-        parents = before | {line.record.pk: line.record.parent_id for line in lines}
+    def _change(self, list_: List, table: Table, lines: list[Line], remarks: Remarks) -> None:
+        changes, changed = Changes(self.writer, list_, table, self.report, remarks), []
+        self.writer.directory.trusts_references = table.is_strict
+        for line in lines:
+            self._done += 1
+            if self._done % _ROWS_A_STEP == 0:
+                self.on_rows(self._done, self._total)
+            record, errors = line.record, len(self.report.errors)
+            scope_before = record.scope_id
+            is_changed = changes.apply(line)
+            self.report.count(record.is_new, is_changed)
+            if is_changed:
+                changed.append(line)
+            elif record.pk in self.writer.records:
+                self.writer.derive(record)
+            if (
+                is_changed
+                and self.reach is not None
+                and list_.name != "scopes"
+                and errors == len(self.report.errors)
+            ):
+                if not {record.scope_id, record.scope_id if record.is_new else scope_before} <= self.reach:
+                    changes.refuse(line, "scope", _("You can write only within your own scopes."))
+        self.writer.directory.plan(list_, [line.record for line in changed])
+        if list_.name == "scopes":
+            self._check_scopes(list_, changed, changes)
+        if list_.name == "requirements":
+            self._check_numbers(list_, changed, changes)
+        remarks.tell(self.report)
+
+    def _check_scopes(self, scopes: List, lines: list[Line], changes: Changes) -> None:
+        before, link = scope_parents(), scopes.columns["parent"]
+        planned = (record for record in self.writer.records.values() if record.list == "scopes")
+        parents = before | {r.pk: next(iter(self.writer.linked(r, link)), None) for r in planned}
         for line in lines:
             scope = line.record.pk
             above = ancestors(scope, parents)
             if scope in above:
-                line.refuse("parent", _("A scope cannot be inside itself."))
+                changes.refuse(line, "parent", _("A scope cannot be inside itself."))
             elif self.reach is not None:
-                is_in_place = scope in before and before[scope] == parents[scope]
+                is_in_place = not line.record.is_new and before.get(scope) == parents[scope]
                 if not is_in_place and not above & self.reach:
-                    line.refuse("parent", _("You can write only within your own scopes."))
+                    changes.refuse(line, "parent", _("You can write only within your own scopes."))
                 self.reach.add(scope)
 
-    def _check_numbers(self, lines: list[Line]) -> None:
-        lines = [line for line in lines if line.record.framework_id and line.record.number]
-        written = {line.record.pk for line in self.writes[KINDS["requirements"]]}
-        stored = Requirement.objects.filter(framework__in={line.record.framework_id for line in lines})
-        holders = {
-            (framework, number): reference
-            for pk, framework, number, reference in stored.values_list(
-                "pk", "framework", "number", "reference"
-            )
-            if pk not in written
-        }
-        for line in lines:
-            holder = holders.setdefault((line.record.framework_id, line.record.number), line.reference)
-            if holder != line.reference:
-                line.refuse(
-                    "number", _("{reference} has this number in the same framework.").format(reference=holder)
-                )
+    def _check_numbers(self, requirements: List, lines: list[Line], changes: Changes) -> None:
+        link, holders = requirements.columns["framework"], defaultdict(list)
+        stored = Link.objects.filter(source__list="requirements", column="framework")
+        number = Stored("source__cells", "number")
+        for pk, framework, *held in stored.values_list("source", "target", number, "source__reference"):
+            if pk not in self.writer.records:
+                holders[framework, held[0]].append(held[1])
+        for line in (line for line in lines if "number" in line.record.cells):
+            for framework in self.writer.linked(line.record, link):
+                others = holders[framework, line.record.cells["number"]]
+                if others:
+                    message = _("{reference} has this number in the same framework.")
+                    changes.refuse(line, "number", message.format(reference=others[0]))
+                others.append(line.record.reference)
 
 
-def _targets_first() -> Iterable[Kind]:
-    links = {kind: {link.target for link in kind.columns_of(Type.LINK)} for kind in KINDS.values()}
-    return TopologicalSorter(
-        {kind: [t for t in KINDS.values() if t in links[kind] - {kind}] for kind in links}
-    ).static_order()
+def _as_it_will_be(list_: List, line: Line) -> Record:
+    """Enough of it for a link to find it."""
+    record = line.record
+    if not record.is_new:
+        return record
+    scope = record.pk if list_.name == "scopes" else None
+    title = line.cells.get(list_.roles.get("title", ""), "")
+    return Record(id=record.pk, reference=record.reference, title=title, cells=line.cells, scope_id=scope)
+
+
+def _targets_first(lists: list[List]) -> list[List]:
+    """A record takes its scope from its parent, so scopes come first, and children last."""
+    return sorted(dict.fromkeys(lists), key=lambda list_: (list_.name != "scopes", bool(list_.parent)))

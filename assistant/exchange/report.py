@@ -1,5 +1,6 @@
 """What an import did, or would do."""
 
+import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from assistant.exchange.tables import Problem, Table, quoted, some
-from assistant.register.kinds import Column, Type
+from assistant.register.lists import Column
 
 _VALUES_LISTED = 20
+_CHANGES_KEPT = 2000
 
 
 @dataclass
@@ -22,12 +24,23 @@ class Report:
     kept: list[dict[str, Any]] = field(default_factory=list)
     """Each text that was kept as typed, with its place and its rows."""
     sheets: list[dict[str, Any]] = field(default_factory=list)
-    """How each sheet was read: see `mapping.describe`."""
+    """How each sheet was read: see `outline`."""
+    changes: list[dict[str, Any]] = field(default_factory=list)
+    """The first records that are updated, each with its old and new cells."""
+    digest: str = ""
+    """Of all that is written. An import whose digest is not its preview's writes nothing."""
 
     def count(self, is_new: bool, is_changed: bool) -> None:
         self.created += is_new
         self.updated += is_changed and not is_new
         self.unchanged += not (is_new or is_changed)
+
+    def add_change(self, reference: str, title: str, cells: list[tuple[str, str, str]] | None) -> None:
+        """`cells` are a heading, the old text and the new one. A new record has none."""
+        self.digest = hashlib.sha256(repr((self.digest, reference, title, cells)).encode()).hexdigest()
+        if cells and len(self.changes) < _CHANGES_KEPT:
+            changed = [{"column": column, "old": old, "new": new} for column, old, new in cells]
+            self.changes.append({"reference": reference, "title": title, "cells": changed})
 
 
 class Remarks:
@@ -36,10 +49,10 @@ class Remarks:
     def __init__(self, table: Table):
         self.table = table
         self.kept: dict[Column, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self.interpreted: dict[Column, dict[str, Any]] = defaultdict(dict)
         self.rows: dict[tuple[str, str], list[int]] = defaultdict(list)
         self.changed: Counter[str] = Counter()
         self.emptied: Counter[str] = Counter()
+        self.conflicts: list[str] = []
 
     def add(self, message: str, row: int, column: str = "") -> None:
         """`message` has a place for {rows}."""
@@ -49,14 +62,12 @@ class Remarks:
         table = self.table
         for (message, name), rows in self.rows.items():
             report.notes.append(table.note(message.format(rows=some(sorted(rows))), name))
-        for column, values in self.interpreted.items():
-            pairs = [f"{quoted(text)} → {value}" for text, value in values.items()]
-            message = _("Read as follows: {pairs}.").format(pairs=some(pairs, _VALUES_LISTED))
-            report.notes.append(table.note(message, column.name))
         for column, texts in self.kept.items():
+            if not (column.is_link or column.type.is_ordered or column.type.has_values) or not texts:
+                continue
             listed = some([f"{quoted(text)} ({len(rows)})" for text, rows in texts.items()], _VALUES_LISTED)
-            report.notes.append(table.note(_kept_message(column).format(values=listed), column.name))
-            place = {"file": table.file, "sheet": table.sheet, "column": table.heading(column.name)}
+            report.notes.append(table.note(_kept_message(column).format(values=listed), column.key))
+            place = {"file": table.file, "sheet": table.sheet, "column": table.heading(column.key)}
             report.kept += [place | {"value": text, "rows": rows} for text, rows in texts.items()]
         for message, counts in (
             (_("Changed in existing records: {columns}."), self.changed),
@@ -65,16 +76,15 @@ class Remarks:
             if counts:
                 columns = [f"{table.heading(name)} ({count})" for name, count in counts.items()]
                 report.notes.append(table.note(message.format(columns=some(columns, _VALUES_LISTED))))
+        report.notes += self.conflicts
 
 
 def _kept_message(column: Column) -> str:
-    if column.name == column.kind.parent:
+    if column is column.of.parent:
         return _(
             "No one record matches, so kept as typed: {values}. A record with neither this link nor a scope "
             "is hidden from people who are limited to scopes."
         )
-    if column.type is Type.LINK:
-        return _("No one record matches, so kept as typed: {values}. A link that was there stays.")
-    if column.name == "status":
-        return _("Kept as typed, and counted as open: {values}.")
-    return _("Kept as typed: {values}.")
+    if column.is_link:
+        return _("No one record matches, so kept as typed: {values}. It is linked once one does.")
+    return _("Kept as typed, and counted as empty: {values}.")

@@ -15,16 +15,6 @@ _INVISIBLE = " \t\n\u200b\ufeff\u00a0\u202f"
 _VALUE_SHOWN = 80
 
 
-class Numeral(str):
-    """A workbook's number as the workbook shows it. Its value needs no guess about separators."""
-
-    value: float
-
-
-class Uncomputed(str):
-    """A formula that was saved without its result."""
-
-
 def tidy(text: str) -> str:
     """Without the differences that only tell which program saved it."""
     if "\r" in text:
@@ -42,15 +32,17 @@ class Sheet:
     delimiter: str = ""
     is_hidden: bool = False
     notes: Sequence[str] = ()
+    spans: Mapping[tuple[int, int], int] = field(default_factory=dict)
+    """By row number and position, how many columns a merged cell covers."""
 
 
 @dataclass(frozen=True)
 class Table:
     file: str
     kind: str
-    """The name of a kind, or `people`."""
+    """The name of a list, or `people`."""
     header: Sequence[str]
-    """Names of the kind's columns. Any other is kept as an extra column."""
+    """The keys of the list's columns."""
     rows: Sequence[Row]
     notes: Sequence[str] = ()
     """What the file's reader wants the report to say."""
@@ -58,14 +50,16 @@ class Table:
     headings: Mapping[str, str] = field(default_factory=dict)
     """By column, what the file calls it."""
     is_strict: bool = True
-    """The exchange format needs references, titles and links that match. A spreadsheet does not."""
+    """In the exchange format a reference says which record is meant. In a spreadsheet it is only a clue."""
+    is_checked: bool = True
+    """A missing reference or title, and a link that matches nothing, are errors."""
+    title: str = ""
+    """The sheet's own name, which its records remember."""
     delimiter: str = ""
-    dates: str = ""
-    """`day-first` or `month-first`, if someone said so."""
-    decimal: str = ""
-    """`point` or `comma`, if someone said so."""
-    values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By column, what someone said that a text means. An empty meaning keeps it as typed."""
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    """By column, how its dates or decimals are written."""
+    same: Mapping[int, str] = field(default_factory=dict)
+    """By row, the reference of the record that someone said it is. An empty one makes it a new record."""
 
     def heading(self, column: str) -> str:
         return self.headings.get(column, column)
@@ -93,7 +87,7 @@ class Problem:
     value: str = ""
     sheet: str = ""
     asks: str = ""
-    """The choice that would settle it: `kind`, `dates` or `decimal`."""
+    """The choice that would settle it: `dates` or `decimal`."""
 
     def __str__(self) -> str:
         place = [

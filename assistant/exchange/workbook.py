@@ -15,7 +15,9 @@ from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from assistant.exchange.limits import Allowance
-from assistant.exchange.tables import Numeral, Sheet, Uncomputed, UnreadableFile, tidy
+from assistant.exchange.tables import Sheet, UnreadableFile, tidy
+from assistant.register.column_types import Uncomputed
+from assistant.register.numbers import Numeral
 
 _ROW_WITH_A_VALUE = re.compile(rb"</(?:v|is)></c></row>")
 _FORMULA_WITHOUT_RESULT = re.compile(rb"</f>\s*(?:<v\s*/>|<v></v>|</c>)")
@@ -52,9 +54,9 @@ def read_workbook(
             xml = _xml(sheet)
             if _FORMULA_WITHOUT_RESULT.search(xml):
                 _mark_uncomputed(grid, sheet, load_workbook(BytesIO(content), read_only=True)[sheet.title])
-            _fill_merged(grid, xml)
+            spans = _fill_merged(grid, xml)
             is_hidden = sheet.sheet_state != "visible"
-            sheets.append(Sheet(file, sheet.title, sorted(grid.items()), is_hidden=is_hidden))
+            sheets.append(Sheet(file, sheet.title, sorted(grid.items()), is_hidden=is_hidden, spans=spans))
     except UnreadableFile:
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged part makes its parsers raise.
@@ -137,14 +139,17 @@ def _mark_uncomputed(grid: Grid, results: Any, formulas: Any) -> None:
                 )
 
 
-def _fill_merged(grid: Grid, xml: bytes) -> None:
-    """A cell that is merged over several rows holds for each of them."""
-    last_row = max(grid, default=0)
+def _fill_merged(grid: Grid, xml: bytes) -> dict[tuple[int, int], int]:
+    """A cell that is merged over several rows holds for each of them. Gives those merged over columns."""
+    last_row, spans = max(grid, default=0), {}
     for reference in _MERGED.findall(xml):
-        left, top, _right, bottom = (edge or 0 for edge in range_boundaries(reference.decode()))
+        left, top, right, bottom = (edge or 0 for edge in range_boundaries(reference.decode()))
+        if right > left:
+            spans[top, left - 1] = right - left + 1
         if len(grid.get(top, ())) >= left:
             for number in grid.keys() & range(top + 1, min(bottom, last_row) + 1):
                 _put(grid[number], left - 1, grid[top][left - 1])
+    return spans
 
 
 def _put(cells: list[str], position: int, text: str) -> None:

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from assistant.register.access import readable_kinds
+from assistant.register.access import readable_lists
 from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
 
@@ -26,7 +26,7 @@ class FeedbackSet(models.QuerySet["AssistantFeedback"]):
         """
         if not person.has_perm(READ_FEEDBACK):
             return self.none()
-        feedback = self._within("kinds", {kind.name for kind in readable_kinds(person)})
+        feedback = self._within("kinds", {kind.name for kind in readable_lists(person)})
         return feedback if person.reach is None else feedback._within("reach", set(map(str, person.reach)))
 
     def _within(self, column: str, allowed: set[str]) -> Self:

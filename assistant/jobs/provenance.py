@@ -2,7 +2,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from assistant.register.access import readable_kinds
+from assistant.register.access import readable_lists
 from assistant.register.models import Person
 from config import env
 
@@ -24,5 +24,5 @@ class Provenance(BaseModel):
             provider=assistant.provider,
             model="" if assistant.provider == "builtin" else assistant.model,
             reach=None if person.reach is None else sorted(map(str, person.reach)),
-            kinds=sorted(kind.name for kind in readable_kinds(person)),
+            kinds=sorted(kind.name for kind in readable_lists(person)),
         )

@@ -8,9 +8,9 @@ from assistant.errors import AssistantUnreachable, Unavailable
 from assistant.jobs.models import Job
 from assistant.jobs.questions import reader_of
 from assistant.jobs.queue import submit
+from assistant.query.errors import NotUnderstood
+from assistant.query.results import Result
 from assistant.register.models import Person
-from assistant.tools.errors import NotUnderstood
-from assistant.tools.results import Result
 
 CALL = "call_tool"
 

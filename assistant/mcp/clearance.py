@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from assistant.policy.audit import record_mcp
 from assistant.policy.effective import current_policy, may_leave, record_refusal
-from assistant.register.access import readable_kinds, visible
+from assistant.query.results import Result
+from assistant.register.access import readable_lists, visible
 from assistant.register.kinds import Kind
 from assistant.register.models import Person
-from assistant.tools.results import Result
 
 
 class Refusal(Exception):
@@ -67,7 +67,7 @@ def withheld_kinds(reader: Person) -> list[Kind]:
     person = Person.objects.get(pk=reader.pk)
     return [
         kind
-        for kind in readable_kinds(person)
+        for kind in readable_lists(person)
         if visible(person, kind).filter(sensitivity_in_force="phi").exists()
     ]
 

@@ -25,12 +25,12 @@ from assistant.jobs.questions import (
 from assistant.jobs.tool_calls import answer_call, call_tool, result_of, submit_call
 from assistant.mcp.clearance import Refusal, Reply, withheld_kinds, withholding_notices
 from assistant.planner.plan import Question
+from assistant.query.results import Result
 from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
 from assistant.search.search import can_search
 from assistant.search.tool import SEMANTIC_TOOL
 from assistant.tools.catalog import REGISTER_TOOLS
-from assistant.tools.results import Result
 
 Model = TypeVar("Model", bound=BaseModel)
 Arguments = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from assistant.tools.results import Result
+from assistant.query.results import Result
 
 PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
 """Stands for the id of the first record of an earlier step, counted from 1."""

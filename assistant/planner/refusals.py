@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from assistant.tools.errors import NotUnderstood
+from assistant.query.errors import NotUnderstood
 
 
 def read_only() -> NotUnderstood:

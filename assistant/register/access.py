@@ -1,50 +1,32 @@
 """Who sees what. Every read of a record for a person starts at `visible`."""
 
-from typing import Any
+from django.db.models import Q, QuerySet
 
-from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
-
-from assistant.register.extras import as_typed
-from assistant.register.kinds import KINDS, Kind
-from assistant.register.models import Person
-
-
-def may_read(person: Person, kind: Kind) -> bool:
-    return person.has_perm(kind.permission)
+from assistant.register import catalog
+from assistant.register.lists import List
+from assistant.register.models import Person, Record
+from assistant.register.roles import MANAGE_LISTS
 
 
-def readable_kinds(person: Person) -> list[Kind]:
-    return [kind for kind in KINDS.values() if may_read(person, kind)]
+def may_read(person: Person, list_: List) -> bool:
+    if list_.kind:
+        return person.has_perm(list_.kind.permission)
+    return person.has_perm(MANAGE_LISTS) or (person.is_active and person.role in list_.readers)
 
 
-def visible(person: Person, kind: Kind) -> QuerySet[Any]:
-    """The records that a person may see, each with its `scope_in_force` and `sensitivity_in_force`."""
-    records = kind.model.objects.annotate(
-        scope_in_force=_scope(kind), sensitivity_in_force=_sensitivity(kind)
-    )
-    if not may_read(person, kind):
-        return records.none()
+def readable_lists(person: Person) -> list[List]:
+    return [list_ for list_ in catalog.current().values() if may_read(person, list_)]
+
+
+def visible(person: Person, *lists: List) -> QuerySet[Record]:
+    records = Record.objects.filter(list__in=[list_.name for list_ in lists if may_read(person, list_)])
     if not person.sees_phi:
-        records = records.exclude(sensitivity_in_force="phi")
+        records = records.filter(is_phi=False)
     if person.reach is None:
         return records
-    is_everyones = Q(scope_in_force__isnull=True)
-    if kind.parent:
-        # It was imported with a parent that matched nothing, so its true scope is unknown.
-        is_everyones &= ~Q(**{kind.parent: None}, extra__has_key=as_typed(kind.parent))
-    return records.filter(Q(scope_in_force__in=person.reach) | is_everyones)
+    return records.filter(Q(scope__in=person.reach) | Q(scope=None, is_unplaced=False))
 
 
-def _scope(kind: Kind) -> Any:
-    if kind.name == "scopes":
-        return F("pk")
-    if kind.parent:
-        return Case(When(**{kind.parent: None}, then="scope_id"), default=f"{kind.parent}__scope_id")
-    return F("scope_id")
-
-
-def _sensitivity(kind: Kind) -> Any:
-    if kind.parent:
-        inherited = When(**{f"{kind.parent}__sensitivity": "phi"}, then=Value("phi"))
-        return Case(inherited, default="sensitivity", output_field=TextField())
-    return F("sensitivity")
+def sees_all(person: Person) -> bool:
+    """Of the lists that they read."""
+    return person.sees_phi and person.reach is None

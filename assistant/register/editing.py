@@ -1,18 +1,19 @@
 """The rules that every write follows, whether it comes from a file or from a form."""
 
 from collections.abc import Mapping
-from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from assistant.register.access import visible
-from assistant.register.kinds import Kind
-from assistant.register.models import Person, Revision, Scope
+from assistant.register.lists import List
+from assistant.register.models import Person, Record, Revision
 from assistant.register.roles import EDIT_RECORDS, Role
 from assistant.register.text import name_key
 
 NEVER_WRITTEN = UUID(int=0)
+MAX_KEY_LENGTH = 255
+"""References are indexed, and PostgreSQL bounds an index's entries."""
 
 
 def machine_user() -> Person:
@@ -22,15 +23,15 @@ def machine_user() -> Person:
     return person
 
 
-def writable(person: Person, kind: Kind) -> QuerySet[Any]:
+def writable(person: Person, list_: List) -> QuerySet[Record]:
     """Someone with scopes reads the records that have none, but those are everyone's, and not theirs."""
-    records = visible(person, kind)
+    records = visible(person, list_)
     if not person.has_perm(EDIT_RECORDS):
         return records.none()
-    return records if person.reach is None else records.filter(scope_in_force__in=person.reach)
+    return records if person.reach is None else records.filter(scope__in=person.reach)
 
 
-def home_scope(person: Person) -> Scope | None:
+def home_scope(person: Person) -> Record | None:
     """Where a person's new records go unless they say otherwise."""
     limits = [] if person.reach is None else list(person.scopes.all())
     return limits[0] if len(limits) == 1 else None
@@ -41,10 +42,6 @@ def lock_register() -> UUID:
     return (
         Revision.objects.select_for_update().get_or_create(pk=1, defaults={"token": NEVER_WRITTEN})[0].token
     )
-
-
-def scope_parents() -> dict[UUID, UUID | None]:
-    return dict(Scope.objects.order_by().values_list("pk", "parent_id"))
 
 
 def ancestors(scope: UUID, parents: Mapping[UUID, UUID | None]) -> set[UUID]:
@@ -65,20 +62,14 @@ class Owners:
             by_name[name_key(person.name)] = None if name_key(person.name) in by_name else person
         self._by_key = by_name | {name_key(person.username): person for person in people} | {"": None}
         self._by_text: dict[str, Person | None] = {person.username: person for person in people}
-        self._by_id = {person.pk: person for person in people}
+        self.by_id = {person.pk: person for person in people}
 
     def account(self, text: str) -> Person | None:
         if text not in self._by_text:
             self._by_text[text] = self._by_key.get(name_key(text))
         return self._by_text[text]
 
-    def fields(self, record: Any, text: str) -> dict[str, Any]:
-        if text == record.owner and record.owner_account_id:
-            return {}
-        account = self.account(text)
-        return {"owner": account.name if account else text, "owner_account_id": account and account.pk}
-
-    def text(self, record: Any) -> str:
-        """What `fields` reads back as the record's owner."""
-        account = self._by_id.get(record.owner_account_id)
-        return account.username if account and self.account(record.owner) != account else record.owner
+    def text(self, record: Record, typed: str) -> str:
+        """What reads back as the record's owner."""
+        account = self.by_id.get(record.owner_account_id)
+        return account.username if account and self.account(typed) != account else typed

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from assistant.register.kinds import KINDS
 
 EDIT_RECORDS = "register.record.write"
+MANAGE_LISTS = "register.list.manage"
 MANAGE_PEOPLE = "system.people.write"
 READ_FEEDBACK = "system.assistant_feedback.read"
 READ_CONFIG = "system.config.read"
@@ -23,6 +24,10 @@ class Role(models.TextChoices):
     VIEWER = "viewer", _("Viewer")
     CODING = "coding", _("Coding")
     OPERATOR = "operator", _("Operator")
+
+
+READ_EVERYTHING = (Role.CISO.value, Role.AUDITOR.value)
+"""With administrators. They read a new own list."""
 
 
 def grants(role: str, permission: str) -> bool:

@@ -1,31 +1,32 @@
-"""A record's wording in other languages. It is kept among its extra columns, as `title[fr]`, so that
-it is searched, exported and imported like any of them."""
+"""A record's wording in other languages. It is in columns headed like `title[fr]`, so that it is searched,
+exported and imported like any other."""
 
 import re
-from typing import Any
+from collections.abc import Mapping
 
 from assistant.register.words import active_language
 
 _HEADING = re.compile(r"(title|description|guidance)\[([a-z]{2,3}(?:[-_]\w+)?)\]")
+_KEY = re.compile(r"(title|description|guidance)_([a-z]{2,3}(?:_[a-z]{2,4})?)")
 
 
 def heading(column: str, language: str) -> str:
     return f"{column}[{language}]"
 
 
-def is_translation(name: str) -> bool:
-    return bool(_HEADING.fullmatch(name))
+def is_translation(heading: str) -> bool:
+    return bool(_HEADING.fullmatch(heading))
 
 
-def translated(record: Any, column: str) -> Any:
-    """The column in the reader's language where the record has it, and as written otherwise."""
-    return record.extra.get(heading(column, active_language())) or getattr(record, column)
+def translated(cells: Mapping[str, str], key: str) -> str:
+    """The cell in the reader's language, if the record has it so."""
+    return cells.get(f"{key}_{active_language()}", "")
 
 
-def translations(extra: dict[str, str]) -> dict[str, dict[str, str]]:
+def translations(cells: Mapping[str, str]) -> dict[str, dict[str, str]]:
     """By language, then by column."""
     found: dict[str, dict[str, str]] = {}
-    for name, text in extra.items():
-        if match := _HEADING.fullmatch(name):
+    for key, text in cells.items():
+        if match := _KEY.fullmatch(key):
             found.setdefault(match[2], {})[match[1]] = text
     return found

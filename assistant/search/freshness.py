@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from assistant.errors import Unavailable
 from assistant.jobs.queue import BULK, send
-from assistant.register.kinds import Kind
 from assistant.search.models import SILENCE, Upkeep
 from config import env
 
@@ -22,9 +21,9 @@ def is_enabled() -> bool:
     return env.current().assistant.search_enabled
 
 
-def on_records_changed(kinds: Sequence[Kind], **_: Any) -> None:
+def on_records_changed(lists: Sequence[str], **_: Any) -> None:
     # A framework that is marked phi, or no longer is, decides whether its requirements may be embedded.
-    if any(kind.name in ("requirements", "frameworks") for kind in kinds) and is_enabled():
+    if {"requirements", "frameworks"} & set(lists) and is_enabled():
         owe_update()
         transaction.on_commit(_queue_after_change, robust=True)
 

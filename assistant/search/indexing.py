@@ -13,13 +13,13 @@ from uuid import UUID
 
 import numpy as np
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from assistant.errors import AssistantDisabled, ModelError
 from assistant.policy.payloads import Passage
 from assistant.providers.failures import Refused, TooLong
 from assistant.providers.transport import Transient
-from assistant.register.models import Requirement
+from assistant.register.models import Record
 from assistant.register.translations import translations
 from assistant.search import texts
 from assistant.search.embedders import Embedder, current_embedder
@@ -34,37 +34,37 @@ PATIENCE = (2, 4, 8, 16)
 LONGEST_WAIT = 120
 MOST_REFUSALS = 5
 
-PHI = Q(sensitivity="phi") | Q(framework__sensitivity="phi")
 
 Progress = Callable[[int, int], None]
 """Told how many requirements are done, and of how many. It may raise, to stop the pass."""
+
+
+def requirements() -> QuerySet[Record]:
+    return Record.objects.filter(list="requirements")
 
 
 @dataclass(frozen=True)
 class Source:
     pk: UUID
     reference: str
-    number: str
     title: str
-    description: str
-    guidance: str
-    extra: dict[str, str]
-    sensitivity: str
-    framework_sensitivity: str | None
+    cells: dict[str, str]
+    is_phi: bool
     stored_hash: str | None
+
+    @property
+    def number(self) -> str:
+        return self.cells.get("number", "")
 
     @cached_property
     def wordings(self) -> list[texts.Wording]:
-        translated = (texts.Wording(**each) for _, each in sorted(translations(self.extra).items()))
-        return [texts.Wording(self.title, self.description, self.guidance), *translated]
+        translated = (texts.Wording(**each) for _, each in sorted(translations(self.cells).items()))
+        own = texts.Wording(self.title, self.cells.get("description", ""), self.cells.get("guidance", ""))
+        return [own, *translated]
 
     @cached_property
     def passages(self) -> Counter[str]:
         return texts.passages(self.wordings)
-
-    @property
-    def is_phi(self) -> bool:
-        return "phi" in (self.sensitivity, self.framework_sensitivity)
 
     @property
     def fields(self) -> list[str]:
@@ -74,9 +74,8 @@ class Source:
         return hashlib.sha256(json.dumps([embedder.fingerprint, *self.fields]).encode()).hexdigest()
 
 
-def _sources(requirements: QuerySet[Any]) -> Iterator[Source]:
-    own = ("pk", "reference", "number", "title", "description", "guidance", "extra", "sensitivity")
-    rows = requirements.values_list(*own, "framework__sensitivity", "embedding__content_hash")
+def _sources(records: QuerySet[Any]) -> Iterator[Source]:
+    rows = records.values_list("pk", "reference", "title", "cells", "is_phi", "embedding__content_hash")
     return (Source(*row) for row in rows.iterator())
 
 
@@ -97,7 +96,7 @@ class Pass:
         self.embedder.prepare()
         space = self._space(force)
         if not self.embedder.takes_phi:
-            Embedding.objects.filter(requirement__in=Requirement.objects.filter(PHI)).delete()
+            Embedding.objects.filter(requirement__is_phi=True).delete()
         stale = self._stale()
         self.to_do = len(stale)
         for start in range(0, len(stale), BATCH):
@@ -110,7 +109,7 @@ class Pass:
         return self.done
 
     def _eligible(self) -> QuerySet[Any]:
-        return Requirement.objects.all() if self.embedder.takes_phi else Requirement.objects.exclude(PHI)
+        return requirements() if self.embedder.takes_phi else requirements().filter(is_phi=False)
 
     def _space(self, force: bool) -> Space:
         if not force and (space := Space.objects.filter(fingerprint=self.embedder.fingerprint).first()):
@@ -187,7 +186,7 @@ class Pass:
         pks = [source.pk for source in sources]
         # A requirement deleted this very moment fails the batch, and its deletion asks for another pass.
         with suppress(IntegrityError), transaction.atomic():
-            remaining = set(Requirement.objects.filter(pk__in=pks).values_list("pk", flat=True))
+            remaining = set(requirements().filter(pk__in=pks).values_list("pk", flat=True))
             rows = [
                 Embedding(
                     space=space,

@@ -1,47 +1,46 @@
-"""The list language: the arguments of a kind's list tool, derived from its columns."""
+"""The list language: the flat arguments of a list tool or a list page, derived from the list's columns.
+
+They are read here and nowhere else: each becomes a part of the query tree.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
-from assistant.register.kinds import Column, Kind, Type
-from assistant.register.models import Person
-from assistant.tools import conditions
-from assistant.tools.conditions import Condition
+from assistant.query import tree
+from assistant.query.states import applies
+from assistant.register.column_types import DATE, NUMBER, PROSE
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column, List
 
 Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string", "maxLength": 2000, "pattern": r"^[^\u0000]*$"}
 ID: Schema = {"type": "string", "format": "uuid"}
+OFFSET: Schema = {"type": "integer", "minimum": 0, "maximum": 10_000_000}
 _DAY: Schema = {"type": "string", "format": "date"}
 _NUMBER: Schema = {"type": "number", "minimum": -1e15, "maximum": 1e15}
 _FLAG: Schema = {"type": "boolean"}
 _NESTED: Schema = {"type": "object"}
 
-DATE_BOUNDS = {"from": "gte", "to": "lte"}
-NUMBER_BOUNDS = {"min": "gte", "max": "lte", "above": "gt", "below": "lt"}
+_DATE_BOUNDS = {"from": ">=", "to": "<="}
+_NUMBER_BOUNDS = {"min": ">=", "max": "<=", "above": ">", "below": "<"}
 
 
 @dataclass(frozen=True)
 class Argument:
     name: str
-    form: str
-    """What it shares with its like in other kinds, such as `<date>_from`. docs/tools.md explains each."""
     schema: Schema
-    condition: Callable[[Person, Any], Condition] | None = None
-    """None if it shapes the result, or if it holds arguments of its own."""
+    condition: Callable[[Any], tree.Condition] | None = None
+    """None if it shapes the result. An id reaches it as a reference, and nested arguments as a condition."""
     column: Column | None = None
+    other: List | None = None
+    """The list that its id, or its nested arguments, are of."""
 
     @property
     def is_nested(self) -> bool:
         return self.schema is _NESTED
-
-    @property
-    def inner_kind(self) -> Kind:
-        """The kind whose filters a nested argument holds."""
-        assert self.column
-        return self.column.target if self.form == "<link>_where" else self.column.kind
 
 
 def several(item: Schema) -> Schema:
@@ -52,74 +51,96 @@ def _enum(values: Any) -> Schema:
     return {"type": "string", "enum": list(values)}
 
 
-@cache
-def arguments_of(kind: Kind) -> dict[str, Argument]:
-    by_column = (argument for column in kind.columns.values() for argument in _of_column(column))
-    return {
-        argument.name: argument for argument in (*_of_kind(kind), *by_column, *_across(kind), *_shaping(kind))
+@lru_cache(maxsize=256)
+def arguments_of(list_: List) -> dict[str, Argument]:
+    columns = sorted(list_.columns.values(), key=lambda column: not column.declared)
+    by_column = (argument for column in columns for argument in _of_column(column))
+    found: dict[str, Argument] = {}
+    for argument in (*_of_list(list_), *by_column, *_across(list_), *_shaping(list_)):
+        found.setdefault(argument.name, argument)
+    return found
+
+
+def _of_list(list_: List) -> Iterator[Argument]:
+    yield Argument("search", TEXT, partial(tree.Words, prefix=True))
+    yield Argument("id", ID, partial(_among, "reference"), other=list_)
+    opposites = {
+        "open": tree.Is("finished"),
+        "overdue": tree.Not(tree.Is("overdue")),
+        "expired": tree.Not(tree.Is("expired")),
     }
-
-
-def _of_kind(kind: Kind) -> Iterator[Argument]:
-    yield Argument("search", "search", TEXT, conditions.search)
-    yield Argument("id", "id", ID, partial(conditions.by_id, kind.columns["reference"]))
-    flags = [
-        ("open", kind.finished, conditions.is_open),
-        ("overdue", kind.due, conditions.is_overdue),
-        ("expired", kind.expiry, conditions.is_expired),
-    ]
-    yield from (Argument(name, name, _FLAG, partial(test, kind)) for name, applies, test in flags if applies)
+    for state, opposite in opposites.items():
+        if applies(list_, state):  # type: ignore[arg-type]
+            yield Argument(state, _FLAG, {True: tree.Is(state), False: opposite}.__getitem__)  # type: ignore[arg-type]
 
 
 def _of_column(column: Column) -> Iterator[Argument]:
-    form = column.name if column.name in ("reference", "owner", "scope") else f"<{column.type}>"
-
-    def argument(suffix: str, schema: Schema, condition: Any = None) -> Argument:
-        return Argument(column.name + suffix, form + suffix, schema, condition, column)
-
-    if column.type in (Type.DATE, Type.NUMBER):
-        bounds, schema = (DATE_BOUNDS, _DAY) if column.type is Type.DATE else (NUMBER_BOUNDS, _NUMBER)
-        for suffix, lookup in bounds.items():
-            yield argument(f"_{suffix}", schema, partial(conditions.bounded, column, lookup))
-    elif column.type is not Type.PROSE:
-        values = several(_enum(column.values) if column.values else TEXT)
-        yield argument("", values, partial(conditions.one_of, column))
-        yield argument("_not", values, partial(conditions.one_of, column, negated=True))
-    if column.type is Type.LINK:
-        yield argument("_id", ID, partial(conditions.by_id, column))
-        if column.name == "scope":
-            yield argument("_only", TEXT, partial(conditions.directly_in_scope, column))
+    key = column.key
+    if column.type in (DATE, NUMBER):
+        bounds, schema = (_DATE_BOUNDS, _DAY) if column.type is DATE else (_NUMBER_BOUNDS, _NUMBER)
+        for suffix, operator in bounds.items():
+            yield Argument(f"{key}_{suffix}", schema, partial(_bounded, key, operator), column)
+    elif column.type is not PROSE and key != "title" and (key != SHEET or column.values):
+        values = several(_enum(column.built_in_values) if column.built_in_values else TEXT)
+        yield Argument(key, values, partial(_among, key), column)
+        yield Argument(f"{key}_not", values, lambda names: tree.Not(_among(key, names)), column)
+    if column.is_link:
+        yield Argument(f"{key}_id", ID, partial(_among, key), column, column.linked)
+        if key == "scope":
+            yield Argument(
+                "scope_only", TEXT, lambda name: tree.Linked(key, "some", _among("reference", name)), column
+            )
         else:
-            yield argument("_where", _NESTED)
+            yield Argument(f"{key}_where", _NESTED, partial(tree.Linked, key, "some"), column, column.linked)
 
 
-def _across(kind: Kind) -> Iterator[Argument]:
+def _among(key: str, names: str | list[str]) -> tree.Condition:
+    return tree.Among(key, (names,) if isinstance(names, str) else tuple(names))
+
+
+def _bounded(key: str, operator: Any, bound: Any) -> tree.Condition:
+    return tree.Compare(tree.Field(key), operator, tree.Constant(bound))
+
+
+def _each(make: Callable[[str], tree.Condition], names: list[str]) -> tree.Condition:
+    return tree.All(tuple(map(make, names))) if names[1:] else make(names[0])
+
+
+def _across(list_: List) -> Iterator[Argument]:
     optional = several(
-        _enum(name for name in kind.columns if name not in ("reference", "title", "sensitivity"))
+        _enum(c.key for c in list_.shown if c.key not in ("reference", "title", "sensitivity"))
     )
-    yield Argument("empty", "empty", optional, partial(conditions.filled, kind, False))
-    yield Argument("filled", "filled", optional, partial(conditions.filled, kind, True))
-    if kind.incoming:
-        linking = several(_enum(kind.incoming))
-        yield Argument("has", "has", linking, partial(conditions.linked_from, kind, True))
-        yield Argument("lacks", "lacks", linking, partial(conditions.linked_from, kind, False))
-    for name, link in kind.incoming.items():
-        yield Argument(f"has_{name}", "has_<kind>", _NESTED, column=link)
-        yield Argument(f"lacks_{name}", "lacks_<kind>", _NESTED, column=link)
+    yield Argument("empty", optional, partial(_each, tree.Empty))
+    yield Argument("filled", optional, partial(_each, lambda key: tree.Not(tree.Empty(key))))
+    links = {link.of.name: link for link in reversed(list_.incoming)}
+    paths = {name: f"{name}.{link.key}" for name, link in links.items()}
+    for word, quantifier in (("has", "some"), ("lacks", "none")) if links else ():
+        linked = partial(_linked, paths, quantifier)
+        yield Argument(word, several(_enum(reversed(links))), partial(_each, linked))
+        for name, link in links.items():
+            yield Argument(f"{word}_{name}", _NESTED, partial(linked, name), other=link.of)
 
 
-def _shaping(kind: Kind) -> Iterator[Argument]:
-    sortable = [c.name for c in kind.columns.values() if is_sortable(c)]
-    groupable = [c.name for c in kind.columns.values() if is_groupable(c)]
-    yield Argument("order_by", "order_by", _enum(sign + name for name in sortable for sign in ("", "-")))
-    yield Argument("group_by", "group_by", _enum(groupable))
-    yield Argument("show", "show", several(_enum(kind.columns)))
-    yield Argument("limit", "limit", {"type": "integer", "minimum": 1})
+def _linked(
+    paths: dict[str, str], quantifier: Any, name: str, where: tree.Condition | None = None
+) -> tree.Condition:
+    return tree.Linked(paths[name], quantifier, where)
+
+
+def _shaping(list_: List) -> Iterator[Argument]:
+    sortable = [column.key for column in list_.shown if is_sortable(column)]
+    groupable = [column.key for column in list_.columns.values() if is_groupable(column)]
+    yield Argument("order_by", _enum(sign + key for key in sortable for sign in ("", "-")))
+    yield Argument("group_by", _enum(groupable))
+    yield Argument("show", several(_enum(column.key for column in list_.shown)))
+    yield Argument("limit", {"type": "integer", "minimum": 1})
+    yield Argument("offset", OFFSET)
 
 
 def is_sortable(column: Column) -> bool:
-    return column.type is not Type.LINK and column.name not in ("description", "guidance", "sensitivity")
+    return not column.is_link and column.type is not PROSE and column.key != "sensitivity"
 
 
 def is_groupable(column: Column) -> bool:
-    return column.type not in (Type.PROSE, Type.DATE) and column.name not in ("reference", "number")
+    naming = ("reference", "number", column.of.roles.get("title"), *(() if column.values else (SHEET,)))
+    return column.type not in (PROSE, DATE) and column.key not in naming

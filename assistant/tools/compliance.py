@@ -1,51 +1,57 @@
 """How far each framework is met."""
 
-from collections import Counter, defaultdict
-from typing import Any
-
-from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
-from assistant.register.display import format_percent
-from assistant.register.kinds import KINDS, Kind
+from assistant.query import tree
+from assistant.query.results import Fact, Figure, Result
+from assistant.query.run import run
+from assistant.query.selection import Selection
+from assistant.register.formats import format_percent
+from assistant.register.lists import List
 from assistant.register.models import Person
-from assistant.tools.conditions import readable
-from assistant.tools.groups import count_by
-from assistant.tools.listing import list_records
-from assistant.tools.results import Fact, Result
 
 RATE = "compliance_rate"
 
 
-def summarise_frameworks(
-    tool: str, kind: Kind, person: Person, arguments: dict[str, Any], limit: int
-) -> Result:
-    result = list_records(tool, kind, person, arguments, limit)
-    status = KINDS["requirements"].columns["status"]
-    requirements = readable(person, status.kind).filter(framework__in=[card.id for card in result.records])
-    result.phi |= requirements.filter(sensitivity_in_force="phi").exists()
-    statuses = _status_counts(requirements)
+def compliance_rate(requirements: List) -> tree.Share:
+    """Compliant requirements, out of all but those that do not apply, in whatever words the list has."""
+    status = requirements.columns["status"]
+
+    def meaning(name: str) -> tree.Among:
+        values = (value for value in status.values.values() if value.meaning == name)
+        return tree.Among("status", tuple(name if value.key == name else value.text for value in values))
+
+    return tree.Share(meaning("compliant"), tree.Not(meaning("not_applicable")))
+
+
+def add_rates(person: Person, requirements: List, result: Result) -> None:
+    """To a result of frameworks. One framework alone also gets its requirements by status."""
     for card in result.records:
-        card.facts.append(_rate(statuses[card.id]))
-    if result.total == 1:
-        result.groups = count_by(person, status, requirements, {"framework": [result.records[0].reference]})
-    return result
+        query = tree.Query(
+            requirements.name, tree.Among("framework", (card.reference,)), (tree.Field("status"),)
+        )
+        statuses = run(Selection(person, query, is_lenient=True), 0)
+        meanings = {value.text: value.meaning for value in requirements.columns["status"].values.values()}
+        counts = [(meanings.get(group.value or "") or group.value, group.count) for group in statuses.groups]
+        applicable = sum(count for meaning, count in counts if meaning != "not_applicable")
+        card.facts.append(
+            _rate(sum(count for meaning, count in counts if meaning == "compliant"), applicable)
+        )
+        result.phi |= statuses.phi
+        if result.total == 1:
+            rate = card.facts[-1]
+            result.groups, result.figures = (
+                statuses.groups,
+                [Figure(label=rate.label, value=rate.value, text=rate.text)],
+            )
 
 
-def _status_counts(requirements: QuerySet[Any]) -> dict[str, Counter[str]]:
-    rows = requirements.order_by().values_list("framework", "status").annotate(Count("pk"))
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for framework, status, count in rows:
-        counts[str(framework)][status] = count
-    return counts
-
-
-def _rate(statuses: Counter[str]) -> Fact:
-    label, applicable = _("Compliance rate"), statuses.total() - statuses["not_applicable"]
+def _rate(compliant: int, applicable: int) -> Fact:
+    label = _("Compliance rate")
     if not applicable:
         return Fact(name=RATE, label=label, value=None, text=_("no applicable requirement"))
-    rate = round(100 * statuses["compliant"] / applicable, 1)
+    rate = round(100 * compliant / applicable, 1)
     text = _("{rate} ({compliant} of {applicable})").format(
-        rate=format_percent(rate), compliant=statuses["compliant"], applicable=applicable
+        rate=format_percent(rate), compliant=compliant, applicable=applicable
     )
     return Fact(name=RATE, label=label, value=rate, text=text)

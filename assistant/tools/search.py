@@ -1,14 +1,14 @@
-"""Ordinary search across all kinds. No model and no policy is involved."""
-
-from typing import Any
+"""Ordinary search across all lists, as one types. No model and no policy is involved."""
 
 from django.db.models import Case, Q, When
+from django.db.models.lookups import Exact
 
-from assistant.register.access import readable_kinds, visible
+from assistant.query.inflections import has_words
+from assistant.query.results import Card
+from assistant.register.access import readable_lists, visible
 from assistant.register.models import Person
-from assistant.register.text import name_key, natural_key
-from assistant.tools import conditions
-from assistant.tools.results import Card
+from assistant.register.storage import Stored
+from assistant.register.text import name_key, natural_key, value_key
 
 MAX_LENGTH = 200
 
@@ -17,26 +17,26 @@ def search_everywhere(person: Person, text: str, limit: int = 8) -> list[Card]:
     """Exact references and numbers come first, then titles, then the rest."""
     if not (text := text.replace("\0", "").strip()) or len(text) > MAX_LENGTH:
         return []
-    found: list[Any] = []
-    for kind in readable_kinds(person):
-        exact = Q(sort_key=natural_key(text)) | (Q(number__iexact=text) if "number" in kind.columns else Q())
-        closeness = Case(When(exact, then=0), When(title_key__contains=name_key(text), then=1), default=2)
-        records = (
-            visible(person, kind).filter(conditions.search(person, text).q).annotate(closeness=closeness)
-        )
-        found += records.only("reference", "title", "extra").order_by("closeness", "sort_key")[:limit]
-    # Measurements repeat their indicator's title, and would crowd the rest out.
-    found.sort(
-        key=lambda record: (record.closeness > 0, record.kind.name == "measurements", record.closeness)
+    lists = {list_.name: list_ for list_ in readable_lists(person)}
+    is_exact = Q(sort_key=natural_key(text)) | Q(
+        Exact(Stored("values", "number"), value_key(text)), list="requirements"
     )
+    # Measurements repeat their indicator's title, and would crowd the rest out.
+    closeness = Case(
+        When(is_exact, then=0),
+        When(list="measurements", then=3),
+        When(title_key__contains=name_key(text), then=1),
+        default=2,
+    )
+    records = visible(person, *lists.values()).filter(has_words(text, prefix=True))
     return [
         Card(
             id=str(record.pk),
             reference=record.reference,
             title=record.shown_title,
-            subtitle=record.kind.singular,
+            subtitle=lists[record.list].singular,
             url=record.get_absolute_url(),
-            phi=record.sensitivity_in_force == "phi",
+            phi=record.is_phi,
         )
-        for record in found[:limit]
+        for record in records.order_by(closeness, "sort_key")[:limit]
     ]

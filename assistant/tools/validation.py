@@ -7,9 +7,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from jsonschema import Draft202012Validator
 
-from assistant.register.kinds import Type
+from assistant.query.errors import NotUnderstood
 from assistant.tools.arguments import TEXT, Argument, several
-from assistant.tools.errors import NotUnderstood
 
 
 def validated(known: Mapping[str, Argument], given: Any) -> dict[str, Any]:
@@ -33,13 +32,13 @@ def validated(known: Mapping[str, Argument], given: Any) -> dict[str, Any]:
 def _is_absent(argument: Argument | None, value: Any) -> bool:
     if value == {}:
         # `"lacks_risks": {}` asks for those with no risk at all.
-        return not (argument and argument.form in ("has_<kind>", "lacks_<kind>"))
+        return not (argument and argument.is_nested and not argument.column)
     return value in (None, "", [])
 
 
 def _fits(argument: Argument, value: Any) -> bool:
     # A register may hold a status of its own, so the condition checks a choice, against the data too.
-    is_choice = argument.column and argument.column.type is Type.CHOICE
+    is_choice = argument.column and argument.column.built_in_values
     schema = several(TEXT) if is_choice else argument.schema
     if isinstance(value, float) and math.isnan(value):
         return False

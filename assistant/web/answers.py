@@ -7,11 +7,11 @@ from typing import Any
 from assistant.engine.answer import Answer
 from assistant.engine.catalog import offered_tools
 from assistant.planner.plan import parent_steps
+from assistant.query.errors import Denied, NotUnderstood
+from assistant.query.results import Chip, Result
 from assistant.register.kinds import KINDS, Kind
 from assistant.register.models import Person
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, Tool, list_tool_name
-from assistant.tools.errors import Denied, NotUnderstood
-from assistant.tools.results import Chip, Result
 from assistant.web import charts
 from assistant.web.controls import Control, chip_control
 

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 from django.db.models import Count
 
+from assistant.query.results import Group
 from assistant.register.access import visible
 from assistant.register.display import format_day, format_number
 from assistant.register.kinds import KINDS, Kind
 from assistant.register.models import Person
 from assistant.tools.addresses import list_url
-from assistant.tools.results import Group
 from assistant.tools.selection import select
 
 _USUAL_SCALE = 5

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.policy.effective import assistant_refusal
 from assistant.register import roles
-from assistant.register.access import readable_kinds
+from assistant.register.access import readable_lists
 from assistant.register.models import Person
 from config import env
 
@@ -59,7 +59,7 @@ def _sections(request: HttpRequest) -> list[tuple[Any, list[Link]]]:
         return Link(label, url, request.path.startswith(url))
 
     sections: dict[Any, list[Link]] = {title: [] for title in _SECTIONS.values()}
-    for kind in readable_kinds(person):
+    for kind in readable_lists(person):
         title = _SECTIONS.get(kind.permission.split(".")[0], _SECTIONS["context"])
         sections[title].append(link(capfirst(kind.plural), reverse("records", args=[kind.name])))
     allowed = ((label, name) for label, name, permission in _ADMINISTRATION if person.has_perm(permission))

@@ -51,7 +51,7 @@ def p95() -> tuple[float, float]:
     from assistant.planner.builtin.planner import Reading
     from assistant.planner.plan import Question
     from assistant.register.models import Person
-    from assistant.tools.errors import NotUnderstood
+    from assistant.query.errors import NotUnderstood
 
     def timed(case: dict) -> float:
         person, tools = Person.objects.get(username=case["user"]), offered_tools()

@@ -5,7 +5,7 @@ from assistant.engine.ask import ask
 from assistant.engine.summary_check import fault_in
 from assistant.planner.plan import Question
 from assistant.register.models import Risk
-from assistant.tools.results import Card, Fact, Group, Result
+from assistant.query.results import Card, Fact, Group, Result
 from tests.support.provider import Reply, error, garbage
 from tests.support.register import person
 

@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from assistant.exchange.frameworks.documents import read_editions
 from assistant.exchange.frameworks.edition import Edition, FrameworkError, Translations
 from assistant.exchange.tables import Table, UnreadableFile
-from assistant.register.models import Framework, Requirement
+from assistant.register.models import Record
+from assistant.register.storage import Stored
 from assistant.register.text import natural_key
 from assistant.register.translations import heading
 
@@ -33,8 +34,13 @@ def framework_tables(name: str, content: bytes) -> list[Table]:
 
 
 def _tables(file: str, edition: Edition) -> Iterator[Table]:
-    stored = Requirement.objects.filter(framework__reference=edition.reference).exclude(number="")
-    references = dict(stored.values_list("number", "reference"))
+    stored = Record.objects.filter(
+        list="requirements",
+        cells__has_key="number",
+        links__column="framework",
+        links__target__reference=edition.reference,
+    )
+    references = dict(stored.values_list(Stored("cells", "number"), "reference"))
 
     framework = {
         "reference": edition.reference,
@@ -42,7 +48,7 @@ def _tables(file: str, edition: Edition) -> Iterator[Table]:
         "description": edition.description,
         "version": edition.version,
     }
-    if not Framework.objects.filter(reference=edition.reference).exists():
+    if not Record.objects.filter(list="frameworks", reference=edition.reference).exists():
         framework["status"] = "active"
     framework |= _translated(edition.translations)
     yield _table(file, "frameworks", [(1, framework)], list(_notes(edition, set(references))))

@@ -10,7 +10,7 @@ from typing import Any
 from assistant.planner.builtin.meaning import Meaning
 from assistant.planner.builtin.name_keys import code_key, countries, name_word, name_words
 from assistant.planner.builtin.tokens import Keys, key_of, keys_of, split
-from assistant.register.access import readable_kinds, visible
+from assistant.register.access import readable_lists, visible
 from assistant.register.kinds import Column, Kind, Type
 from assistant.register.models import Person, Revision
 from assistant.register.text import fold
@@ -51,7 +51,7 @@ class Directory:
         self.spellings: set[str] = set()
         """The words of proper names, which a slip may be meant for."""
         owners = set()
-        for kind in readable_kinds(person):
+        for kind in readable_lists(person):
             owners |= self._add_kind(person, kind)
         accounts = dict(Person.objects.values_list("username", "name"))
         for name in sorted(owners.union(accounts.values()) - {""}):
@@ -116,7 +116,7 @@ _building = Lock()
 
 def directory_of(person: Person) -> Directory:
     """Shared by those who see the same records, until the register changes."""
-    audience, revision = (tuple(readable_kinds(person)), person.reach, person.sees_phi), Revision.current()
+    audience, revision = (tuple(readable_lists(person)), person.reach, person.sees_phi), Revision.current()
     with _building:
         built_at, directory = _directories.pop(audience, (None, None))
         if directory is None or built_at != revision:

@@ -22,10 +22,10 @@ from assistant.planner.builtin.tokens import split
 from assistant.planner.builtin.topic_plans import finds_its_words, topic_plans
 from assistant.planner.builtin.vocabulary import detect_language
 from assistant.planner.plan import Plan, Question
+from assistant.query.errors import Ambiguous, NotUnderstood
 from assistant.register import words
 from assistant.register.models import Person
 from assistant.tools.catalog import Tool
-from assistant.tools.errors import Ambiguous, NotUnderstood
 from assistant.tools.names import ambiguous
 
 MOST_WORDS = 60

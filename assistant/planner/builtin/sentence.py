@@ -6,8 +6,8 @@ from typing import Any
 
 from assistant.planner.builtin.meaning import Named, Phrase
 from assistant.planner.builtin.roles import Role
+from assistant.query.errors import Ambiguous
 from assistant.register.kinds import Column, Kind, Type
-from assistant.tools.errors import Ambiguous
 
 Test = Callable[[Phrase], Any]
 

@@ -9,10 +9,10 @@ from assistant.planner.builtin import grammar
 from assistant.planner.builtin.planner import Reading
 from assistant.planner.builtin.roles import Role
 from assistant.planner.plan import Question
+from assistant.query.errors import NotUnderstood
 from assistant.register import words
-from assistant.register.access import may_read, readable_kinds
+from assistant.register.access import may_read, readable_lists
 from assistant.register.kinds import KINDS
-from assistant.tools.errors import NotUnderstood
 
 _OFFERED = 3
 
@@ -34,7 +34,7 @@ def near_questions(reading: Reading) -> list[str]:
 
 
 def _candidates(reading: Reading) -> Iterator[str]:
-    readable = readable_kinds(reading.person)
+    readable = readable_lists(reading.person)
     kinds = [kind for kind in (KINDS["risks"], KINDS["requirements"]) if kind in readable]
     if (sentence := reading.closest) and sentence.subject.kind in readable:
         kinds.insert(0, sentence.subject.kind)

@@ -16,11 +16,11 @@ from assistant.planner.builtin.steps import SHAPING
 from assistant.planner.model.findings import Findings
 from assistant.planner.model.reply import Draft
 from assistant.planner.plan import PLACEHOLDER, parent_steps
+from assistant.query.errors import Denied, NotUnderstood
+from assistant.query.results import Result
 from assistant.register.kinds import KINDS, Kind
 from assistant.tools.arguments import arguments_of
 from assistant.tools.catalog import COMPLIANCE_SUMMARY
-from assistant.tools.errors import Denied, NotUnderstood
-from assistant.tools.results import Result
 from assistant.tools.selection import Selection, select
 
 _TOPIC = {"search", "query"}

@@ -11,8 +11,8 @@ from assistant.planner.builtin.sentence import Sentence, Target
 from assistant.planner.builtin.steps import steps_of
 from assistant.planner.builtin.topics import stands_alone
 from assistant.planner.plan import Step
+from assistant.query.errors import Ambiguous, NotUnderstood
 from assistant.register.kinds import Kind
-from assistant.tools.errors import Ambiguous, NotUnderstood
 
 _DECISIVE = (Role.NOT, Role.WITHOUT, Role.OVERDUE, Role.EXPIRED, Role.UNOWNED)
 

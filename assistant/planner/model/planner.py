@@ -12,8 +12,8 @@ from assistant.planner.model.reply import Draft, read_draft
 from assistant.planner.model.schema import plan_schema
 from assistant.planner.plan import Plan, Step
 from assistant.policy import gate
-from assistant.tools.errors import NotUnderstood
-from assistant.tools.results import Result
+from assistant.query.errors import NotUnderstood
+from assistant.query.results import Result
 from config import env
 
 

@@ -1,15 +1,17 @@
-from assistant.register.models.base import Record, Revision, records_changed
-from assistant.register.models.people import Person, ScopeLimit
-from assistant.register.models.records import Framework, Requirement, Risk, Scope
+from assistant.register.models.definitions import ColumnRow, ListRow, ValueRow
+from assistant.register.models.people import Person, ScopeLimit, person_renamed
+from assistant.register.models.records import Link, Record
+from assistant.register.models.revision import Revision, records_changed
 
 __all__ = [
-    "Framework",
+    "ColumnRow",
+    "Link",
+    "ListRow",
     "Person",
     "Record",
-    "Requirement",
     "Revision",
-    "Risk",
-    "Scope",
     "ScopeLimit",
+    "ValueRow",
+    "person_renamed",
     "records_changed",
 ]

@@ -8,12 +8,14 @@ from uuid import UUID
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models, transaction
+from django.dispatch import Signal
 from django.utils.translation import gettext_lazy as _
 
-from assistant.register.kinds import KINDS
-from assistant.register.models.base import Revision
-from assistant.register.models.records import Scope
+from assistant.register.models.records import Link, Record
+from assistant.register.models.revision import Revision
 from assistant.register.roles import Role, grants
+
+person_renamed = Signal()
 
 
 class Person(AbstractBaseUser):
@@ -24,7 +26,7 @@ class Person(AbstractBaseUser):
     )
     name = models.CharField(_("Full name"), max_length=200)
     role = models.CharField(_("Role"), max_length=20, choices=Role)
-    scopes: Any = models.ManyToManyField(Scope, through="ScopeLimit", blank=True, related_name="+")
+    scopes: Any = models.ManyToManyField(Record, through="ScopeLimit", blank=True, related_name="+")
     is_active = models.BooleanField(_("May sign in"), default=True)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -42,8 +44,7 @@ class Person(AbstractBaseUser):
             self.set_unusable_password()
         super().save(*args, **options)
         if renamed:
-            for kind in KINDS.values():
-                kind.model.objects.filter(owner_account=self).update(owner=self.name)
+            person_renamed.send(Person, person=self)
         if renamed or is_new:
             Revision.advance()
 
@@ -76,7 +77,7 @@ class Person(AbstractBaseUser):
 class ScopeLimit(models.Model):
     person = models.ForeignKey(Person, models.CASCADE)
     # PROTECT: someone whose last scope vanished would see everything.
-    scope = models.ForeignKey(Scope, models.PROTECT, related_name="+")
+    scope = models.ForeignKey(Record, models.PROTECT, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "scope"], name="scope_once_a_person")]
@@ -85,9 +86,14 @@ class ScopeLimit(models.Model):
         return f"{self.person} in {self.scope}"
 
 
+def scope_parents() -> dict[UUID, UUID]:
+    links = Link.objects.filter(source__list="scopes", column="parent")
+    return dict(links.values_list("source_id", "target_id"))
+
+
 def scopes_within(roots: Iterable[UUID]) -> frozenset[UUID]:
     children = defaultdict(list)
-    for scope, parent in Scope.objects.order_by().values_list("pk", "parent_id"):
+    for scope, parent in scope_parents().items():
         children[parent].append(scope)
     found, pending = set(), list(roots)
     while pending:

@@ -12,13 +12,13 @@ from assistant.exchange.export import export_list
 from assistant.exchange.writing import write_rows
 from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of
+from assistant.query.errors import Denied, NotUnderstood
+from assistant.query.results import Group, Result
 from assistant.register.access import visible
 from assistant.register.kinds import KINDS, Column, Kind
 from assistant.register.models import Person
 from assistant.tools.catalog import list_tool_name
-from assistant.tools.errors import Denied, NotUnderstood
 from assistant.tools.groups import count_by
-from assistant.tools.results import Group, Result
 from assistant.tools.selection import select
 from assistant.web.downloads import spreadsheet
 from assistant.web.guards import SignedInRequest

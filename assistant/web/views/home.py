@@ -5,13 +5,13 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
-from assistant.register.access import may_read, readable_kinds, visible
+from assistant.query.results import Result
+from assistant.register.access import may_read, readable_lists, visible
 from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
 from assistant.tools.addresses import list_url
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS
-from assistant.tools.results import Result
 from assistant.tools.selection import select
 from assistant.web import charts
 from assistant.web.guards import SignedInRequest
@@ -44,7 +44,7 @@ class Count:
 
 def home(request: SignedInRequest) -> HttpResponse:
     person = request.user
-    kinds = {kind.name for kind in readable_kinds(person) if visible(person, kind).exists()}
+    kinds = {kind.name for kind in readable_lists(person) if visible(person, kind).exists()}
     context = {
         "counts": [_count(person, *count) for count in _COUNTS if count[1] in kinds],
         "questions": [question for question, kind in QUESTIONS_TO_TRY if kind in kinds],
@@ -52,7 +52,7 @@ def home(request: SignedInRequest) -> HttpResponse:
         "frameworks": _compliance(person),
         "is_empty": not kinds,
         "may_import": person.has_perm(EDIT_RECORDS),
-        "reads_records": bool(readable_kinds(person)),
+        "reads_records": bool(readable_lists(person)),
     }
     return render(request, "home.html", context)
 

@@ -13,7 +13,7 @@ from assistant.policy.checks import check_ai_settings
 from assistant.policy.disclosure import flows
 from assistant.policy.effective import current_policy
 from assistant.policy.models import AuditEntry, Outcome, Purpose
-from assistant.register.access import readable_kinds, visible
+from assistant.register.access import readable_lists, visible
 from assistant.register.models import Person
 from assistant.register.roles import READ_CONFIG
 from assistant.web.guards import SignedInRequest, needs
@@ -87,7 +87,7 @@ def _with_references(person: Person, entries: list[AuditEntry]) -> list[tuple[Au
     sent = {reference for entry in entries for reference in entry.references}
     seen = {
         reference
-        for kind in (readable_kinds(person) if sent else ())
+        for kind in (readable_lists(person) if sent else ())
         for reference in visible(person, kind).filter(reference__in=sent).values_list("reference", flat=True)
     }
     return [(entry, [each for each in entry.references if each in seen]) for entry in entries]

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from assistant.exchange.export import export_list
 from assistant.exchange.writing import CONTENT_TYPES, CellTooLong
+from assistant.query.errors import Denied, NotUnderstood
 from assistant.register.access import may_read, visible
 from assistant.register.display import rows
 from assistant.register.editing import writable
@@ -24,7 +25,6 @@ from assistant.register.translations import is_translation, translated
 from assistant.tools.addresses import from_query, list_url
 from assistant.tools.arguments import arguments_of, is_sortable
 from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS, list_tool_name
-from assistant.tools.errors import Denied, NotUnderstood
 from assistant.tools.selection import select
 from assistant.tools.validation import validated
 from assistant.web import charts, controls

@@ -7,16 +7,13 @@ from typing import Any
 from django.core.management import CommandError
 
 from assistant import command
-from assistant.exchange import dates, numbers
-from assistant.exchange.choices import SKIP, Choices, SheetChoices
+from assistant.exchange.choices import NEW_LIST, SKIP, Choices, SheetChoices
 from assistant.exchange.importer import Import
 from assistant.exchange.report import Report
 from assistant.exchange.tables import PEOPLE
-from assistant.register.kinds import KINDS
+from assistant.register import catalog, dates, numbers
 
 _FLAGS = {
-    "kind": f"Add --kind with one of: {', '.join([*KINDS, PEOPLE])}.",
-    "columns": "Add --map 'HEADING=title'.",
     "dates": f"Add --dates {dates.DAY_FIRST} or --dates {dates.MONTH_FIRST}.",
     "decimal": f"Add --decimal {numbers.POINT} or --decimal {numbers.COMMA}.",
 }
@@ -34,14 +31,23 @@ class Command(command.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path)
-        parser.add_argument("--kind", choices=[*KINDS, PEOPLE], metavar="KIND", help="what the file holds")
+        parser.add_argument("--kind", default="", help="the kind, or the existing list, that the file holds")
+        parser.add_argument(
+            "--list", default="", dest="title", metavar="NAME", help="make it an own list so named"
+        )
         parser.add_argument(
             "--dry-run", action="store_true", help="show the mapping and counts; write nothing"
         )
         parser.add_argument("--json", action="store_true", dest="as_json", help="print the report as JSON")
         for flag, form, purpose in (
-            ("--map", "HEADING=COLUMN", "match a heading; with no column, keep it as an extra one"),
-            ("--value", "COLUMN:TEXT=VALUE", "say what a text means; with no value, keep it as typed"),
+            ("--map", "HEADING=COLUMN", "match a heading; with no column, make it one of its own"),
+            ("--type", "HEADING=TYPE", "give a column of its own this type"),
+            ("--same", "ROW=REFERENCE", "say which record a row is about; with none, it is a new one"),
+            (
+                "--value",
+                "COLUMN:TEXT=VALUE",
+                "say what a text means, or that a status is open or finished; with no value, keep it as typed",
+            ),
             ("--sheet", "NAME=KIND", f"say what a workbook's sheet holds, or {SKIP} it"),
         ):
             parser.add_argument(flag, type=_pair, action="append", default=[], metavar=form, help=purpose)
@@ -70,18 +76,30 @@ class Command(command.Command):
 
 
 def _choices(path: Path, options: dict[str, Any]) -> Choices:
-    if options["kind"] and path.is_dir():
-        raise CommandError("--kind is for one file. In a folder, each file is named for its kind.")
-    every_sheet = SheetChoices(kind=options["kind"] or "", columns=dict(options["map"]))
+    if (options["kind"] or options["title"]) and path.is_dir():
+        raise CommandError(
+            "--kind and --list are for one file. In a folder, each file is named for its list."
+        )
+    if options["kind"] and options["title"]:
+        raise CommandError("--list makes an own list, so it does not go with --kind.")
+    if not all(row.isdecimal() for row, _reference in options["same"]):
+        raise CommandError("--same takes the likes of '12=RISK-4'.")
+    every_sheet = SheetChoices(
+        kind=options["kind"],
+        title=options["title"].strip(),
+        columns=dict(options["map"]),
+        types=dict(options["type"]),
+        same={int(row): reference for row, reference in options["same"]},
+    )
     for place, value in options["value"]:
         column, _colon, text = place.partition(":")
-        if not text or not any(
-            kind.columns[column].values for kind in KINDS.values() if column in kind.columns
-        ):
+        if not text:
             raise CommandError(f"--value takes the likes of 'status:Open=identified', not '{place}={value}'.")
         every_sheet.values.setdefault(column, {})[text.strip()] = value
-    if unknown := {kind for _name, kind in options["sheet"]} - {*KINDS, PEOPLE, SKIP}:
-        raise CommandError(f"'{unknown.pop()}' is not one of: {', '.join([*KINDS, PEOPLE, SKIP])}.")
+    known = [*catalog.current(), PEOPLE]
+    named = {kind for _name, kind in options["sheet"]} - {NEW_LIST, SKIP} | {options["kind"]} - {""}
+    if unknown := named - set(known):
+        raise CommandError(f"'{unknown.pop()}' is not one of: {', '.join(known)}.")
     sheets = {name: SheetChoices(kind=kind) for name, kind in options["sheet"]}
     return Choices(every_sheet=every_sheet, sheets=sheets, dates=options["dates"], decimal=options["decimal"])
 
@@ -90,6 +108,7 @@ def _mapping(report: Report) -> list[str]:
     lines = []
     for sheet in (sheet for sheet in report.sheets if sheet["kind"]):
         lines.append(f"{sheet['sheet'] or sheet['file']}: {sheet['rows']} rows of {sheet['kind']}")
-        matched = (column for column in sheet["columns"] if column["column"] not in (None, column["heading"]))
-        lines += [f"  {column['heading']} → {column['column']}" for column in matched]
+        for column in (column for column in sheet["columns"] if column["column"] != column["heading"]):
+            own = [f"{column.get('type', '')} {column.get('target', '')}".strip(), *column.get("roles", [])]
+            lines.append(f"  {column['heading']} → {column['column'] or ', '.join(own)}")
     return lines

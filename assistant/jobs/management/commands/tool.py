@@ -4,8 +4,8 @@ from typing import Any
 
 from assistant import command
 from assistant.jobs.tool_calls import call_tool
+from assistant.query.results import Result
 from assistant.register.models import Person
-from assistant.tools.results import Result
 
 
 class Command(command.Command):

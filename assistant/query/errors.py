@@ -18,5 +18,13 @@ class Ambiguous(NotUnderstood):
         self.options = list(options)
 
 
+class Unsettled(NotUnderstood):
+    """The answer depends on something that a list's settings have yet to say."""
+
+    def __init__(self, message: str, list_name: str, words: Sequence[str] = ()):
+        super().__init__(message, words)
+        self.list_name = list_name
+
+
 class Denied(Exception):
-    """The request reads, or filters through, a kind that the asker may not read."""
+    """The request reads, or filters through, a list that the asker may not read."""

@@ -1,0 +1,1 @@
+"""The query tree, and one module for each thing that is done with it."""

@@ -1,0 +1,113 @@
+"""From a name to the values, people or records that it means, among those that the asker may see."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from django.db.models import Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat
+from django.db.models.lookups import Exact
+from django.utils.translation import gettext as _
+
+from assistant.query.errors import Ambiguous, NotUnderstood
+from assistant.register import lists
+from assistant.register.access import sees_all, visible
+from assistant.register.column_types import keys_in
+from assistant.register.lists import Column, List
+from assistant.register.models import Person, Record
+from assistant.register.storage import Stored, stored_value
+from assistant.register.text import name_key, natural_key, value_key, words
+
+ME = "me"
+
+
+class Names:
+    def __init__(self, person: Person):
+        self.person = person
+        self._seen: dict[Column, list[lists.Value]] = {}
+
+    def values(self, column: Column) -> list[lists.Value]:
+        """The built-in ones, and those of the asker's records. A hidden one is as unknown as any word."""
+        if column not in self._seen:
+            found = list(column.values.values())
+            if not sees_all(self.person) and any(value.key not in column.built_in_values for value in found):
+                stored = (
+                    visible(self.person, column.of).order_by().values_list(stored_value(column), flat=True)
+                )
+                held = {key for each in stored.distinct() for key in keys_in(str(each))}
+                found = [
+                    v
+                    for v in found
+                    if v.key in held or v.key in column.built_in_values or column.type.is_ordered
+                ]
+            self._seen[column] = found
+        return self._seen[column]
+
+    def values_named(self, column: Column, name: str, by_meaning: bool = False) -> list[lists.Value]:
+        """The owner's word comes first. askgrc's own stands for the values that mean it."""
+        known, key = self.values(column), column.key_of(name)
+        same = [value for value in known if value.key == key]
+        meant = [value for value in known if value.meaning == key and value.is_used]
+        if same and (same[0].is_used or not meant) and not (by_meaning and name == key):
+            return same
+        if found := list(dict.fromkeys([*(value for value in same if value.is_used), *meant])) or same:
+            return found
+        # Punctuation is overlooked only as a last resort, since it may be all that tells "A+" from "A".
+        loose = name_key(name)
+        return [value for value in known if loose and loose in map(name_key, (value.text, *value.names))]
+
+    def records(self, list_: List, name: str, key: str = "") -> QuerySet[Record]:
+        """By reference, else by number, else by title, else by words of the title: all that fit."""
+        records = visible(self.person, list_).alias(
+            spaced_title=Concat(Value(" "), "title_key", Value(" "), output_field=TextField())
+        )
+        candidates = (records.filter(condition) for condition in _ways_to_name(list_, name.strip(), key))
+        return next((found for found in candidates if found.exists()), records.none())
+
+    @cached_property
+    def accounts(self) -> list[Person]:
+        return list(Person.objects.all())
+
+    def person_named(self, column: Column, name: str) -> str:
+        """A full name, or a user name where two accounts share one."""
+        if name == ME:
+            return ME
+        key = name_key(name)
+        texts = [*(value.text for value in self.values(column)), *(account.name for account in self.accounts)]
+        known = {name_key(full_name): full_name for full_name in reversed(texts)}
+        if key in known:
+            namesakes = [account.username for account in self.accounts if name_key(account.name) == key]
+            if len(namesakes) > 1:
+                raise ambiguous(name, namesakes)
+            return known[key]
+        if account := next((each for each in self.accounts if name_key(each.username) == key), None):
+            return account.username
+        fitting = sorted(full for other, full in known.items() if key and {*key.split()} <= {*other.split()})
+        if len(fitting) > 1:
+            raise ambiguous(name, fitting)
+        if not fitting:
+            raise NotUnderstood(_("I know no owner named “{name}”.").format(name=name), [name])
+        return self.person_named(column, fitting[0])
+
+    def account(self, name: str) -> Person | None:
+        """For a name that `person_named` gave."""
+        if name == ME:
+            return self.person
+        by_name = (account for account in self.accounts if name_key(account.name) == name_key(name))
+        return next(by_name, None) or next((each for each in self.accounts if each.username == name), None)
+
+
+def _ways_to_name(list_: List, name: str, key: str) -> Iterator[Q]:
+    yield Q(reference=name)
+    yield Q(sort_key=natural_key(name))
+    if list_.name == "requirements" and name:
+        yield Q(Exact(Stored("values", "number"), value_key(name)))
+    if key:
+        yield Q(Exact(Stored("cells", key), name))
+    if title_words := words(name):
+        yield Q(title_key=name_key(name))
+        yield Q(*(Q(spaced_title__contains=f" {word} ") for word in title_words))
+
+
+def ambiguous(name: str, options: list[str]) -> Ambiguous:
+    message = _("Which “{name}” do you mean: {options}?").format(name=name, options=", ".join(options[:8]))
+    return Ambiguous(message, name, options[:8])

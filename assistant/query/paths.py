@@ -1,0 +1,97 @@
+"""Where a tree's names lead: to a column, or along a link, and what sort of value a node gives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from assistant.query.errors import NotUnderstood
+from assistant.query.tree import Aggregate, Constant, Difference, Field, Overall, Part, Today, Value
+from assistant.register.column_types import DATE, NUMBER
+from assistant.register.lists import Column, List
+from assistant.register.text import name_key
+from assistant.register.words import LANGUAGES
+
+Sort = Literal["number", "date", "ranked", "label"]
+
+
+@dataclass(frozen=True)
+class Hop:
+    """A link, followed in one direction."""
+
+    link: Column
+    is_incoming: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.link.of.name}.{self.link.key}" if self.is_incoming else self.link.key
+
+    @property
+    def to(self) -> List:
+        return self.link.of if self.is_incoming else self.link.linked
+
+    @property
+    def back(self) -> "Hop":
+        return Hop(self.link, not self.is_incoming)
+
+
+def hops(list_: List) -> list[Hop]:
+    outgoing = [Hop(c, False) for c in list_.columns.values() if c.is_link and c in list_.shown]
+    incoming = [link for link in list_.catalog.links() if link.target == list_.name]
+    return outgoing + [
+        Hop(link, True) for link in incoming if (link.of.name, link.key) != ("scopes", "scope")
+    ]
+
+
+def hop_named(list_: List, name: str) -> Hop:
+    """By its own name, or by that of the one list that it leads to."""
+    other, _dot, key = name.rpartition(".")
+    link = (list_.catalog[other] if other in list_.catalog else list_).columns.get(key)
+    if link and link.is_link and (link.target == list_.name if other else True):
+        return Hop(link, bool(other))
+    found = [hop for hop in hops(list_) if hop.to.name == name]
+    if len(found) != 1:
+        message = _("Nothing named “{name}” is linked to the {kinds}.")
+        raise NotUnderstood(message.format(name=name, kinds=list_.plural), [name])
+    return found[0]
+
+
+def column_named(list_: List, name: str) -> Column:
+    """By its key, its role or its heading."""
+    if column := list_.columns.get(name) or list_.role(name) or next(list_.column_headed(name), None):
+        return column
+    for column in list_.columns.values():
+        if any(name_key(name) in map(name_key, column.built_in_names(each)[:1]) for each in LANGUAGES):
+            return column
+    message = _("The {kinds} have no column “{name}”.")
+    raise NotUnderstood(message.format(kinds=list_.plural, name=name), [name])
+
+
+def column_behind(list_: List, value: Value | None) -> Column | None:
+    """The column whose values, and unit, a node's are."""
+    match value:
+        case Field(name, via):
+            for link in via:
+                list_ = hop_named(list_, link).to
+            return list_.columns[name]
+        case Aggregate(function, of, _, over) if function not in ("count", "distinct"):
+            return column_behind(hop_named(list_, over).to if over else list_, of)
+        case Overall(of):
+            return column_behind(list_, of)
+    return None
+
+
+def sort_of(list_: List, value: Value) -> Sort:
+    match value:
+        case Today():
+            return "date"
+        case Constant(given):
+            return "label" if isinstance(given, str) else "number"
+        case Part():
+            return "label"
+        case Difference():
+            return "number"
+    column = column_behind(list_, value)
+    if column is None or column.type is NUMBER:
+        return "number"
+    return "date" if column.type is DATE else "ranked" if column.is_ranked else "label"

@@ -1,0 +1,55 @@
+"""A topic is searched for once, before its query is compiled, and becomes the records that were found."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from django.utils.translation import ngettext
+
+from assistant.query import tree
+from assistant.register import catalog
+from assistant.register.access import visible
+from assistant.register.models import Person
+from assistant.search.search import nearest
+
+MOST_MATCHES = 20
+
+
+class Topics:
+    """Nearness is decided before any filter, so a narrower question never finds more than a wider one."""
+
+    def __init__(self, person: Person):
+        self.person = person
+        self.found: dict[str, list[str]] = {}
+        """By topic, the references, the nearest first."""
+        self.notices: list[str] = []
+
+    def pinned(self, node: Any) -> Any:
+        """Raises Unavailable. It embeds, so it never runs in a web process."""
+        if isinstance(node, tuple):
+            return tuple(map(self.pinned, node))
+        if isinstance(node, tree.About):
+            return tree.Among("reference", tuple(self._search(node.topic.strip())))
+        if not isinstance(node, tree.Node):
+            return node
+        return replace(node, **{f.name: self.pinned(getattr(node, f.name)) for f in fields(node)})  # type: ignore[arg-type, type-var]
+
+    def _search(self, topic: str) -> list[str]:
+        if topic not in self.found:
+            requirements = visible(self.person, catalog.current()["requirements"])
+            matches = nearest(topic, requirements, self.person.username, MOST_MATCHES)
+            references = dict(
+                requirements.filter(embedding__in=matches.embedding_ids).values_list("embedding", "reference")
+            )
+            self.found[topic] = [references[each] for each in matches.embedding_ids if each in references]
+            if count := matches.unindexed:
+                notice = ngettext(
+                    "{count} requirement is not in the semantic index, and was not searched.",
+                    "{count} requirements are not in the semantic index, and were not searched.",
+                    count,
+                )
+                self.notices.append(notice.format(count=count))
+        return self.found[topic]
+
+
+def has_topic(query: tree.Query) -> bool:
+    return any(isinstance(node, tree.About) for node in tree.walk(query))

@@ -1,0 +1,37 @@
+import uuid
+
+from django.db import models
+from django.dispatch import Signal
+
+records_changed = Signal()
+"""Sent inside the transaction of any write, with the names of the `lists`."""
+
+
+class Revision(models.Model):
+    """One row, which changes with the register, so that a process knows when its caches are stale."""
+
+    token = models.UUIDField()
+    lists_token = models.UUIDField(null=True)
+    """Changes only with the lists, their columns and their values."""
+
+    def __str__(self) -> str:
+        return str(self.token)
+
+    @classmethod
+    def current(cls) -> uuid.UUID | None:
+        return cls.objects.values_list("token", flat=True).first()
+
+    @classmethod
+    def of_lists(cls) -> uuid.UUID | None:
+        return cls.objects.values_list("lists_token", flat=True).first()
+
+    @classmethod
+    def advance(cls, *lists: str) -> None:
+        cls.objects.update_or_create(pk=1, defaults={"token": uuid.uuid4()})
+        records_changed.send(cls, lists=lists)
+
+    @classmethod
+    def advance_lists(cls) -> uuid.UUID:
+        token = uuid.uuid4()
+        cls.objects.update_or_create(pk=1, defaults={"token": token, "lists_token": token})
+        return token
