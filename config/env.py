@@ -158,5 +158,6 @@ def _validate(home: Path, values: Layer) -> Configuration:
         for problem in error.errors():
             section, key = map(str, problem["loc"][:2])
             message = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            message = message.removeprefix("Value error, ")
             problems.append(f"{SECTIONS[section].variable(key)} ([{section}] {key}): {message}.")
         raise ConfigurationError("\n".join(problems)) from None

@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AnyHttpUrl, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, field_validator
 
+from config.redis_url import split_tls
+
 Provider = Literal["mistral", "openai", "anthropic", "ollama", "builtin"]
 Mode = Literal["off", "byo", "managed_endpoint", "managed_claude", "managed_claude_baa"]
 DataScope = Literal["code_only", "synthetic", "records", "deidentified", "phi"]
@@ -38,7 +40,7 @@ class Server(Section):
     database_url: SecretStr | None = None
     """A PostgreSQL URL. Unset, the database is SQLite in the home."""
     redis_url: SecretStr | None = None
-    """A Redis URL for the queue and locks. Unset, both are files in the home."""
+    """A Redis URL for the queue and locks; `rediss://` for TLS. Unset, both are files in the home."""
     secret_key: SecretStr | None = None
     """Signs sessions, links and tokens. Unset, one is generated and kept in the home."""
     url: AnyHttpUrl | None = None
@@ -63,6 +65,13 @@ class Server(Section):
     """The password of the user `flower`. Unset, Flower does not start."""
     pulse_file: Path | None = None
     """A file that a worker or beat touches every few seconds while it works, for a health check."""
+
+    @field_validator("redis_url")
+    @classmethod
+    def _tls_is_verified(cls, url: SecretStr | None) -> SecretStr | None:
+        if url:
+            split_tls(url.get_secret_value())
+        return url
 
 
 class Assistant(Section):

@@ -10,6 +10,7 @@ from celery.schedules import crontab
 from celery.signals import setup_logging
 
 from config import env
+from config.redis_url import split_tls
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
@@ -17,8 +18,11 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 def _broker() -> dict[str, Any]:
     configuration = env.current()
     if redis_url := configuration.server.redis_url:
+        url, tls = split_tls(redis_url.get_secret_value())
         return {
-            "broker_url": redis_url.get_secret_value(),
+            "broker_url": url,
+            # With a transport class named, kombu ignores the URL's scheme.
+            "broker_use_ssl": tls,
             "broker_transport": "worker.transports:RedisTransport",
             "broker_transport_options": {
                 "visibility_timeout": 120,

@@ -82,6 +82,11 @@ class Examination:
         try:
             send("ping", task_id=self.ping_id, expires=self.worker_seconds + 60)
         except AssistantUnreachable:
+            if app.conf.broker_use_ssl:
+                raise Fault(
+                    "Redis cannot be reached over TLS. Start it, or correct REDIS_URL. Its certificate must "
+                    "name that host and, if its authority is private, the URL needs ?ssl_ca_certs=FILE."
+                ) from None
             if is_redis:
                 raise Fault("Redis cannot be reached. Start it, or correct REDIS_URL.") from None
             raise Fault(f"The queue cannot be written. Check the rights of {settings.HOME}.") from None

@@ -10,6 +10,7 @@ from redis import Redis, RedisError
 from redis.exceptions import LockError
 
 from config import env
+from config.redis_url import split_tls
 
 EXPIRY_SECONDS = 15.0
 
@@ -28,8 +29,9 @@ class LockLost(Exception):
 def exclusive(name: str, wait: bool = False) -> AbstractContextManager[Check]:
     """Entering it raises LockBusy if another holds it, unless told to wait."""
     configuration = env.current()
-    if url := configuration.server.redis_url:
-        client = Redis.from_url(url.get_secret_value(), socket_connect_timeout=2, socket_timeout=5)
+    if redis_url := configuration.server.redis_url:
+        url, tls = split_tls(redis_url.get_secret_value())
+        client = Redis.from_url(url, socket_connect_timeout=2, socket_timeout=5, **tls)
         return redis_lock(client, name, wait)
     return file_lock(configuration.home / f"{name}.lock", wait)
 

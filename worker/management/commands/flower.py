@@ -34,6 +34,8 @@ class Command(command.Command):
         for name in [name for name in os.environ if name.startswith("FLOWER_")]:
             del os.environ[name]
         os.environ["FLOWER_BASIC_AUTH"] = f"{USER}:{password}"
+        # Flower reads the queues only through a transport whose name it knows. TLS is set apart from it.
+        app.conf.broker_transport = "redis"
         become_a_server()
         settle_memory()
         options = [f"--address={host}", f"--port={port}", "--read_only", f"--max_tasks={_TASKS_KEPT}"]
