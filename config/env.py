@@ -71,7 +71,7 @@ def current(config_file: Path | None = None) -> Configuration:
             raise
         log.error("AI is off until the settings are mended. %s", str(error))
         off = last.configuration.ai.model_copy(update={"mode": "off"})
-        configuration = last.configuration.model_copy(update={"ai": off})
+        configuration = last.configuration.model_copy(update={"ai": off, "mistake": str(error)})
     _last = _Reading(process, texts, configuration)
     return configuration
 

@@ -180,6 +180,8 @@ class Configuration(BaseModel):
     assistant: Assistant = Assistant()
     ai: Ai = Ai()
     assist: Assist = Assist()
+    mistake: str | None = None
+    """What is wrong in a running server's files. These are then its last good settings, with AI off."""
 
 
 SECTIONS: dict[str, type[Section]] = {"server": Server, "assistant": Assistant, "ai": Ai, "assist": Assist}

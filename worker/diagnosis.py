@@ -110,7 +110,9 @@ class Examination:
             return "the built-in planner, which calls none"
 
         def call() -> str:
-            read_draft(gate.plan("Reply with JSON only.", 'Reply {"steps":[]}', _EMPTY_PLAN, username=""))
+            gate.plan("Reply with JSON only.", 'Reply {"steps":[]}', _EMPTY_PLAN, username="").read(
+                read_draft
+            )
             endpoint = chat_endpoint(assistant)
             return f"{endpoint.model} at {endpoint.address}"
 

@@ -34,12 +34,13 @@ def summarised(person: Person, question: str, answer: Answer, on_cards: Callable
     on_cards(answer)
     request = f"Question: {question}\nAnswer in {get_language_info(answer.language)['name']}."
     try:
-        sentence = gate.summarise(
+        reply = gate.summarise(
             _INSTRUCTIONS, [_finding(each) for each in shown], request, username=person.username
         )
-        sentence = " ".join(sentence.split())
+        sentence = " ".join(reply.text.split())
         if not (fault := fault_in(sentence, shown, answer.language)):
             return answer.model_copy(update={"summary": sentence, "summary_source": "model"})
+        reply.discard()
         log.info("A model's sentence was set aside: %s.", fault)
     except Unavailable as error:
         log.warning("No summary (%s): %s", error.code, error.detail)

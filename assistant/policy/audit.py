@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import Error as DatabaseError
@@ -14,7 +14,7 @@ from assistant.errors import AssistantUnreachable, Unavailable
 from assistant.policy.effective import Policy
 from assistant.policy.models import AuditEntry, Outcome, Purpose
 from assistant.providers.calls import Receipt
-from assistant.providers.transport import Request
+from assistant.providers.transport import Request, TimedOut
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +29,8 @@ class Trail:
     provider: str
     model: str = ""
     host: str = ""
+    entries: list[AuditEntry] = field(default_factory=list)
+    """One for each request so far."""
 
     def write(self, **fields: Any) -> AuditEntry:
         try:
@@ -47,18 +49,28 @@ class Trail:
             raise AssistantUnreachable("The audit cannot be written, so nothing was sent.") from error
 
     @contextmanager
-    def witness(self, references: Sequence[str], request: Request) -> Iterator[Receipt]:
-        entry = self.write(references=list(references), sent_bytes=len(request.content))
+    def witness(
+        self, references: Sequence[str], request: Request, bare_references: Sequence[str] = ()
+    ) -> Iterator[Receipt]:
+        entry = self.write(
+            references=list(references),
+            bare_references=list(bare_references),
+            sent_bytes=len(request.content),
+        )
+        self.entries.append(entry)
         _release_connection()
         receipt, started, outcome = Receipt(), time.monotonic(), str(Outcome.PENDING)
         try:
             yield receipt
             outcome = Outcome.OK
         except Unavailable as error:
-            outcome = error.code
+            outcome = _failure(error, receipt)
             raise
         finally:
             _close(entry, outcome, receipt, time.monotonic() - started)
+
+    def discard_reply(self) -> None:
+        _amend(self.entries[-1], outcome=Outcome.DISCARDED)
 
 
 def record_mcp(
@@ -76,16 +88,29 @@ def record_mcp(
     )
 
 
+def _failure(error: Unavailable, receipt: Receipt) -> str:
+    if not receipt.is_sent and receipt.status is None:
+        return Outcome.NOT_SENT
+    return Outcome.TIMED_OUT if isinstance(error, TimedOut) else error.code
+
+
 def _close(entry: AuditEntry, outcome: str, receipt: Receipt, seconds: float) -> None:
+    nothing_left = {"references": [], "bare_references": [], "sent_bytes": 0}
+    _amend(
+        entry,
+        outcome=outcome,
+        status=receipt.status,
+        reply_bytes=receipt.reply_bytes,
+        input_tokens=_plausible(receipt.usage.input_tokens),
+        output_tokens=_plausible(receipt.usage.output_tokens),
+        milliseconds=round(seconds * 1000),
+        **(nothing_left if outcome == Outcome.NOT_SENT else {}),
+    )
+
+
+def _amend(entry: AuditEntry, **fields: Any) -> None:
     try:
-        AuditEntry.objects.filter(pk=entry.pk).update(
-            outcome=outcome,
-            status=receipt.status,
-            reply_bytes=receipt.reply_bytes,
-            input_tokens=_plausible(receipt.usage.input_tokens),
-            output_tokens=_plausible(receipt.usage.output_tokens),
-            milliseconds=round(seconds * 1000),
-        )
+        AuditEntry.objects.filter(pk=entry.pk).update(**fields)
     except DatabaseError:
         logger.exception("The outcome of audit entry %s could not be written.", entry.pk)
     _release_connection()

@@ -9,6 +9,7 @@ from config.schema import Configuration, DataClass, DataScope, Mode
 
 NOT_ENABLED = "The assistant is not enabled: set AI_ASSISTANT_ENABLED to true."
 OFF = "AI is turned off by policy: ASKGRC_AI_MODE ([ai] mode) is off."
+OFF_BY_MISTAKE = "AI is off until a mistake in the settings is mended. The AI policy page names it."
 IN_PROCESS = ("builtin", "local")
 """The planner and the embedder that send nothing anywhere."""
 
@@ -23,6 +24,7 @@ class Policy:
     reason: str | None
     posture_resolved: bool
     baa_attested: bool = False
+    is_off_by_mistake: bool = False
 
     def as_json(self, assist_permitted: bool | None = None) -> dict[str, Any]:
         """What `GET /ai/policy` and `askgrc ai-policy` give."""
@@ -52,9 +54,10 @@ def current_policy(configuration: Configuration | None = None) -> Policy:
         environment=ai.environment,
         production=posture.production,
         data_class=posture.data_class,
-        reason=resolution.reason,
+        reason=OFF_BY_MISTAKE if configuration.mistake else resolution.reason,
         posture_resolved=resolved,
         baa_attested=ai.baa_attested,
+        is_off_by_mistake=bool(configuration.mistake),
     )
 
 
@@ -69,7 +72,7 @@ def assistant_refusal(configuration: Configuration | None = None) -> str | None:
 def provider_refusal(policy: Policy, provider: str) -> str | None:
     """Why the mode forbids this planner or embedder, if it does."""
     if policy.mode == "off":
-        return OFF
+        return _why_off(policy)
     if provider in IN_PROCESS or policy.mode == "managed_endpoint":
         return None
     if not is_managed(policy.mode):
@@ -87,7 +90,7 @@ def provider_refusal(policy: Policy, provider: str) -> str | None:
 def record_refusal(policy: Policy, *, phi: bool) -> str | None:
     """Why a record may not reach a model, be it a provider or an MCP client, if it may not."""
     if policy.mode == "off":
-        return OFF
+        return _why_off(policy)
     if phi:
         if policy.data_scope == "phi" and policy.baa_attested:
             return None
@@ -104,6 +107,10 @@ def record_refusal(policy: Policy, *, phi: bool) -> str | None:
         "production instance needs data_scope = records and a managed mode, such as mode = "
         "managed_endpoint; any other needs data_scope = synthetic and data_class = synthetic."
     )
+
+
+def _why_off(policy: Policy) -> str:
+    return OFF_BY_MISTAKE if policy.is_off_by_mistake else OFF
 
 
 def may_leave(policy: Policy, *, phi: bool) -> bool:

@@ -4,7 +4,9 @@
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from assistant.errors import AssistantDisabled
 from assistant.policy.addresses import allowlist_refusal, cleartext_refusal
@@ -18,23 +20,44 @@ from assistant.providers.endpoints import Endpoint, chat_endpoint, embedding_end
 from config import env
 from config.schema import Assistant, Configuration
 
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model said. The audit calls it a success, so whoever does not use it must say so."""
+
+    text: str
+    discard: Callable[[], None]
+
+    def read(self, parse: Callable[[str], T]) -> T:
+        """Discards it if `parse` raises."""
+        try:
+            return parse(self.text)
+        except Exception:
+            self.discard()
+            raise
+
 
 def plan(
     instructions: str, message: str, schema: Schema, *, username: str, references: Sequence[str] = ()
-) -> str:
+) -> Reply:
     """It takes no record, so every scope allows it. `references` are those that the asker pointed at."""
     endpoint, trail = _admit(Purpose.PLAN, chat_endpoint, username)
-    return calls.complete(endpoint, Prompt(instructions, message, schema), partial(trail.witness, references))
+    witness = partial(trail.witness, (), bare_references=references)
+    return Reply(
+        calls.complete(endpoint, Prompt(instructions, message, schema), witness), trail.discard_reply
+    )
 
 
-def summarise(instructions: str, findings: Sequence[Finding], request: str, *, username: str) -> str:
+def summarise(instructions: str, findings: Sequence[Finding], request: str, *, username: str) -> Reply:
     records = [record for finding in findings for record in finding.records]
     # A count tells of records too, so a finding with no card needs the same scope.
     phi = [each.phi for each in findings] + [each.phi for each in records]
     endpoint, trail = _admit(Purpose.SUMMARY, chat_endpoint, username, phi)
     prompt = Prompt(instructions, f"Data: {summary_data(findings)}\n\n{without_identifiers(request)}")
     references = list(dict.fromkeys(record.reference for record in records))
-    return calls.complete(endpoint, prompt, partial(trail.witness, references))
+    return Reply(calls.complete(endpoint, prompt, partial(trail.witness, references)), trail.discard_reply)
 
 
 def embed(passages: Sequence[Passage], *, username: str = "") -> list[Vector]:
@@ -43,7 +66,7 @@ def embed(passages: Sequence[Passage], *, username: str = "") -> list[Vector]:
     return calls.embed(
         endpoint,
         [without_identifiers(passage.text) for passage in passages],
-        lambda batch: partial(trail.witness, [passages[index].reference for index in batch]),
+        lambda batch: partial(trail.witness, _references(passages[index] for index in batch)),
     )
 
 
@@ -68,6 +91,11 @@ def refusal(configuration: Configuration, endpoint: Endpoint, phi: Iterable[bool
         allowlist_refusal(endpoint, configuration.ai.allowed_endpoints),
     ]
     return next(filter(None, reasons), None)
+
+
+def _references(passages: Iterable[Passage]) -> list[str]:
+    """The index's fixed probes have none: they are not records."""
+    return list(dict.fromkeys(passage.reference for passage in passages if passage.reference))
 
 
 def _admit(

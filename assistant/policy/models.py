@@ -12,11 +12,14 @@ class Purpose(models.TextChoices):
 
 
 class Outcome(models.TextChoices):
-    """A failure has the code of its error."""
+    """Any other failure has the code of its error."""
 
     PENDING = "pending", _("No reply recorded")
     OK = "ok", _("Succeeded")
+    DISCARDED = "discarded", _("Reply set aside")
     BLOCKED = "blocked", _("Blocked by policy")
+    NOT_SENT = "not_sent", _("Not sent: no connection")
+    TIMED_OUT = "timed_out", _("Sent, but no reply in time")
     UNREACHABLE = "assistant_unreachable", _("Provider unavailable")
     MODEL_MISSING = "model_missing", _("Unknown model")
     MODEL_ERROR = "model_error", _("Refused or unusable")
@@ -35,6 +38,9 @@ class AuditEntry(models.Model):
     mode = models.CharField(max_length=20)
     data_scope = models.CharField(max_length=20)
     references = models.JSONField(default=list)
+    """Of the records whose content was sent."""
+    bare_references = models.JSONField(default=list)
+    """Those that were sent with nothing else of their record."""
     sent_bytes = models.PositiveIntegerField(default=0)
 
     outcome = models.CharField(max_length=30, choices=Outcome, default=Outcome.PENDING)

@@ -41,11 +41,15 @@ _learned: dict[tuple[str, str, str], Quirks] = {}
 
 @dataclass
 class Receipt:
-    """What came back for one request."""
+    """Whether one request left, and what came back."""
 
+    is_sent: bool = False
     status: int | None = None
     reply_bytes: int = 0
     usage: Usage = field(default_factory=Usage)
+
+    def mark_sent(self) -> None:
+        self.is_sent = True
 
 
 Witness = Callable[[Request], AbstractContextManager[Receipt]]
@@ -76,11 +80,12 @@ def embed(endpoint: Endpoint, texts: Sequence[str], witness_of: Callable[[range]
     """One vector a text. `witness_of` is told which texts a request holds."""
     dialect = DIALECTS[endpoint.provider]
     clipped = [text[:TEXT_CHARACTERS] if text.strip() else "-" for text in texts]
+    lengths: set[int] = set()
 
     def vectors_of(batch: range) -> list[Vector]:
         request = dialect.embedding_request(endpoint, clipped[batch.start : batch.stop])
         deadline = monotonic() + endpoint.settings.timeout
-        check = partial(_check_embeddings, len(batch))
+        check = partial(_check_embeddings, len(batch), lengths)
         try:
             return _send(
                 endpoint, request, deadline, witness_of(batch), dialect.read_embeddings, check
@@ -94,10 +99,7 @@ def embed(endpoint: Endpoint, texts: Sequence[str], witness_of: Callable[[range]
             clipped[batch.start] = text[: len(text) // 2]
             return vectors_of(batch)
 
-    vectors = [vector for batch in _batches(clipped) for vector in vectors_of(batch)]
-    if vectors:
-        _check_embeddings(len(texts), Embeddings(vectors))
-    return vectors
+    return [vector for batch in _batches(clipped) for vector in vectors_of(batch)]
 
 
 def _batches(texts: Sequence[str]) -> Iterator[range]:
@@ -123,7 +125,7 @@ def _send(
     while True:
         try:
             with witness(request) as receipt:
-                response = transport.post(endpoint, request, deadline)
+                response = transport.post(endpoint, request, deadline, receipt.mark_sent)
                 receipt.status, receipt.reply_bytes = response.status, len(response.content)
                 if response.status != 200:
                     raise failure(endpoint, response)
@@ -157,8 +159,9 @@ def _check_completion(completion: Completion) -> None:
         raise ModelError("The model's reply is empty.")
 
 
-def _check_embeddings(count: int, embeddings: Embeddings) -> None:
-    lengths = {len(vector) for vector in embeddings.vectors}
+def _check_embeddings(count: int, lengths: set[int], embeddings: Embeddings) -> None:
+    """`lengths` gathers those of all the batches of a call."""
+    lengths |= {len(vector) for vector in embeddings.vectors}
     if len(embeddings.vectors) != count or len(lengths) != 1 or 0 in lengths:
         raise ModelError("The provider did not give one vector for each text, all of one length.")
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -44,16 +45,23 @@ class Transient(AssistantUnreachable):
         self.wait = wait
 
 
-def post(endpoint: Endpoint, request: Request, deadline: float) -> Response:
-    """httpx's own timeouts restart at each byte, so the exchange runs where it can be cancelled."""
+class TimedOut(AssistantUnreachable):
+    pass
+
+
+def post(endpoint: Endpoint, request: Request, deadline: float, on_send: Callable[[], None]) -> Response:
+    """httpx's own timeouts restart at each byte, so the exchange runs where it can be cancelled.
+
+    `on_send` is called once there is a connection, just before the content leaves.
+    """
     loop, client = _shared()
-    exchange = asyncio.wait_for(_post(client, endpoint, request), deadline - time.monotonic())
+    exchange = asyncio.wait_for(_post(client, endpoint, request, on_send), deadline - time.monotonic())
     # `from None`: httpx's messages can quote a header, and so the key.
     try:
         with lane.aside():
             return asyncio.run_coroutine_threadsafe(exchange, loop).result()
     except TimeoutError:
-        raise AssistantUnreachable(
+        raise TimedOut(
             f"{endpoint.address} gave no whole reply within {endpoint.settings.timeout:g} s. "
             "If the model is slow, raise AI_ASSISTANT_TIMEOUT."
         ) from None
@@ -66,12 +74,18 @@ def post(endpoint: Endpoint, request: Request, deadline: float) -> Response:
         raise Transient(f"The connection to {endpoint.address} broke ({type(error).__name__}).") from None
 
 
-async def _post(client: httpx.AsyncClient, endpoint: Endpoint, request: Request) -> Response:
+async def _post(
+    client: httpx.AsyncClient, endpoint: Endpoint, request: Request, on_send: Callable[[], None]
+) -> Response:
+    async def body() -> AsyncIterator[bytes]:
+        on_send()
+        yield request.content
+
     async with client.stream(
         "POST",
         endpoint.at(request.path),
-        headers=request.headers,
-        content=request.content,
+        headers=request.headers | {"Content-Length": str(len(request.content))},
+        content=body(),
         timeout=httpx.Timeout(None, connect=endpoint.settings.connect_timeout),
     ) as response:
         content = bytearray()

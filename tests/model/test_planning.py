@@ -106,7 +106,7 @@ def test_this_risk_reaches_the_model_as_a_reference(ask_model, provider):
     answer = ask_model("who owns this risk?", ("get_risk", {"reference": "RISK-3"}), record=record)
     assert 'On screen, among the risks: "RISK-3"' in provider.requests[0].message
     assert "owner" in [fact.name for fact in answer.results[0].records[0].facts]
-    assert AuditEntry.objects.get(purpose="plan").references == ["RISK-3"]
+    assert AuditEntry.objects.get(purpose="plan").bare_references == ["RISK-3"]
 
 
 @pytest.mark.parametrize(

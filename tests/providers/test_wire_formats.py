@@ -39,7 +39,7 @@ def waits(monkeypatch):
 
 
 def plan():
-    return json.loads(gate.plan("Reply in JSON.", "Which risks?", SCHEMA, username="ciso"))
+    return json.loads(gate.plan("Reply in JSON.", "Which risks?", SCHEMA, username="ciso").text)
 
 
 def chat(prompt="Hello"):

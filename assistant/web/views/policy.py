@@ -1,7 +1,5 @@
 """The Administration page for the AI policy and its audit."""
 
-from typing import Any
-
 from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet, Sum
@@ -27,6 +25,7 @@ _MODES = {
     "managed_claude": _("The server calls Anthropic, and no other provider."),
     "managed_claude_baa": _("The server calls Anthropic alone, under a business associate agreement."),
 }
+_NOT_CHOSEN = _("Nobody chose this: it follows from the mistake above. Ordinary search still works.")
 _SCOPES = {
     "code_only": _("No record reaches a model."),
     "synthetic": _("Ordinary records may reach a model, if the data class is synthetic."),
@@ -63,7 +62,8 @@ def ai_policy(request: SignedInRequest) -> HttpResponse:
     page = Paginator(entries, _PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "policy": policy,
-        "mode_means": _MODES[policy.mode],
+        "mistake": configuration.mistake,
+        "mode_means": _NOT_CHOSEN if configuration.mistake else _MODES[policy.mode],
         "scope_means": _SCOPES[policy.data_scope],
         "is_by_default": not (configuration.ai.mode and configuration.ai.data_scope),
         "allowed_endpoints": configuration.ai.allowed_endpoints,
@@ -73,7 +73,7 @@ def ai_policy(request: SignedInRequest) -> HttpResponse:
         "page": page,
         "rows": _with_references(request.user, list(page)),
         "totals": entries.aggregate(
-            requests=Count("pk", filter=~Q(outcome=Outcome.BLOCKED)),
+            requests=Count("pk", filter=~Q(outcome__in=[Outcome.BLOCKED, Outcome.NOT_SENT])),
             blocked=Count("pk", filter=Q(outcome=Outcome.BLOCKED)),
             read=Sum("input_tokens", default=0),
             written=Sum("output_tokens", default=0),
@@ -82,12 +82,18 @@ def ai_policy(request: SignedInRequest) -> HttpResponse:
     return render(request, "policy/policy.html", context)
 
 
-def _with_references(person: Person, entries: list[AuditEntry]) -> list[tuple[AuditEntry, list[Any]]]:
+def _with_references(
+    person: Person, entries: list[AuditEntry]
+) -> list[tuple[AuditEntry, list[str], list[str]]]:
     """Everyone sees how many records a request held, but only the references that they may see elsewhere."""
-    sent = {reference for entry in entries for reference in entry.references}
+    sent = {reference for entry in entries for reference in entry.references + entry.bare_references}
     seen = {
         reference
         for kind in (readable_kinds(person) if sent else ())
         for reference in visible(person, kind).filter(reference__in=sent).values_list("reference", flat=True)
     }
-    return [(entry, [each for each in entry.references if each in seen]) for entry in entries]
+
+    def shown(references: list[str]) -> list[str]:
+        return [each for each in references if each in seen]
+
+    return [(entry, shown(entry.references), shown(entry.bare_references)) for entry in entries]
