@@ -83,6 +83,7 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
         _check_topics_were_found(execution.results)
         plan.check(execution.results)
     except NotUnderstood as error:
+        plan.discard()
         answer = _declined(error, Reading(person, question, execution.tools), language)
     else:
         answer = _concluded(plan, execution, language)

@@ -1,6 +1,7 @@
 """What a planner is given, and what it gives back."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +39,8 @@ class Question(BaseModel):
 class Plan:
     steps: list[Step]
     notices: list[str] = field(default_factory=list)
+    discard: Callable[[], None] = field(default=lambda: None, compare=False)
+    """Tells the audit that the model's reply gave no answer."""
 
     def check(self, results: list[Result]) -> None:
         """Raises NotUnderstood if the results answer another question. Only a model's plan needs it."""

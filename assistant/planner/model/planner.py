@@ -44,14 +44,14 @@ def plan_with_model(reading: Reading) -> Plan:
         username=reading.person.username,
         references=[on_screen] if on_screen else [],
     )
-    draft = read_draft(reply)
+    draft = reply.read(read_draft)
     if not draft.steps:
         raise _declined(findings)
     draft.steps = [
         names.restored(step, tools[step.tool]) if step.tool in tools else step for step in draft.steps
     ]
     _show_what_was_asked(draft.steps[-1], findings)
-    return ModelPlan(draft.steps, findings=findings, draft=draft)
+    return ModelPlan(draft.steps, discard=reply.discard, findings=findings, draft=draft)
 
 
 def _declined(findings: Findings) -> NotUnderstood:
