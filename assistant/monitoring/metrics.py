@@ -98,6 +98,7 @@ def _provider() -> Iterator[Metric]:
     totals.update(_audit_totals(Q(at__gte=settled)))
     for name, meaning, *labels in (
         ("provider_requests", "Requests to a provider. Any outcome but ok is an error.", "outcome"),
+        ("provider_discarded_replies", "Replies that came whole, and were set aside."),
         ("provider_tokens", "Tokens, as the provider counts them.", "direction"),
         ("provider_seconds", "Time spent waiting for a provider."),
     ):
@@ -121,7 +122,10 @@ def _audit_totals(period: Q) -> Counter[Any]:
     )
     totals: Any = Counter()
     for provider, purpose, outcome, requests, read, written, milliseconds in rows:
-        totals["provider_requests", provider, purpose, outcome] += requests
+        # A row is ok before its reply is discarded, and a counter must never fall.
+        is_discarded = outcome == Outcome.DISCARDED
+        totals["provider_requests", provider, purpose, "ok" if is_discarded else outcome] += requests
+        totals["provider_discarded_replies", provider, purpose] += requests if is_discarded else 0
         totals["provider_tokens", provider, purpose, "input"] += read or 0
         totals["provider_tokens", provider, purpose, "output"] += written or 0
         totals["provider_seconds", provider, purpose] += (milliseconds or 0) / 1000
