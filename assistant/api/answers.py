@@ -95,7 +95,11 @@ class AskView(APIView):
 class AnswerView(APIView):
     @extend_schema(operation_id="get_answer", responses=_ANSWERS)
     def get(self, request: Request, answer_id: UUID) -> HttpResponse:
-        """One of your own answers, for as long as it is kept."""
+        """One of your own answers, for as long as it is kept.
+
+        `is_stale` says that it may be out of date. If you can no longer see all that it rests on, it is
+        `denied`, with the `code` `access_changed`.
+        """
         return _state(get_object_or_404(Job.of(cast(Person, request.user), ASK), pk=answer_id))
 
 

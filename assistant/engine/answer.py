@@ -1,21 +1,27 @@
 """The one shape of an answer, on the command line, in the palette, over REST and over MCP."""
 
-from typing import Literal
+from datetime import datetime
+from typing import Annotated, Literal
 from uuid import uuid4
 
 from django.utils.translation import gettext as _
 from django.utils.translation import override
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer
 
 from assistant.planner.plan import Step
 from assistant.tools.results import Result
+
+ACCESS_CHANGED = "access_changed"
+
+# Text in every dump, as answers are stored and sent as JSON.
+Moment = Annotated[datetime, PlainSerializer(lambda at: at.isoformat(timespec="seconds"), str)]
 
 
 class Answer(BaseModel):
     id: str = Field(default_factory=lambda: str(uuid4()))
     outcome: Literal["answered", "not_understood", "denied", "unavailable"]
     code: str | None = None
-    """Why it is unavailable."""
+    """Why it is unavailable, or withdrawn."""
     language: str
     summary: str = ""
     summary_source: Literal["local", "model"] = "local"
@@ -28,10 +34,21 @@ class Answer(BaseModel):
     """The words or arguments that could not be honoured."""
     suggestions: list[str] = []
     """Questions to ask instead."""
+    computed_at: Moment | None = None
+    """Set for an answer that is stored."""
+    is_stale: bool = False
+    """The register, the day or the asker's rights have changed since."""
 
     @property
     def holds_phi(self) -> bool:
         return any(result.phi for result in self.results)
+
+
+def withdrawn(language: str) -> Answer:
+    """Stands for a stored answer that may tell of records which its asker can no longer see."""
+    with override(language):
+        summary = _("What you may see has changed since this answer, so it is no longer shown.")
+    return Answer(outcome="denied", code=ACCESS_CHANGED, language=language, summary=summary, is_stale=True)
 
 
 def unavailable(code: str, language: str) -> Answer:

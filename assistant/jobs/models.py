@@ -28,6 +28,7 @@ class Job(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     person = models.ForeignKey(Person, models.CASCADE, related_name="+", db_index=False)
+    person_id: int
     task = models.CharField(max_length=40)
     queue = models.CharField(max_length=20, default=QUESTIONS)
     request = models.JSONField()
@@ -110,6 +111,28 @@ def _is_stale() -> models.Q:
     now = timezone.now()
     is_old = models.Q(created__lt=now - timedelta(seconds=env.current().assistant.answer_ttl))
     return is_old & (models.Q(state=Job.State.DONE) | models.Q(deadline__lt=now))
+
+
+class Sight(models.Model):
+    """The records that a limited reader could see. Answers that were given in the same sight share a row."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    marks = models.BinaryField()
+    """A short hash of each record's id."""
+    used = models.DateTimeField(default=timezone.now)
+    is_kept = models.BooleanField(default=False)
+    """Feedback, which outlives its job, rests on it."""
+
+    objects: ClassVar[models.Manager["Sight"]] = models.Manager()
+
+    def __str__(self) -> str:
+        return self.key
+
+    @classmethod
+    def purge(cls) -> None:
+        """A job uses a sight after it is created, so only an older job can need one."""
+        older_jobs = Job.objects.filter(created__lte=models.OuterRef("used"))
+        cls.objects.filter(~models.Exists(older_jobs), is_kept=False).delete()
 
 
 class Pulse(models.Model):

@@ -2,7 +2,7 @@
 
 import logging
 
-from assistant.engine.answer import Answer, unavailable
+from assistant.engine.answer import ACCESS_CHANGED, Answer, unavailable, withdrawn
 from assistant.engine.ask import ask
 from assistant.errors import AssistantDisabled
 from assistant.jobs.models import Job
@@ -29,10 +29,13 @@ def answer_question(job_id: str) -> None:
     if not (job := Job.claim(job_id)):
         return
     reader = reader_of(job)
-    provenance = {"provenance": Provenance.now(reader).model_dump()}
+    provenance = Provenance.now(reader)
 
     def publish(answer: Answer, is_final: bool = False) -> None:
-        job.publish(answer.model_dump() | {"id": str(job.pk)} | provenance, is_final)
+        if not job.first_result_at:
+            provenance.catch_up(reader)
+        stored = answer.model_copy(update={"id": str(job.pk), "computed_at": provenance.at})
+        job.publish(stored.model_dump() | {"provenance": provenance.model_dump(mode="json")}, is_final)
 
     try:
         answer = ask(reader, question_of(job), on_cards=publish)
@@ -48,8 +51,9 @@ def question_of(job: Job) -> Question:
 
 
 def reader_of(job: Job) -> Person:
-    """The asker, without `phi` records if that is how the job was submitted."""
-    return job.person if job.request.get("sees_phi", True) else job.person.without_phi()
+    """The asker with their present rights, without `phi` records if that is how the job was submitted."""
+    person = Person.objects.get(pk=job.person_id)
+    return person if job.request.get("sees_phi", True) else person.without_phi()
 
 
 def provenance_of(job: Job) -> Provenance:
@@ -58,13 +62,35 @@ def provenance_of(job: Job) -> Provenance:
 
 def plan_to_follow(earlier: Job) -> list[Step]:
     """What a follow-up question builds on. A declined follow-up leaves the thread where it was."""
-    if not (answer := answer_of(earlier)):
+    answer = answer_of(earlier)
+    if not answer or answer.code == ACCESS_CHANGED:
         return []
     return answer.plan if answer.outcome == "answered" else question_of(earlier).previous
 
 
 def answer_of(job: Job) -> Answer | None:
-    """What there is so far. Once `job.is_over`, there is always something."""
+    """What there is so far, under its asker's present rights. Every surface reads an answer through this.
+
+    Once `job.is_over`, there is always something.
+    """
+    answer = _stored(job)
+    if not answer or (answer.outcome == "unavailable" and not answer.plan):
+        return answer
+    reader, provenance = reader_of(job), provenance_of(job)
+    if provenance.is_current_for(reader):
+        return answer
+    if provenance.is_open_to(reader):
+        return answer.model_copy(update={"is_stale": True})
+    return withdrawn(answer.language).model_copy(update={"id": answer.id, "computed_at": answer.computed_at})
+
+
+def question_to_repeat(job: Job) -> Question | None:
+    """None if the answer is withdrawn: the plans that its question builds on may name hidden records."""
+    answer = answer_of(job)
+    return question_of(job) if answer and answer.code != ACCESS_CHANGED else None
+
+
+def _stored(job: Job) -> Answer | None:
     if job.is_over and job.state != Job.State.DONE:
         return _cut_short(job, "assistant_unreachable")
     return Answer.model_validate(job.result) if job.result else None

@@ -3,7 +3,7 @@ from oauth2_provider.models import clear_expired
 
 from assistant.api.models import Token
 from assistant.jobs.chat import forget_abandoned_chats
-from assistant.jobs.models import Job, Pulse
+from assistant.jobs.models import Job, Pulse, Sight
 from assistant.register.exchange.models import Upload
 from assistant.web.models import FailedSignIn
 from worker.celery import app
@@ -12,6 +12,7 @@ from worker.celery import app
 @app.task(name="purge")
 def purge() -> None:
     Job.purge()
+    Sight.purge()
     Upload.purge()
     forget_abandoned_chats()
     Pulse.purge()
