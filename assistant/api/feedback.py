@@ -55,7 +55,7 @@ class FeedbackViewSet(GenericViewSet):
             201: Feedback,
             400: InvalidInput,
             404: OpenApiResponse(Problem, "The answer is not yours, or is no longer kept."),
-            409: OpenApiResponse(Problem, "`already_rated` or `not_ready`."),
+            409: OpenApiResponse(Problem, "`already_rated`, `not_ready` or `access_changed`."),
         },
     )
     def create(self, request: Request) -> Response:

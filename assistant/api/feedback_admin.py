@@ -12,7 +12,7 @@ class FeedbackAdmin(admin.ModelAdmin):
     list_display = ["created_at", "question", "rating", "comment", "person", "resolved_at"]
     list_filter = ["rating", ("resolved_at", admin.EmptyFieldListFilter), "provider"]
     search_fields = ["question", "comment"]
-    exclude = ["reach", "kinds", "search_text"]
+    exclude = ["reach", "kinds", "sight", "search_text"]
     actions = ["export_as_json", "mark_corrected"]
 
     def get_queryset(self, request: Any) -> FeedbackSet:

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from assistant.jobs.sight import still_in_view
 from assistant.register.access import readable_kinds
 from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
@@ -27,7 +28,14 @@ class FeedbackSet(models.QuerySet["AssistantFeedback"]):
         if not person.has_perm(READ_FEEDBACK):
             return self.none()
         feedback = self._within("kinds", {kind.name for kind in readable_kinds(person)})
-        return feedback if person.reach is None else feedback._within("reach", set(map(str, person.reach)))
+        if person.reach is None:
+            return feedback
+        feedback = feedback._within("reach", set(map(str, person.reach)))
+        # Records may have left those scopes since. `export` is what leaves out the `phi` ones.
+        with_phi = Person.objects.get(pk=person.pk)
+        return feedback.filter(
+            sight__in=still_in_view(with_phi, set(feedback.values_list("sight", flat=True)))
+        )
 
     def _within(self, column: str, allowed: set[str]) -> Self:
         in_use = AssistantFeedback.objects.order_by().values_list(column, flat=True).distinct()
@@ -59,6 +67,7 @@ class AssistantFeedback(models.Model):
     reach = models.TextField()
     """The asker's scopes, with spaces between, or EVERY_SCOPE."""
     kinds = models.TextField()
+    sight = models.CharField(max_length=64, default="")
     search_text = models.TextField()
 
     resolved_at = models.DateTimeField(_("Corrected"), null=True)

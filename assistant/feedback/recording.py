@@ -6,8 +6,10 @@ from django.db import IntegrityError, transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from assistant.engine.answer import ACCESS_CHANGED
 from assistant.feedback.items import Context
 from assistant.feedback.models import EVERY_SCOPE, AssistantFeedback
+from assistant.jobs import sight
 from assistant.jobs.models import Job
 from assistant.jobs.questions import ASK, answer_of, provenance_of, question_of
 from assistant.register.models import Person
@@ -25,9 +27,12 @@ def rate(person: Person, answer_id: UUID, rating: str, comment: str = "") -> Ass
     job = get_object_or_404(Job.of(person, ASK), pk=answer_id)
     if not job.is_over or not (answer := answer_of(job)):
         raise NotRateable("not_ready", _("The answer is not ready yet."))
+    if answer.code == ACCESS_CHANGED:
+        raise NotRateable(ACCESS_CHANGED, answer.summary)
     question, provenance = question_of(job), provenance_of(job)
     try:
         with transaction.atomic():
+            sight.keep(provenance.sight)
             return AssistantFeedback.objects.create(
                 answer_id=job.pk,
                 person=person,
@@ -40,6 +45,7 @@ def rate(person: Person, answer_id: UUID, rating: str, comment: str = "") -> Ass
                 model=provenance.model,
                 reach=EVERY_SCOPE if provenance.reach is None else " ".join(provenance.reach),
                 kinds=" ".join(provenance.kinds),
+                sight=provenance.sight,
                 search_text=fold(f"{question.text}\n{comment}"),
             )
     except IntegrityError:

@@ -127,10 +127,9 @@ def test_a_limited_reviewer_sees_only_answers_asked_within_their_scopes():
     wide = rated("how many suppliers?")
     rated("suppliers", "contributor")
     rated("support assets", "slefevre")
-    asked_before_the_limit = answered("objectives", "jaubert")
+    rated("objectives", "jaubert")
     for username in ("jaubert", "auditor", "admin"):
         limit(username, "SCOPE-3")
-    post("jaubert", answer_id=asked_before_the_limit, rating="up")
 
     assert questions("auditor") == ["suppliers"]
     assert len(questions("ciso")) == 4
