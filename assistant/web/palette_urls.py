@@ -9,6 +9,7 @@ urlpatterns = [
     path("ask/", palette.ask, name="ask"),
     path("answers/<uuid:job_id>/", palette.poll, name="answer"),
     path("answers/<uuid:job_id>/edit/", palette.edit, name="edit"),
+    path("answers/<uuid:job_id>/again/", palette.again, name="again"),
     path("answers/<uuid:job_id>/<int:step>.csv", answer_export.export_answer, name="export"),
     path("feedback/", feedback.give, name="feedback"),
     path("feedback/list/", feedback.feedback_list, name="feedback-list"),

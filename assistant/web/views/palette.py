@@ -16,7 +16,14 @@ from assistant.engine.catalog import offered_tools
 from assistant.engine.edits import with_argument
 from assistant.errors import Unavailable
 from assistant.jobs.models import Job
-from assistant.jobs.questions import ASK, answer_of, plan_to_follow, question_of, submit_question
+from assistant.jobs.questions import (
+    ASK,
+    answer_of,
+    plan_to_follow,
+    question_of,
+    question_to_repeat,
+    submit_question,
+)
 from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
 from assistant.planner.builtin.vocabulary import detect_language
@@ -77,6 +84,13 @@ def edit(request: SignedInRequest, job_id: UUID) -> HttpResponse:
         raise Http404
     plan = with_argument(steps, position, name, from_query(tool.kind, request.POST).get(name))
     return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": steps}))
+
+
+@require_POST
+def again(request: SignedInRequest, job_id: UUID) -> HttpResponse:
+    job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
+    question = question_to_repeat(job)
+    return _submit(request, question) if question else _state(request, job)
 
 
 def _submit(request: SignedInRequest, question: Question) -> HttpResponse:

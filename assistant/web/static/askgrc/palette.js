@@ -6,11 +6,13 @@ const [form, input, hits, answerBox, status, offline] = ["form", "input", "searc
 const KEPT = `askgrc.answer.${palette.dataset.person}`;
 
 function open() {
+  // It may have gone stale, or been withdrawn, while the palette was closed. A rating under way is left alone.
+  const isDue = !palette.open && answerBox.querySelector("[data-stage=over]:not(:has(.rating :checked))");
   if (!palette.open) palette.showModal();
   input.select();
   input.focus();
   const url = sessionStorage.getItem(KEPT);
-  if (url && !answerBox.firstElementChild) htmx.ajax("GET", url, { source: answerBox, target: answerBox });
+  if (url && (isDue || !answerBox.firstElementChild)) htmx.ajax("GET", url, { source: answerBox, target: answerBox });
 }
 
 function startOver() {
