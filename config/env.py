@@ -71,7 +71,7 @@ def current(config_file: Path | None = None) -> Configuration:
             raise
         log.error("AI is off until the settings are mended. %s", str(error))
         off = last.configuration.ai.model_copy(update={"mode": "off"})
-        configuration = last.configuration.model_copy(update={"ai": off})
+        configuration = last.configuration.model_copy(update={"ai": off, "mistake": str(error)})
     _last = _Reading(process, texts, configuration)
     return configuration
 
@@ -158,5 +158,6 @@ def _validate(home: Path, values: Layer) -> Configuration:
         for problem in error.errors():
             section, key = map(str, problem["loc"][:2])
             message = "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            message = message.removeprefix("Value error, ")
             problems.append(f"{SECTIONS[section].variable(key)} ([{section}] {key}): {message}.")
         raise ConfigurationError("\n".join(problems)) from None
