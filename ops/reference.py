@@ -72,6 +72,7 @@ def kinds() -> str:
 
 def tools() -> str:
     from assistant.search.tool import SEMANTIC_TOOL
+
     from assistant.tools.catalog import REGISTER_TOOLS
 
     every = [*REGISTER_TOOLS.values(), SEMANTIC_TOOL]

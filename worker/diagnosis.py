@@ -120,7 +120,7 @@ class Examination:
 
     def embeddings(self) -> str:
         assistant = env.current().assistant
-        if not assistant.search_enabled or current_policy().mode == "off":
+        if not assistant.semantic_enabled or current_policy().mode == "off":
             raise Skipped("Semantic search is off.")
         if embedding_provider(assistant) in IN_PROCESS:
             raise Skipped("They are computed in process.")

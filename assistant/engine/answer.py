@@ -8,8 +8,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import override
 from pydantic import BaseModel, Field, PlainSerializer
 
-from assistant.planner.plan import Step
+from assistant.planner.plan import Option, Step, parent_steps, tree_of
 from assistant.query.results import Result
+from assistant.query.run import QUERY
+from assistant.query.serial import to_json
 
 ACCESS_CHANGED = "access_changed"
 
@@ -34,10 +36,21 @@ class Answer(BaseModel):
     """The words or arguments that could not be honoured."""
     suggestions: list[str] = []
     """Questions to ask instead."""
+    options: list[Option] = []
+    """Other readings, each with the plan that gives it."""
+    settings_url: str | None = None
+    """Where a word can be taught, or a status settled, by someone who may edit the list."""
     computed_at: Moment | None = None
     """Set for an answer that is stored."""
     is_stale: bool = False
     """The register, the day or the asker's rights have changed since."""
+
+    @property
+    def queries(self) -> list[Step]:
+        """What was asked, as the trees that a follow-up or a changed chip builds on."""
+        parents = parent_steps(self.plan)
+        trees = (tree_of(result) for number, result in enumerate(self.results, 1) if number not in parents)
+        return [Step(tool=QUERY, arguments=to_json(query)) for query in trees if query]
 
     @property
     def holds_phi(self) -> bool:

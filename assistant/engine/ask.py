@@ -4,6 +4,8 @@ import json
 import logging
 from collections.abc import Callable
 
+from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
@@ -14,16 +16,19 @@ from assistant.engine.grounding import UUID
 from assistant.engine.sentence import local_sentence
 from assistant.engine.summary import summarised
 from assistant.errors import AssistantDisabled, Unavailable
-from assistant.planner.builtin.planner import Reading
+from assistant.planner.builtin.items import Noun
+from assistant.planner.builtin.lexicon import detect_language
+from assistant.planner.builtin.planner import BuiltInPlanner
 from assistant.planner.builtin.suggestions import near_questions
-from assistant.planner.builtin.vocabulary import detect_language
 from assistant.planner.model.planner import plan_with_model
-from assistant.planner.plan import Plan, Question
+from assistant.planner.plan import Plan, Question, TwoReadings, tree_of
 from assistant.policy.effective import assistant_refusal
-from assistant.query.errors import Ambiguous, NotUnderstood
+from assistant.query import tree
+from assistant.query.errors import Ambiguous, NotUnderstood, Unsettled
 from assistant.query.results import Result
 from assistant.register.models import Person
-from assistant.tools.catalog import SEMANTIC_SEARCH
+from assistant.register.roles import EDIT_RECORDS
+from assistant.search.search import can_search
 from config import env
 
 log = logging.getLogger(__name__)
@@ -62,12 +67,12 @@ def _answer(person: Person, question: Question, language: str, on_cards: Callabl
         raise AssistantDisabled(refusal)
     if question.edited:
         return execute(person, question, Plan(question.edited), language)
-    reading = Reading(person, question, offered_tools())
+    planner = BuiltInPlanner(person, question, can_search())
     has_model = env.current().assistant.provider != "builtin"
     try:
-        plan = plan_with_model(reading) if has_model else reading.plan()
+        plan = plan_with_model(planner) if has_model else planner.plan()
     except NotUnderstood as error:
-        return _declined(error, reading, language)
+        return _declined(error, planner, language)
     answer = execute(person, question, plan, language)
     return summarised(person, question.text, answer, on_cards) if has_model else answer
 
@@ -84,9 +89,10 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
         plan.check(execution.results)
     except NotUnderstood as error:
         plan.discard()
-        answer = _declined(error, Reading(person, question, execution.tools), language)
+        answer = _declined(error, BuiltInPlanner(person, question), language)
     else:
         answer = _concluded(plan, execution, language)
+        answer.options = plan.options
     answer.plan, answer.refused_tools = execution.steps, execution.refused_tools
     return answer
 
@@ -94,9 +100,10 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
 def _check_topics_were_found(results: list[Result]) -> None:
     """That nothing is near a wording does not show that no requirement covers its subject."""
     for result in results:
-        if result.tool == SEMANTIC_SEARCH and not result.error and not result.total:
-            message = _("I found no requirement close to “{topic}”. Other words may find one.")
-            raise NotUnderstood(message.format(topic=result.arguments["query"]), [result.arguments["query"]])
+        for node in tree.walk(tree_of(result)) if not result.total else ():
+            if isinstance(node, tree.About):
+                message = _("I found no requirement close to “{topic}”. Other words may find one.")
+                raise NotUnderstood(message.format(topic=node.topic), [node.topic])
 
 
 def _concluded(plan: Plan, execution: Execution, language: str) -> Answer:
@@ -119,16 +126,27 @@ def _concluded(plan: Plan, execution: Execution, language: str) -> Answer:
     )
 
 
-def _declined(error: NotUnderstood, reading: Reading, language: str) -> Answer:
-    question = reading.question
-    if isinstance(error, Ambiguous) and error.words[0] in question.text:
-        suggestions = [question.text.replace(error.words[0], option, 1) for option in error.options]
-    else:
-        suggestions = near_questions(reading)
-    return Answer(
-        outcome="not_understood",
-        language=language,
-        summary=error.message,
-        not_understood=error.words,
-        suggestions=suggestions,
+def _declined(error: NotUnderstood, planner: BuiltInPlanner, language: str) -> Answer:
+    answer = Answer(
+        outcome="not_understood", language=language, summary=error.message, not_understood=error.words
     )
+    text = planner.question.text
+    if isinstance(error, TwoReadings):
+        answer.options = error.options
+    elif isinstance(error, Ambiguous) and error.words[0] in text:
+        answer.suggestions = [text.replace(error.words[0], option, 1) for option in error.options]
+    else:
+        answer.suggestions = near_questions(planner)
+    if planner.person.has_perm(EDIT_RECORDS) and not planner.is_too_long:
+        answer.settings_url = _where_to_teach(error, planner)
+    return answer
+
+
+def _where_to_teach(error: NotUnderstood, planner: BuiltInPlanner) -> str | None:
+    if isinstance(error, Unsettled):
+        return reverse("list-settings", args=[error.list_name])
+    if len(error.words) != 1 or error.words != planner.parse.unknown_words:
+        return None
+    named = (span.value.list for span in planner.parse.spans.names if isinstance(span.value, Noun))
+    list_name = next((each.name for each in named if each in planner.parse.context.filled), "")
+    return f"{reverse('teach')}?{urlencode({'word': error.words[0], 'list': list_name})}"

@@ -1,8 +1,7 @@
 """The allowlist: the tools that a plan may name, and no others."""
 
 from assistant.search.search import can_search
-from assistant.search.tool import SEMANTIC_TOOL
-from assistant.tools.catalog import REGISTER_TOOLS, Tool
+from assistant.tools.catalog import REGISTER_TOOLS, SEMANTIC_TOOL, Tool
 
 
 def offered_tools() -> dict[str, Tool]:

@@ -11,14 +11,15 @@ from django.utils.translation import gettext as _
 from assistant.engine.grounding import Ungrounded, grounded
 from assistant.errors import Unavailable
 from assistant.planner import refusals
-from assistant.planner.builtin.vocabulary import says_a_status
-from assistant.planner.plan import Step, parent_steps, steps_referred_to
+from assistant.planner.builtin.items import Val
+from assistant.planner.builtin.planner import BuiltInPlanner
+from assistant.planner.plan import Question, Step, parent_steps, steps_referred_to
+from assistant.query.describe import with_details
 from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.results import Result
-from assistant.register.kinds import KINDS
+from assistant.register import catalog
 from assistant.register.models import Person
-from assistant.tools.catalog import Tool
-from assistant.tools.selection import nested_reading
+from assistant.tools.catalog import LISTS, Tool
 from config import env
 
 log = logging.getLogger(__name__)
@@ -53,9 +54,9 @@ class Execution:
     def run(self, steps: list[Step]) -> None:
         """Raises NotUnderstood: half of a plan would answer another question."""
         self.steps = list(steps)
-        if not steps or len(steps) > env.current().assistant.max_tool_rounds:
+        if not steps:
             raise refusals.no_search()
-        if unknown := [step.tool for step in steps if step.tool not in self.tools]:
+        if unknown := [step.tool for step in steps if step.tool not in self.tools or step.tool == LISTS]:
             self.refused_tools += unknown
             raise refusals.no_search(unknown)
         parents = parent_steps(steps)
@@ -87,7 +88,7 @@ class Execution:
     def _retry_without_status(self, step: Step, empty: Result) -> Result:
         """Models add a status that nobody asked for. One that the asker said is never dropped."""
         tool = self.tools[step.tool]
-        if not self.may_retry or says_a_status(self.said, tool.kind):
+        if not self.may_retry or self._says_a_status():
             return empty
         self.may_retry = False
         result = run_tool(tool, self.person, _without_status(empty.arguments))
@@ -98,6 +99,13 @@ class Execution:
         notice = _("Nothing matched “{status}”, which you did not ask for, so I looked without it.")
         self.notices.append(notice.format(status=status))
         return result
+
+    def _says_a_status(self) -> bool:
+        spans = BuiltInPlanner(self.person, Question(text=self.said)).parse.spans
+        is_a_state = any(span.value in ("open", "alive", "finished", "done") for span in spans.operators)
+        return is_a_state or any(
+            isinstance(s.value, Val) and s.value.column.key == "status" for s in spans.names
+        )
 
     def _tell_of_parent(self, parent: Result) -> None:
         if parent.total > 1:
@@ -111,8 +119,14 @@ class Execution:
 
 def _without_parent(tool: Tool, parent: Result) -> Result:
     """It is the parent that nothing matched, so its conditions must not read as this step's own."""
-    reading = [nested_reading(capfirst(KINDS[parent.kind].singular), parent.reading)] if parent.kind else []
-    return Result(tool=tool.name, kind=tool.kind.name, error=parent.error, reading=reading)
+    reading = (
+        [with_details(capfirst(catalog.current()[parent.kind].singular), parent.reading)]
+        if parent.kind
+        else []
+    )
+    return Result(
+        tool=tool.name, kind=getattr(tool, "kind", parent.kind), error=parent.error, reading=reading
+    )
 
 
 def _without_status(arguments: dict[str, Any]) -> dict[str, Any]:

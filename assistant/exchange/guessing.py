@@ -62,9 +62,14 @@ def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:
     is_titled_so = bool(mentions(terms(titled), kind_titles(kind)))
     others = listed("other_subjects")
     in_name = tuple(word for word in terms(name) if word not in own_words)
-    if mentions(in_name, others) and not (is_named and (is_titled_so or _ends_with(name, kind))):
+    is_named_otherwise, is_led_otherwise = mentions(in_name, others), mentions(tuple(leading), others)
+    if (
+        is_named_otherwise
+        and not _ends_with(name, kind)
+        and (is_led_otherwise or not (is_named and is_titled_so))
+    ):
         return False
-    if mentions(tuple(leading), others) and not (is_named or is_titled_so):
+    if is_led_otherwise and not (is_named or is_titled_so):
         return False
     if is_named or is_titled_so:
         return True

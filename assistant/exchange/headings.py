@@ -122,4 +122,4 @@ def _is_known(heading: str) -> bool:
 def _any_kind() -> tuple[set[str], set[str]]:
     titles = {phrase for kind in BUILT_IN.values() for phrase in vocabulary.kind_titles(kind)}
     known = {key for kind in BUILT_IN.values() for key in _index(kind)} | {"".join(title) for title in titles}
-    return {word for phrase in titles | vocabulary.listed("qualifiers") for word in phrase}, known
+    return {word for phrase in (*titles, *vocabulary.listed("qualifiers")) for word in phrase}, known

@@ -25,13 +25,18 @@ _KEY_COLUMNS = 3
 
 
 def find_target(
-    directory: Directory, source: List, heading: str, cells: Sequence[str], among: Collection[List]
+    directory: Directory,
+    source: List,
+    heading: str,
+    cells: Sequence[str],
+    among: Collection[List],
+    is_wanted: bool = False,
 ) -> tuple[str, str] | None:
     """The list that the cells name records of, and its column that they do it by."""
     parts = {part for text in cells[:_SAMPLE] for part in parts_of(text) if not is_placeholder(part)}
     best: tuple[float, str, str] | None = None
     for target in among if parts else ():
-        for key, share in _shares(directory, source, heading, parts, target):
+        for key, share in _shares(directory, source, heading, parts, target, is_wanted):
             score = share + _names(heading, target)
             if share >= 0.5 and (not best or score > best[0]):
                 best = (score, target.name, key)
@@ -39,7 +44,7 @@ def find_target(
 
 
 def _shares(
-    directory: Directory, source: List, heading: str, parts: set[str], target: List
+    directory: Directory, source: List, heading: str, parts: set[str], target: List, is_wanted: bool
 ) -> Iterator[tuple[str, float]]:
     """A code proves a link. A number or a name could be in both lists by chance, so the heading must agree."""
 
@@ -51,7 +56,7 @@ def _shares(
     if not may_read(directory.person, target) or target.name == "scopes":
         return
     are_codes = all(CODE.fullmatch(part) and any(map(str.isalpha, part)) for part in parts)
-    is_named = _names(heading, target) and target is not source
+    is_named = (is_wanted or _names(heading, target)) and target is not source
     if are_codes:
         yield "", share("", by_title=False)
     elif is_named or (target is not source and _is_key_heading(heading, target.columns["reference"])):

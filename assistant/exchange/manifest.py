@@ -49,6 +49,7 @@ class _List(BaseModel):
     readers: list[str]
     roles: dict[str, str]
     better: str
+    last_number: int
     conditions: dict[str, Any]
     columns: list[_Column]
 

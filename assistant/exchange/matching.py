@@ -127,7 +127,7 @@ def _is_borne_out(column: Column, rank: Rank, heading: str, texts: list[str], is
         return False
     if column.type is NUMBER:
         # A level in words is a priority, and progress in words a status.
-        has_one_sense = len(candidates(column.kind, heading)) == 1
+        has_one_sense = len(candidates(column.of, heading)) == 1
         return share >= 0.5 or (rank is Rank.LABEL and is_short and has_one_sense)
     return is_sure or share >= 0.5 or (column.key == "status" and share > 0)
 

@@ -102,7 +102,14 @@ class Shaper:
         return bool(self.writer.directory.of(list_).resolve(text)[0])
 
     def _target(self, heading: str, among: Sequence[List]) -> tuple[str, str] | None:
-        return find_target(self.writer.directory, self.list, heading, self.texts[heading], among)
+        return find_target(
+            self.writer.directory,
+            self.list,
+            heading,
+            self.texts[heading],
+            among,
+            self.chosen.types.get(heading) == LINK.name,
+        )
 
     @cached_property
     def _others(self) -> list[List]:

@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict
 from assistant.engine.answer import Answer
 from assistant.feedback.items import Feedback
 from assistant.feedback.models import FeedbackSet
+from assistant.register import catalog
 from assistant.register.access import visible
 from assistant.register.editing import machine_user
-from assistant.register.kinds import KINDS
 
 
 class Export(BaseModel):
@@ -43,19 +43,15 @@ def download(rows: FeedbackSet) -> HttpResponse:
 
 def _without_phi(items: list[Feedback]) -> list[Feedback]:
     """A record counts if it was `phi` when the answer was given, or has been marked so since."""
-    everything = (visible(machine_user(), kind) for kind in KINDS.values())
-    marked = {
-        reference
-        for records in everything
-        for reference in records.filter(sensitivity_in_force="phi").values_list("reference", flat=True)
-    }
+    everything = visible(machine_user(), *catalog.current().values())
+    marked = set(everything.filter(is_phi=True).values_list("reference", flat=True))
     return [item for item in items if not item.holds_phi and marked.isdisjoint(_possible_references(item))]
 
 
 def _possible_references(answer: Answer) -> Iterator[object]:
     for result in answer.results:
         yield from (group.value for group in result.groups)
-        yield from _leaves(result.arguments)
+        yield from _leaves([result.arguments, result.query])
         for card in result.records:
             yield card.reference
             yield from (fact.value for fact in card.facts)

@@ -48,6 +48,7 @@ def findings(answer: Answer) -> list[str]:
                 f"{result.total} {result.kind}",
                 *(card.reference for card in result.records),
                 *(f"{group.value}={group.count}" for group in result.groups),
+                *(f"{figure.value}" for figure in result.figures),
             ]
         )
         for number, result in enumerate(answer.results, 1)

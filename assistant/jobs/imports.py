@@ -8,7 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from assistant.exchange.choices import Choices
-from assistant.exchange.importer import File, Import
+from assistant.exchange.importer import File, Import, Outdated
 from assistant.exchange.models import Upload
 from assistant.exchange.report import Report
 from assistant.exchange.tables import Problem
@@ -27,13 +27,14 @@ class _GivenUp(Exception):
     """The person has been told that the job failed, so it must write nothing."""
 
 
-def submit_import(person: Person, upload: Upload, choices: Choices, dry_run: bool) -> Job:
-    """Raises TooMany or AssistantUnreachable."""
+def submit_import(person: Person, uploads: list[Upload], choices: Choices, previewed: str | None) -> Job:
+    """A preview, unless `previewed` is the digest of one. Raises TooMany or AssistantUnreachable."""
     request = {
-        "upload": str(upload.pk),
-        "name": upload.name,
+        "uploads": [str(upload.pk) for upload in uploads],
+        "name": ", ".join(upload.name for upload in uploads),
         "choices": choices.model_dump(),
-        "dry_run": dry_run,
+        "dry_run": previewed is None,
+        "previewed": previewed,
         "language": translation.get_language(),
     }
     return submit(person, IMPORT, request, queue=BULK, seconds=_SECONDS)
@@ -47,6 +48,9 @@ def run_import(job_id: str) -> None:
             report = _run(job)
         except _GivenUp:
             return
+        except Outdated as outdated:
+            job.publish(_result(outdated.report) | {"is_outdated": True})
+            return
         except Exception:
             log.exception("Job %s failed", job.pk)
             report = Report(
@@ -56,8 +60,9 @@ def run_import(job_id: str) -> None:
 
 
 def _run(job: Job) -> Report:
-    uploads = Upload.objects.filter(pk=job.request["upload"], person=job.person)
-    if not (upload := uploads.first()):
+    uploads = Upload.objects.filter(pk__in=job.request.get("uploads", []), person=job.person)
+    files = [File(upload.name, bytes(upload.content)) for upload in uploads.order_by("created")]
+    if not files or len(files) < len(job.request["uploads"]):
         return Report(errors=[Problem(_("The file is no longer kept. Upload it again."))])
 
     def show_progress(stage: str, done: int, total: int) -> None:
@@ -71,8 +76,10 @@ def _run(job: Job) -> Report:
         uploads.only("pk").delete()
 
     choices = Choices.model_validate(job.request["choices"])
-    work = Import(job.person, choices, job.request["dry_run"], show_progress, finish)
-    return work.of_files([File(upload.name, bytes(upload.content))])
+    work = Import(
+        job.person, choices, job.request["dry_run"], show_progress, finish, job.request["previewed"]
+    )
+    return work.of_files(files)
 
 
 def _result(report: Report) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def plan_to_follow(earlier: Job) -> list[Step]:
     answer = answer_of(earlier)
     if not answer or answer.code == ACCESS_CHANGED:
         return []
-    return answer.plan if answer.outcome == "answered" else question_of(earlier).previous
+    return answer.queries if answer.outcome == "answered" else question_of(earlier).previous
 
 
 def answer_of(job: Job) -> Answer | None:

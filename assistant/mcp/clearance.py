@@ -11,7 +11,7 @@ from assistant.policy.audit import record_mcp
 from assistant.policy.effective import current_policy, may_leave, record_refusal
 from assistant.query.results import Result
 from assistant.register.access import readable_lists, visible
-from assistant.register.kinds import Kind
+from assistant.register.lists import List
 from assistant.register.models import Person
 
 
@@ -60,19 +60,15 @@ def _check(reader: Person, tool: str) -> None:
         raise Refusal("blocked_by_policy", reason)
 
 
-def withheld_kinds(reader: Person) -> list[Kind]:
+def withheld_kinds(reader: Person) -> list[List]:
     """Those of which the reader misses records. Being the same for every query, it tells nothing more."""
     if reader.sees_phi:
         return []
     person = Person.objects.get(pk=reader.pk)
-    return [
-        kind
-        for kind in readable_lists(person)
-        if visible(person, kind).filter(sensitivity_in_force="phi").exists()
-    ]
+    return [kind for kind in readable_lists(person) if visible(person, kind).filter(is_phi=True).exists()]
 
 
-def withholding_notices(kinds: list[Kind]) -> list[str]:
+def withholding_notices(kinds: list[List]) -> list[str]:
     if not kinds:
         return []
     notice = _("Records marked PHI are left out, of totals too. There are some among the {kinds}.")

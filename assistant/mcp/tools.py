@@ -1,5 +1,6 @@
 """The tools: the register's own, the assistant, and its feedback."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -26,11 +27,11 @@ from assistant.jobs.tool_calls import answer_call, call_tool, result_of, submit_
 from assistant.mcp.clearance import Refusal, Reply, withheld_kinds, withholding_notices
 from assistant.planner.plan import Question
 from assistant.query.results import Result
+from assistant.query.run import QUERY
 from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
 from assistant.search.search import can_search
-from assistant.search.tool import SEMANTIC_TOOL
-from assistant.tools.catalog import REGISTER_TOOLS
+from assistant.tools.catalog import REGISTER_TOOLS, SEMANTIC_TOOL
 
 Model = TypeVar("Model", bound=BaseModel)
 Arguments = dict[str, Any]
@@ -71,18 +72,22 @@ class FeedbackArguments(Criteria):
     offset: int = Field(0, ge=0)
 
 
-def _run(name: str, reader: Person, arguments: Arguments) -> Reply:
+def _run(name: str, reader: Person, arguments: Arguments) -> Reply | Queued:
+    if name == QUERY and '"type": "about"' in json.dumps(
+        arguments
+    ):  # A topic is embedded, which only a worker does.
+        return _search_by_meaning(name, reader, arguments)
     return _result_reply(reader, call_tool(reader, name, arguments))
 
 
-def _search_by_meaning(reader: Person, arguments: Arguments) -> Queued:
+def _search_by_meaning(name: str, reader: Person, arguments: Arguments) -> Queued:
     if not can_search():
         raise Refusal(
             "assistant_disabled",
             "Search by meaning needs AI_ASSISTANT_SEMANTIC_ENABLED and a built index. "
             "Use list_requirements with `search`.",
         )
-    job = submit_call(reader, SEMANTIC_TOOL.name, arguments)
+    job = submit_call(reader, name, arguments)
     return Queued(job, answer_call, lambda done: _result_reply(reader, result_of(done)))
 
 
@@ -147,7 +152,12 @@ OFFERS = {
         name: Offer(tool.description, tool.schema, Result, partial(_run, name))
         for name, tool in REGISTER_TOOLS.items()
     },
-    SEMANTIC_TOOL.name: Offer(SEMANTIC_TOOL.description, SEMANTIC_TOOL.schema, Result, _search_by_meaning),
+    SEMANTIC_TOOL.name: Offer(
+        SEMANTIC_TOOL.description,
+        SEMANTIC_TOOL.schema,
+        Result,
+        partial(_search_by_meaning, SEMANTIC_TOOL.name),
+    ),
     "ask_assistant": Offer(
         "Ask about the register in plain words. The answer is right, or says what it did not understand.",
         AskArguments.model_json_schema(),

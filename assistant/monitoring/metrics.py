@@ -133,7 +133,7 @@ def _audit_totals(period: Q) -> Counter[Any]:
 
 
 def _index() -> Iterator[Metric]:
-    if not env.current().assistant.search_enabled:
+    if not env.current().assistant.semantic_enabled:
         return
     upkeep = Upkeep.load()
     age = _age(upkeep.updated_at) if upkeep.updated_at else float("inf")

@@ -7,7 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from assistant.query.errors import NotUnderstood
 from assistant.query.results import Result
+from assistant.query.serial import from_json
+from assistant.query.tree import Query
 
 PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
 """Stands for the id of the first record of an earlier step, counted from 1."""
@@ -16,6 +19,19 @@ PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
 class Step(BaseModel):
     tool: str
     arguments: dict[str, Any] = {}
+
+
+class Option(BaseModel):
+    """Another reading, which one click runs."""
+
+    label: str
+    steps: list[Step]
+
+
+class TwoReadings(NotUnderstood):
+    def __init__(self, message: str, options: list[Option]):
+        super().__init__(message)
+        self.options = options
 
 
 class PageRecord(BaseModel):
@@ -28,7 +44,7 @@ class Question(BaseModel):
     language: str | None = None
     """Of the answer. Unset, it is the question's own."""
     previous: list[Step] = []
-    """The plan of the answer that this question may follow on from."""
+    """The queries of the answer that this question may follow on from."""
     record: PageRecord | None = None
     """The record on the asker's screen, which "this risk" means."""
     edited: list[Step] = []
@@ -39,11 +55,20 @@ class Question(BaseModel):
 class Plan:
     steps: list[Step]
     notices: list[str] = field(default_factory=list)
+    options: list[Option] = field(default_factory=list)
     discard: Callable[[], None] = field(default=lambda: None, compare=False)
     """Tells the audit that the model's reply gave no answer."""
 
     def check(self, results: list[Result]) -> None:
         """Raises NotUnderstood if the results answer another question. Only a model's plan needs it."""
+
+
+def tree_of(result: Result) -> Query | None:
+    """The query behind a result. A named tool's `limit` is part of it only in a ranking."""
+    if not result.query:
+        return None
+    is_ranking = "order" in result.query and "limit" in result.arguments and "by" not in result.query
+    return from_json(result.query | ({"limit": result.arguments["limit"]} if is_ranking else {}))
 
 
 def is_id_argument(name: str) -> bool:

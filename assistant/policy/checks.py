@@ -23,7 +23,7 @@ def check_ai_settings(**options: Any) -> list[CheckMessage]:
         return messages
     if assistant.enabled and assistant.provider not in IN_PROCESS:
         messages += _provider(configuration, chat_endpoint, "Questions cannot be answered")
-    if assistant.search_enabled and embedding_provider(assistant) not in IN_PROCESS:
+    if assistant.semantic_enabled and embedding_provider(assistant) not in IN_PROCESS:
         messages += _provider(configuration, embedding_endpoint, "Semantic search cannot work", False)
     return messages
 

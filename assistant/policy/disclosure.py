@@ -56,7 +56,7 @@ def flows(configuration: Configuration) -> list[Flow]:
         Flow(
             _("Search by meaning"),
             _("The text of every requirement, and each topic that is searched for.") + " " + which,
-            recipient(embedding_endpoint, False) if assistant.search_enabled else None,
+            recipient(embedding_endpoint, False) if assistant.semantic_enabled else None,
         ),
         Flow(
             _("Code assistant"),

@@ -90,6 +90,9 @@ def _within_grammar_limit(schema: Schema) -> Schema:
 
 def _outline(schema: Schema) -> Schema:
     """What is required stays. An object of optional properties becomes any object."""
+    if "$ref" in schema:
+        return {"type": "object"}
+    schema = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
     if "anyOf" in schema:
         return schema | {"anyOf": [_outline(branch) for branch in schema["anyOf"]]}
     if "items" in schema:

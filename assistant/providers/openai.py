@@ -131,6 +131,11 @@ class Mistral(OpenAI):
 
 def all_required(schema: Schema) -> Schema:
     """OpenAI's strict mode has no optional property: each is required, and may be null."""
+    if "$defs" in schema:
+        root = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
+        return all_required(root) | {
+            "$defs": {name: all_required(each) for name, each in schema["$defs"].items()}
+        }
     if "anyOf" in schema:
         return schema | {"anyOf": [all_required(branch) for branch in schema["anyOf"]]}
     if "items" in schema:

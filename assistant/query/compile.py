@@ -24,6 +24,7 @@ from assistant.register.lists import Column, List
 from assistant.register.models import Link, Record
 from assistant.register.models.people import scopes_within
 from assistant.register.storage import stored_value, typed_cell
+from assistant.register.text import value_key
 
 _LOOKUPS = {
     "=": lookups.Exact,
@@ -104,6 +105,10 @@ class Compiler:
                 return self._compare(list_, condition)
             case tree.Among(key, values):
                 return self._among(list_.columns[key], values) if values else _NOTHING
+            case tree.Starts(key, text):
+                stored, start = stored_value(list_.columns[key]), value_key(text)
+                parts = (Q(lookups.StartsWith(stored, start + mark)) for mark in ".-(/")
+                return reduce(operator.or_, parts, Q(lookups.Exact(stored, start)))
             case tree.Empty(key):
                 return _complement(self.is_filled(list_.columns[key]))
             case tree.Is(state):

@@ -82,6 +82,8 @@ class Describer:
                 return _("{column}: {values}").format(
                     column=column.label, values=self._members(column, values)
                 )
+            case tree.Starts(key, text):
+                return _("{column}: {values}").format(column=list_.columns[key].label, values=f"{text}…")
             case tree.Empty(key):
                 return _("{column}: empty").format(column=list_.columns[key].label)
             case tree.Is(state):
@@ -193,6 +195,10 @@ class Describer:
                 return (_("Days from {first} to {last}") if is_days else "{last} − {first}").format(**sides)
             case tree.Aggregate():
                 return self._aggregate(list_, value)
+            case tree.Share(_, tree.Not(tree.Among("status", left_out))) if (
+                list_.name == "requirements" and "not_applicable" in left_out
+            ):
+                return _("Compliance rate")
             case tree.Share(where):
                 return with_details(_("Share"), [self.condition(list_, where)])
         assert isinstance(value, tree.Overall)

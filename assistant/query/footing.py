@@ -38,7 +38,7 @@ def columns_used(list_: List, query: tree.Node | None) -> list[Column]:
     found = []
     for of, node in uses(list_, query):
         match node:
-            case tree.Field(key, ()) | tree.Among(key) | tree.Empty(key):
+            case tree.Field(key, ()) | tree.Among(key) | tree.Starts(key) | tree.Empty(key):
                 found.append(of.columns[key])
             case tree.Field(_, (name, *_)) | tree.Linked(str(name)) | tree.Aggregate(over=str(name)):
                 found.append(hop_named(of, name).link)

@@ -29,6 +29,7 @@ from assistant.query.tree import (
     Part,
     Query,
     Share,
+    Starts,
     Today,
     Value,
     Within,
@@ -106,6 +107,8 @@ class Resolver:
                 column = self.column(list_, name)
                 found = (each for value in values for each in self.members(column, value))
                 return replace(condition, column=column.key, values=tuple(dict.fromkeys(found)))
+            case Starts(name, text) if text.strip() and self.column(list_, name).type is TEXT:
+                return replace(condition, column=self.column(list_, name).key)
             case Empty(name):
                 return replace(condition, column=self.column(list_, name).key)
             case Is(state):
@@ -266,7 +269,7 @@ class Resolver:
         if column.type is TEXT:
             return [name]
         if column.type.has_values or column.type is NUMBER:
-            if found := self.names.values_named(column, name, by_meaning=self.is_lenient):
+            if found := self.names.values_named(column, name):
                 return [_spelling(column, value) for value in found]
             if self.is_lenient and not column.built_in_values and column.type.has_values:
                 return [name]

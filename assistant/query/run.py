@@ -32,6 +32,24 @@ def run(selection: Selection, most_cards: int, offset: int = 0) -> Result:
     return result
 
 
+def outcome_of(selection: Selection) -> Any:
+    """What two queries must share to be the same answer: their records, order, groups and figures."""
+    with time_limit():
+        query, records = selection.query, selection.records
+        references = list(
+            (records if query.order and not query.by else records.order_by("pk")).values_list(
+                "reference", flat=True
+            )
+        )
+        result = _result(selection, 0, 0) if query.by or query.measures or query.test else Result(tool=QUERY)
+
+    def told(part: Result | Group) -> Any:
+        figures = [figure.value for figure in part.figures]
+        return figures, [(group.value, group.count, told(group)) for group in part.groups]
+
+    return query.list, references, told(result), sorted(query.show)
+
+
 def _result(selection: Selection, most_cards: int, offset: int) -> Result:
     query, list_ = selection.query, selection.list
     result = Result(tool=QUERY, kind=list_.name, query=to_json(selection.asked), chips=selection.chips)

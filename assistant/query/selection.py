@@ -21,14 +21,27 @@ from assistant.register.models import Person, Record
 
 
 class Selection:
-    """Raises Denied or NotUnderstood. Only a worker or a command `may_embed`, which a topic needs."""
+    """Raises Denied or NotUnderstood. Only a worker or a command `may_embed`, which a topic needs.
 
-    def __init__(self, person: Person, query: tree.Query, is_lenient: bool = False, may_embed: bool = False):
-        self.person, self.names, self.is_lenient = person, Names(person), is_lenient
+    A dry one is resolved and can be described, but is not to be run.
+    """
+
+    def __init__(
+        self,
+        person: Person,
+        query: tree.Query,
+        is_lenient: bool = False,
+        may_embed: bool = False,
+        names: Names | None = None,
+        is_dry: bool = False,
+    ):
+        self.person, self.names, self.is_lenient = person, names or Names(person), is_lenient
         self.list = list_named(person, query.list)
         self.asked = self.query = Resolver(self.names, is_lenient).query(query)
         self.compiler, self.describer = Compiler(self.names, overall), Describer(self.names)
         self.topics = Topics(person)
+        if is_dry:
+            return
         if has_topic(query):
             if not may_embed:
                 raise NotUnderstood(_("Ask the assistant to search by meaning."), ["about"])

@@ -145,6 +145,15 @@ class Among(Node):
 
 
 @node
+class Starts(Node):
+    """The text is this one, or a part of it: `A.8` takes `A.8.1`, and not `A.80`."""
+
+    column: Name
+    text: Name
+    type: Literal["starts"] = "starts"
+
+
+@node
 class Empty(Node):
     column: Name
     type: Literal["empty"] = "empty"
@@ -196,7 +205,7 @@ Value = Annotated[
     Discriminator("type"),
 ]
 Condition = Annotated[
-    Union[All, AnyOf, Not, Compare, Among, Empty, Is, Words, About, Linked, Within],  # noqa: UP007
+    Union[All, AnyOf, Not, Compare, Among, Starts, Empty, Is, Words, About, Linked, Within],  # noqa: UP007
     Discriminator("type"),
 ]
 
@@ -252,6 +261,13 @@ def is_range(condition: All) -> bool:
         case (Compare(left, ">=" | ">"), Compare(other, "<=" | "<")):
             return left == other
     return False
+
+
+def selection_of(query: Query) -> Condition | None:
+    """The condition that gives exactly a query's records."""
+    if (query.limit or query.per) and not query.by:
+        return Within(Query(query.list, query.where, order=query.order, limit=query.limit, per=query.per))
+    return query.where
 
 
 def is_measure(value: Value) -> bool:

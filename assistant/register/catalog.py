@@ -12,7 +12,7 @@ from assistant.register.models import ColumnRow, ListRow, Revision, ValueRow
 from assistant.register.roles import READ_EVERYTHING
 from assistant.register.text import identifier
 
-_LIST_FIELDS = ("title", "names", "readers", "roles", "better", "conditions")
+_LIST_FIELDS = ("title", "names", "readers", "roles", "better", "last_number", "conditions")
 _COLUMN_FIELDS = (
     "heading",
     "names",

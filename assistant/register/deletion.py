@@ -1,5 +1,7 @@
 """Removing records: one, a framework with its requirements, all that a sheet gave, or a whole own list."""
 
+import re
+
 from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext as _
 
@@ -7,9 +9,11 @@ from assistant.register.access import visible
 from assistant.register.catalog import Catalog
 from assistant.register.column_types import TEXT
 from assistant.register.editing import machine_user
+from assistant.register.kinds import SHEET
 from assistant.register.lists import List
 from assistant.register.models import Link, Person, Record, Revision, ScopeLimit
 from assistant.register.retyping import change_type
+from assistant.register.storage import stored_value
 from assistant.register.writing import Writer, batches
 
 
@@ -37,14 +41,32 @@ def obstacles(person: Person, catalog: Catalog, records: QuerySet[Record]) -> li
 
 def delete(records: QuerySet[Record]) -> None:
     """Under `lock_register`, once there is no obstacle."""
-    found = list(records.order_by().values_list("pk", "list"))
-    ids = [pk for pk, _list in found]
+    found = list(records.order_by().values_list("pk", "list", "reference"))
+    ids, catalog = [pk for pk, _list, _reference in found], Catalog.load()
+    for _pk, name, reference in found:
+        if (list_ := catalog.get(name)) and (number := re.search(r"[0-9]{1,9}$", reference)):
+            list_.last_number = max(list_.last_number, int(number[0]))
     for batch in batches(ids):
         Link.objects.filter(source__in=batch).delete()
         Record.objects.filter(pk__in=batch).update(scope=None, own_scope=None)
     for batch in batches(ids):
         Record.objects.filter(pk__in=batch).only("pk").delete()
-    Revision.advance(*{name for _pk, name in found})
+    names = {name for _pk, name, _reference in found}
+    for name in names & catalog.keys():
+        _forget_what_is_gone(catalog[name])
+    catalog.save()
+    Revision.advance(*names)
+
+
+def _forget_what_is_gone(list_: List) -> None:
+    """A sheet that was imported by mistake leaves no name behind, and an emptied kind no column."""
+    records, sheets = Record.objects.filter(list=list_.name).order_by(), list_.columns[SHEET]
+    held = set(records.values_list(stored_value(sheets), flat=True).distinct())
+    sheets.values = {key: value for key, value in sheets.values.items() if key in held}
+    if list_.kind and not held:
+        blank = Catalog()[list_.name]
+        blank.catalog, blank.last_number = list_.catalog, list_.last_number
+        list_.catalog[list_.name] = blank
 
 
 def delete_list(list_: List) -> None:

@@ -153,6 +153,8 @@ class List:
     roles: dict[str, str] = field(default_factory=dict)
     better: str = ""
     """`lower` or `higher`: the side of its target on which a record should be."""
+    last_number: int = 0
+    """The highest that a deleted record's reference had, so that no new record takes it."""
     conditions: dict[str, Any] = field(default_factory=dict)
     """By the words that were taught for it, a condition of the query tree."""
     columns: dict[str, Column] = field(default_factory=dict, repr=False)

@@ -85,7 +85,7 @@ class RemoteEmbedder(Embedder):
 def current_embedder() -> Embedder:
     """Raises Unavailable, with the setting to change, if nothing may be embedded. It embeds nothing."""
     configuration = env.current()
-    if not configuration.assistant.search_enabled:
+    if not configuration.assistant.semantic_enabled:
         raise AssistantDisabled(NOT_ENABLED)
     is_local = embedding_provider(configuration.assistant) == LocalEmbedder.provider
     return LocalEmbedder(configuration) if is_local else RemoteEmbedder(configuration)

@@ -18,7 +18,7 @@ DEBOUNCE_SECONDS = 2
 
 
 def is_enabled() -> bool:
-    return env.current().assistant.search_enabled
+    return env.current().assistant.semantic_enabled
 
 
 def on_records_changed(lists: Sequence[str], **_: Any) -> None:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
+from assistant.query.names import Names
 from assistant.query.resolve import list_named
 from assistant.query.results import Chip
 from assistant.register.access import visible
@@ -47,6 +48,16 @@ def _where(person: Person, list_: List, arguments: dict[str, Any], depth: int) -
 
 
 def _prepared(person: Person, argument: Argument, value: Any, depth: int) -> Any:
+    if (
+        column := argument.column
+    ) and column.built_in_values:  # A built-in value takes in those that mean it.
+        names = Names(person)
+        meant = {name: names.values_named(column, name, by_meaning=True) for name in value}
+        return [
+            each
+            for name in value
+            for each in [v.key if v.key == v.meaning else v.text for v in meant[name]] or [name]
+        ]
     if not argument.other:
         return value
     other = list_named(person, argument.other.name)

@@ -1,71 +1,72 @@
 """An answer, laid out for the palette."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from assistant.engine.answer import Answer
-from assistant.engine.catalog import offered_tools
-from assistant.planner.plan import parent_steps
+from assistant.planner.plan import parent_steps, tree_of
 from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.results import Chip, Result
-from assistant.register.kinds import KINDS, Kind
+from assistant.query.selection import Selection
+from assistant.query.topics import has_topic
+from assistant.register import catalog
+from assistant.register.lists import List
 from assistant.register.models import Person
-from assistant.tools.catalog import COMPLIANCE_SUMMARY, Tool, list_tool_name
+from assistant.tools.catalog import COMPLIANCE_SUMMARY
 from assistant.web import charts
-from assistant.web.controls import Control, chip_control
+from assistant.web.chips import controls_for
+from assistant.web.controls import Control
 
 
-@dataclass(frozen=True)
-class EditableChip:
-    chip: Chip
-    control: Control | None
-    is_removable: bool
-
-
-@dataclass(frozen=True)
+@dataclass
 class Section:
     step: int
-    kind: Kind
+    """Among the answer's results."""
+    list: List
     result: Result
-    chips: list[EditableChip]
-    chart: Any
+    chips: list[tuple[Chip, list[Control]]] = field(default_factory=list)
+    chart: Any = None
 
     @property
     def is_compliance(self) -> bool:
         return self.result.tool == COMPLIANCE_SUMMARY
 
     @property
+    def is_grouped(self) -> bool:
+        return "by" in (self.result.query or {})
+
+    @property
+    def shows_figures(self) -> bool:
+        return (
+            bool(self.result.figures) and not self.is_compliance and "order" not in (self.result.query or {})
+        )
+
+    @property
     def shows_cards(self) -> bool:
-        return "group_by" not in self.result.arguments or self.result.total == 1
+        query = self.result.query or {}
+        is_a_figure = "measures" in query and "order" not in query and "test" not in query
+        return self.result.total == 1 or not (self.is_grouped or is_a_figure)
 
 
 def sections(person: Person, answer: Answer) -> list[Section]:
     """A step that only found another's parent has no section: that one's chips name it."""
-    parents = parent_steps(answer.plan)
+    parents, lists = parent_steps(answer.plan), catalog.current()
     return [
-        Section(step, KINDS[result.kind], result, _chips(result), _chart(person, result, KINDS[result.kind]))
+        _section(person, step, lists[result.kind], result)
         for step, result in enumerate(answer.results)
-        if result.kind and not result.error and step + 1 not in parents
+        if result.kind in lists and not result.error and step + 1 not in parents
     ]
 
 
-def _chips(result: Result) -> list[EditableChip]:
-    tool = offered_tools().get(result.tool)
-    return [_editable(chip, tool, result.arguments) for chip in result.chips]
-
-
-def _editable(chip: Chip, tool: Tool | None, arguments: dict[str, Any]) -> EditableChip:
-    name = chip.argument
-    if not tool or name not in tool.arguments or name not in arguments:
-        return EditableChip(chip, None, is_removable=False)
-    control = chip_control(tool.kind, tool.arguments[name], arguments[name])
-    return EditableChip(chip, control, is_removable=name not in tool.needs_one_of)
-
-
-def _chart(person: Person, result: Result, kind: Kind) -> Any:
-    if result.tool == list_tool_name(kind) and result.total > 1 and not result.groups:
-        # The register, or the asker's rights, may have changed since the answer.
-        with suppress(Denied, NotUnderstood):
-            return charts.for_list(person, kind, result.arguments)
-    return None
+def _section(person: Person, step: int, list_: List, result: Result) -> Section:
+    section = Section(step, list_, result, [(chip, []) for chip in result.chips])
+    section.chart = charts.of_groups(result)
+    # The register, or the asker's rights, may have changed since the answer.
+    with suppress(Denied, NotUnderstood):
+        if (query := tree_of(result)) and not section.is_compliance:
+            selection = Selection(person, query, is_lenient=True, is_dry=True)
+            section.chips = [(chip, controls_for(selection, chip.place)) for chip in result.chips]
+            if result.total > 1 and section.shows_cards and not (result.groups or has_topic(query)):
+                section.chart = charts.for_list(selection)
+    return section

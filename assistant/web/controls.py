@@ -1,14 +1,18 @@
-"""The form control for an argument: in a list's filter bar, and behind a chip."""
+"""The controls of a list's filter bar."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.utils.translation import gettext as _
+from assistant.query.describe import state_label
+from assistant.query.names import Names
+from assistant.register.access import visible
+from assistant.register.column_types import PERSON
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column
+from assistant.tools.arguments import arguments_of
+from assistant.web.addresses import Address
 
-from assistant.register.kinds import Kind, Type
-from assistant.tools.addresses import query_pairs
-from assistant.tools.arguments import Argument, arguments_of
-from assistant.tools.selection import order_reading
+MOST_OPTIONS = 60
 
 
 @dataclass(frozen=True)
@@ -23,58 +27,70 @@ class Control:
 
 
 @dataclass(frozen=True)
+class Menu:
+    label: str
+    chosen: int
+    controls: list[Control]
+
+
+@dataclass(frozen=True)
 class FilterBar:
     search: str
-    menus: list[Control]
+    menus: list[Menu]
     switches: list[Control]
     others: list[tuple[str, str]]
     """Filters that the bar has no control for, and keeps."""
 
 
-def filter_bar(kind: Kind, arguments: dict[str, Any]) -> FilterBar:
-    known = arguments_of(kind)
-    choices = (column.name for column in kind.columns_of(Type.CHOICE) if column.name != "sensitivity")
-    menus = [_choice(known[name], arguments.get(name, [])) for name in choices]
-    labels = {"open": _("Open"), "overdue": _("Overdue"), "expired": _("Expired")}
+def filter_bar(names: Names, address: Address) -> FilterBar:
+    list_, arguments, known = address.list, address.arguments, arguments_of(address.list)
+    columns = [c for c in list_.shown if c.heading or not list_.is_imported and c.key != "sensitivity"]
+    columns += [list_.columns[SHEET]] if len(names.values(list_.columns[SHEET])) > 1 else []
+    menus = [menu for column in columns if (menu := _menu(names, column, arguments))]
     switches = [
-        Control(name, label, "checkbox", arguments.get(name))
-        for name, label in labels.items()
+        Control(name, state_label(name), "checkbox", arguments.get(name))
+        for name in ("open", "overdue", "expired")
         if name in known and arguments.get(name) is not False
     ]
-    shown = {"search", *(control.name for control in menus + switches)}
-    others = query_pairs({name: value for name, value in arguments.items() if name not in shown})
-    return FilterBar(arguments.get("search", ""), menus, switches, others)
+    shown = {
+        "search",
+        *(each.name for menu in menus for each in menu.controls),
+        *(each.name for each in switches),
+    }
+    return FilterBar(arguments.get("search", ""), menus, switches, address.pairs(shown))
 
 
-def chip_control(kind: Kind, argument: Argument, value: Any) -> Control | None:
-    """None if the chip can only be removed."""
-    name, column, schema = argument.name, argument.column, argument.schema
-    if column and column.values:
-        return _choice(argument, value)
-    if name == "group_by":
-        return _one_of(name, {each: kind.columns[each].label for each in schema["enum"]}, value)
-    if name == "order_by":
-        return _one_of(name, {each: order_reading(kind, each) for each in schema["enum"]}, value)
-    if schema["type"] == "boolean":
-        return _one_of(name, {"true": _("Yes"), "false": _("No")}, str(value).lower())
-    label = column.label if column else _("Words")
-    if column and column.type in (Type.DATE, Type.NUMBER):
-        return Control(name, label, column.type, str(value))
-    if schema["type"] == "string" and "format" not in schema:
-        return Control(name, label, "text", value)
-    if column and schema["type"] == "array" and len(value) == 1:
-        return Control(name, label, "text", value[0])
-    return None
+def _menu(names: Names, column: Column, arguments: dict[str, Any]) -> Menu | None:
+    if column.type.is_ordered:
+        ends = {"from": "≥", "to": "≤"} if column.type.name == "date" else {"min": "≥", "max": "≤"}
+        controls = [
+            Control(
+                name := f"{column.key}_{end}",
+                f"{column.label} {sign}",
+                column.type.name,
+                str(arguments.get(name, "")),
+            )
+            for end, sign in ends.items()
+        ]
+        return Menu(column.label, sum(bool(each.value) for each in controls), controls)
+    chosen = arguments.get(column.key, [])
+    control = choices(names, column, column.key, chosen) if column.type.has_values else None
+    return control and Menu(column.label, len(chosen), [control])
 
 
-def _choice(argument: Argument, chosen: list[str]) -> Control:
-    column = argument.column
-    assert column
-    options = [(v, column.value_label(v), v in chosen) for v in dict.fromkeys([*column.values, *chosen])]
-    return Control(argument.name, column.label, "checkbox", len(chosen), options)
-
-
-def _one_of(name: str, labels: dict[str, str], chosen: str) -> Control:
-    return Control(
-        name, "", "radio", chosen, [(value, label, value == chosen) for value, label in labels.items()]
+def choices(names: Names, column: Column, name: str, chosen: Any) -> Control | None:
+    """None if there are too many to tick, or none."""
+    if column.is_link:
+        records = visible(names.person, column.linked)[: MOST_OPTIONS + 1]
+        labels = {record.reference: record.shown_title for record in records}
+    else:
+        values = [value for value in names.values(column) if value.is_used or not column.heading]
+        values.sort(
+            key=lambda v: -(v.rank or 0) if column.is_ranked else v.key if column.type is PERSON else 0
+        )
+        labels = {v.key if v.meaning == v.key else v.text: column.value_label(v.key) for v in values}
+    labels |= {each: each for each in chosen if each not in labels}
+    options = [(value, label, value in chosen) for value, label in labels.items()]
+    return (
+        Control(name, column.label, "checkbox", options=options) if 0 < len(options) <= MOST_OPTIONS else None
     )

@@ -7,8 +7,9 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 
+from assistant.register import catalog
 from assistant.register.access import may_read
-from assistant.register.kinds import KINDS, Kind
+from assistant.register.lists import List
 from assistant.register.models import Person
 
 
@@ -20,9 +21,9 @@ def needs(permission: str) -> Callable[[Any], Any]:
     return permission_required(permission, raise_exception=True)
 
 
-def readable_kind(request: SignedInRequest, name: str) -> Kind:
-    if name not in KINDS:
-        raise Http404
-    if not may_read(request.user, KINDS[name]):
-        raise PermissionDenied
-    return KINDS[name]
+def readable_list(request: SignedInRequest, name: str) -> List:
+    """An own list that is closed to someone is as absent as one that does not exist."""
+    list_ = catalog.current().get(name)
+    if list_ and may_read(request.user, list_):
+        return list_
+    raise PermissionDenied if list_ and list_.kind else Http404

@@ -7,10 +7,14 @@ from typing import Any
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from assistant.exchange import accounts, dates, numbers
-from assistant.exchange.choices import SKIP, Choices, SheetChoices
+from assistant.exchange import accounts
+from assistant.exchange.choices import FINISHED, NEW_LIST, OPEN, SKIP, Choices, SheetChoices
 from assistant.exchange.tables import PEOPLE
-from assistant.register.kinds import KINDS
+from assistant.register import dates, numbers
+from assistant.register.access import readable_lists
+from assistant.register.catalog import BUILT_IN
+from assistant.register.column_types import TYPES
+from assistant.register.lists import role_labels
 from assistant.register.models import Person
 from assistant.register.roles import MANAGE_PEOPLE
 
@@ -21,6 +25,8 @@ class Menu:
     label: str
     options: dict[str, str]
     value: str
+    key: Any = None
+    """What the choices know its subject by."""
 
     def change(self, posted: Mapping[str, Any]) -> str | None:
         chosen = posted.get(self.name)
@@ -31,23 +37,31 @@ class Menu:
 class Heading:
     menu: Menu
     samples: list[str]
+    type: Menu | None
+    about: str
+    """A built-in column's type, a link's target, and the column's roles."""
     values: list[Menu] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class SheetPanel:
+    key: str
     name: str
+    label: str
     rows: int
     kind: Menu
+    title: str | None
+    """Of the own list that it goes to."""
     headings: list[Heading]
+    doubts: list[Menu]
 
 
 class Preview:
     def __init__(self, person: Person, result: dict[str, Any], choices: Choices):
         self.choices = choices
-        kinds = {kind.name: capfirst(kind.plural) for kind in KINDS.values()}
+        kinds = {SKIP: _("Skip this sheet"), NEW_LIST: _("A list of its own")}
+        kinds |= {list_.name: capfirst(list_.plural) for list_ in readable_lists(person)}
         kinds |= {PEOPLE: _("People")} if person.has_perm(MANAGE_PEOPLE) else {}
-        kinds = {SKIP: _("Skip this sheet") if len(result["sheets"]) > 1 else _("Choose…")} | kinds
         self.sheets = [_panel(str(index), sheet, kinds) for index, sheet in enumerate(result["sheets"])]
         self.questions = [menu for menu in _questions(choices) if menu.value or menu.name in result["asks"]]
 
@@ -59,39 +73,84 @@ class Preview:
             if kind := panel.kind.change(posted):
                 chosen = SheetChoices(kind=kind)
             else:
-                _revise_columns(chosen, panel, posted)
+                _revise(chosen, panel, posted)
             if chosen != SheetChoices():
                 choices.sheets[panel.name] = chosen
         return choices
 
 
-def _revise_columns(chosen: SheetChoices, panel: SheetPanel, posted: Mapping[str, Any]) -> None:
+def _revise(chosen: SheetChoices, panel: SheetPanel, posted: Mapping[str, Any]) -> None:
+    title = " ".join(posted.get(f"title-{panel.key}", "").replace("\0", "").split())[:80]
+    if panel.title and title and title != panel.title:
+        chosen.kind, chosen.title = "", title
     for heading in panel.headings:
         if (name := heading.menu.change(posted)) is not None:
-            # A column has one heading: the one that had it becomes an extra column.
+            # A column has one heading: the one that had it becomes a column of its own.
             chosen.columns |= {other: "" for other, taken in chosen.columns.items() if taken == name}
             chosen.columns[heading.menu.label] = name
+        if heading.type and (type_ := heading.type.change(posted)):
+            chosen.types[heading.menu.label] = type_
         for menu in heading.values:
             if (value := menu.change(posted)) is not None:
-                chosen.values.setdefault(heading.menu.value, {})[menu.label] = value
+                chosen.values.setdefault(menu.key, {})[menu.label] = value
+    for menu in panel.doubts:
+        if (reference := menu.change(posted)) is not None:
+            chosen.same[menu.key] = reference
 
 
 def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel:
-    columns = KINDS[sheet["kind"]].columns if sheet["kind"] in KINDS else {}
-    options = {"": _("Extra column")} | {name: column.label for name, column in columns.items()}
-    if sheet["kind"] == PEOPLE:
+    kind = sheet["kind"] or SKIP
+    is_new = kind not in kinds
+    headings = [_heading(f"{key}-{position}", kind, found) for position, found in enumerate(sheet["columns"])]
+    doubts = [
+        Menu(
+            f"same-{key}-{doubt['row']}",
+            _("Row {row}, “{title}”, is").format(**doubt),
+            {"": _("A new record"), doubt["reference"]: f"{doubt['reference']} · {doubt['other_title']}"},
+            "",
+            doubt["row"],
+        )
+        for doubt in sheet["doubts"]
+    ]
+    menu = Menu(f"kind-{key}", _("Import as"), kinds, NEW_LIST if is_new else kind)
+    label = " / ".join(filter(None, [sheet["file"], sheet["sheet"]]))
+    return SheetPanel(
+        key, sheet["name"], label, sheet["rows"], menu, sheet["list"] if is_new else None, headings, doubts
+    )
+
+
+def _heading(key: str, kind: str, found: dict[str, Any]) -> Heading:
+    columns = (
+        BUILT_IN[kind].shown
+        if kind in BUILT_IN
+        else [BUILT_IN["risks"].columns[k] for k in ("reference", "scope", "sensitivity")]
+    )
+    options = {"": _("A column of its own")} | {column.key: column.label for column in columns}
+    if kind == PEOPLE:
         options = {"": _("Not imported")} | {name: name for name in accounts.COLUMNS}
-    headings = []
-    for position, found in enumerate(sheet["columns"]):
-        menu = Menu(f"column-{key}-{position}", found["heading"], options, found["column"] or "")
-        headings.append(Heading(menu, found["samples"]))
-        for index, (text, value) in enumerate(sorted(found["values"].items())):
-            column = columns[menu.value]
-            meanings = {"": _("Choose…") if column.name == "sensitivity" else _("Keep as typed")}
-            meanings |= {known: column.value_label(known) for known in column.values}
-            headings[-1].values.append(Menu(f"value-{key}-{position}-{index}", text, meanings, value))
-    kind = Menu(f"kind-{key}", _("Import as"), kinds, sheet["kind"] or SKIP)
-    return SheetPanel(sheet["sheet"], sheet["rows"], kind, headings)
+    menu = Menu(f"column-{key}", found["heading"], options, found["column"] or "")
+    types = {name: str(each.label) for name, each in TYPES.items()}
+    is_own = "type" in found and not found["column"]
+    type_ = (
+        Menu(f"type-{key}", _("Type of {column}").format(column=found["heading"]), types, found["type"])
+        if is_own
+        else None
+    )
+    roles = [role_labels()[role] for role in found.get("roles", []) if is_own]
+    about = [
+        "" if is_own else types.get(found.get("type", ""), ""),
+        found.get("target") and f"→ {found['target']}",
+        *roles,
+    ]
+    heading = Heading(menu, found["samples"], type_, " · ".join(filter(None, about)))
+    column = next((each for each in columns if each.key == found["column"]), None)
+    is_status = "status" in found.get("roles", []) and kind != "requirements"
+    meanings = {"": _("Choose…") if is_status or found["column"] == "sensitivity" else _("Keep as typed")}
+    meanings |= {OPEN: _("Still open"), FINISHED: _("Finished")} if is_status else {}
+    meanings |= {known: column.value_label(known) for known in column.built_in_values} if column else {}
+    for index, (text, value) in enumerate(sorted(found["values"].items())):
+        heading.values.append(Menu(f"value-{key}-{index}", text, meanings, value, found["key"]))
+    return heading
 
 
 def _questions(choices: Choices) -> list[Menu]:

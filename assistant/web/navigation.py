@@ -17,6 +17,7 @@ from config import env
 
 THEMES = {"": _("Automatic"), "light": _("Light"), "dark": _("Dark")}
 
+_OWN_LISTS = _("Your lists")
 # By the first part of a kind's permission.
 _SECTIONS = {
     "risks": _("Risk"),
@@ -58,10 +59,10 @@ def _sections(request: HttpRequest) -> list[tuple[Any, list[Link]]]:
     def link(label: Any, url: str) -> Link:
         return Link(label, url, request.path.startswith(url))
 
-    sections: dict[Any, list[Link]] = {title: [] for title in _SECTIONS.values()}
-    for kind in readable_lists(person):
-        title = _SECTIONS.get(kind.permission.split(".")[0], _SECTIONS["context"])
-        sections[title].append(link(capfirst(kind.plural), reverse("records", args=[kind.name])))
+    sections: dict[Any, list[Link]] = {title: [] for title in (_OWN_LISTS, *_SECTIONS.values())}
+    for list_ in readable_lists(person):
+        title = _SECTIONS[list_.kind.permission.split(".")[0]] if list_.kind else _OWN_LISTS
+        sections[title].append(link(capfirst(list_.plural), reverse("records", args=[list_.name])))
     allowed = ((label, name) for label, name, permission in _ADMINISTRATION if person.has_perm(permission))
     sections[_("Administration")] = [link(label, reverse(name)) for label, name in allowed]
     if person.has_perm(roles.READ_CONFIG) and env.current().assistant.enabled:

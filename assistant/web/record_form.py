@@ -1,176 +1,216 @@
-"""The form of any record, derived from its kind's columns."""
+"""The form of any record, derived from its list's columns."""
 
-import hashlib
+import re
+import uuid
 from typing import Any
 
 from django import forms
-from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from assistant.exchange.limits import MAX_KEY_LENGTH
 from assistant.exchange.tables import tidy
-from assistant.register.access import visible
-from assistant.register.editing import Owners, ancestors, home_scope, scope_parents, writable
-from assistant.register.extras import as_typed, is_as_typed
-from assistant.register.kinds import Column, Type
-from assistant.register.models import Person
+from assistant.query.names import Names
+from assistant.register import numbers
+from assistant.register.access import may_read
+from assistant.register.column_types import NUMBER
+from assistant.register.display import Cell, rows
+from assistant.register.editing import ancestors, home_scope, writable
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column
+from assistant.register.models import Link, Record
+from assistant.register.models.people import scope_parents
+from assistant.register.storage import Stored
+from assistant.register.writing import Writer
+from assistant.web.record_fields import field_for, text_of
 
-_LONGEST_MENU = 300
-
-
-class LinkField(forms.ModelChoiceField):
-    def label_from_instance(self, record: Any) -> str:
-        return f"{record.reference} · {record.shown_title}"
+NEW_ID = "new-id"
+_NUMBERED = re.compile(r"(.*?)([0-9]{1,9})")
 
 
 class RecordForm(forms.Form):
-    """Validate and save it under `lock_register`. A hidden link has no field, and so it stays."""
+    """Validate and save it under `lock_register`. Only the fields that were changed in it are written."""
 
-    def __init__(self, person: Person, record: Any, data: Any = None):
-        super().__init__(data, label_suffix="")
-        self.person, self.record, self.kind = person, record, record.kind
-        self.is_new, self.owners = record._state.adding, Owners()
-        self.extras = {
-            f"extra-{n}": name for n, name in enumerate(sorted(record.extra)) if not is_as_typed(name)
-        }
-        for column in self.kind.columns.values():
-            if field := self._field(column):
-                field.label = column.label
-                if typed := record.extra.get(as_typed(column.name)):
-                    field.help_text = format_html(_("Imported as: {text}"), text=typed)
-                self.fields[column.name] = field
-        for key, heading in self.extras.items():
-            self.fields[key] = _prose(record.extra[heading], rows=2, label=heading)
-        self.fields["seen"] = forms.CharField(widget=forms.HiddenInput, initial=self._state(), required=False)
+    def __init__(self, writer: Writer, record: Record, data: Any = None):
+        super().__init__(data and data.copy(), label_suffix="")
+        self.writer, self.person, self.record = writer, writer.person, record
+        self.list, self.is_new = writer.catalog[record.list], record.is_new
+        writer.directory.trusts_references = True
+        names = Names(self.person)
+        for cell in self._cells():
+            column = cell.column
+            self.fields[column.key] = field_for(names, column, self._text(cell), column.key in record.values)
+        self.fields["reference"].required = not self.is_new
+        if title := self.fields.get("title") if self.list.kind else None:
+            title.required = True
+        if self.is_new:
+            self.fields["reference"].help_text = _("Leave it empty for the next free one.")
+            # The same form sent twice makes the same record.
+            self.fields[NEW_ID] = forms.UUIDField(
+                widget=forms.HiddenInput, initial=uuid.uuid4, required=False
+            )
 
-    def _state(self) -> str:
-        values = [getattr(self.record, column.field.attname) for column in self.kind.columns.values()]
-        return hashlib.sha256(repr([values, sorted(self.record.extra.items())]).encode()).hexdigest()
+    def _cells(self) -> list[Cell]:
+        """A link to a hidden record has no field, and so it stays."""
+        record, list_ = self.record, self.list
+        columns = [
+            c for c in list_.columns.values() if c.key != SHEET and (list_.name, c.key) != ("scopes", "scope")
+        ]
+        cells = rows(
+            self.person, [record], [c for c in columns if not c.is_link or may_read(self.person, c.linked)]
+        )[0].cells
+        return [
+            c
+            for c in cells
+            if not c.column.is_link or c.linked or c.unmatched or c.column.key not in record.cells
+        ]
 
-    def _field(self, column: Column) -> forms.Field | None:
-        value = getattr(self.record, column.field.attname)
-        if column.type is Type.LINK:
-            return self._link(column, value)
-        if column.type is Type.CHOICE:
-            options = dict.fromkeys([column.field.get_default(), *column.values, value])
-            choices = [(option, column.value_label(option) or "–") for option in options]
-            return forms.ChoiceField(choices=choices, initial=value, required=column.name == "sensitivity")
-        if column.type is Type.DATE:
-            widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
-            return forms.DateField(widget=widget, input_formats=["%Y-%m-%d"], initial=value, required=False)
-        if column.type is Type.NUMBER:
-            bounds: Any = {"min_value": 0, "max_value": 100} if column.is_percent else {}
-            hint = _("Leave it empty for likelihood × impact.") if column.name == "level" else ""
-            shown = value if value is None else str(value).removesuffix(".0")
-            return forms.FloatField(initial=shown, required=False, help_text=hint, **bounds)
-        if column.type is Type.PERSON:
-            widget_ = forms.TextInput({"list": "owners"})
-            return forms.CharField(widget=widget_, initial=self.owners.text(self.record), required=False)
-        if column.name == "reference" and self.is_new:
-            hint = _("Leave it empty for the next free one.")
-            return forms.CharField(max_length=MAX_KEY_LENGTH, required=False, help_text=hint)
-        is_required = column.name in ("reference", "title")
-        if "\n" in value or (column.type is Type.PROSE and not is_required):
-            return _prose(value, rows=4, required=is_required)
-        length = MAX_KEY_LENGTH if column.name in ("reference", "number") else None
-        return forms.CharField(initial=value, required=is_required, max_length=length)
+    def _text(self, cell: Cell) -> str:
+        column, record = cell.column, self.record
+        if self.is_new and column.target == "scopes" and column.declared and not self.list.parent:
+            return home.reference if (home := home_scope(self.person)) else ""
+        if column.key == "scope":
+            own = self.writer.directory.targets(column).by_id.get(record.own_scope_id)
+            return own.reference if own else ""
+        text = text_of(record, cell)
+        return self.writer.owners.text(record, text) if column is self.list.role("owner") else text
 
-    def _link(self, column: Column, value: Any) -> forms.Field | None:
-        targets = visible(self.person, column.target).only("reference", "title", "extra")
-        current = targets.filter(pk=value).first() if value else None
-        if (value and not current) or (self.kind.name, column.name) == ("scopes", "scope"):
-            return None
-        if self.is_new and column.target.name == "scopes" and not self.kind.parent:
-            current = home_scope(self.person)
-        field = LinkField(targets, to_field_name="reference", required=False, empty_label="–")
-        field.initial = current and current.reference
-        field.error_messages["invalid_choice"] = _("No record in {kinds} has this reference.").format(
-            kinds=column.target.plural
-        )
-        if column.name == "scope":
-            field.help_text = _("With no scope, everyone whose role reads this kind sees the record.")
-            if self.kind.parent:
-                field.help_text = _("It counts only while the record has no parent to take a scope from.")
-        if targets.count() > _LONGEST_MENU:
-            field.widget = forms.TextInput({"placeholder": _("Its reference")})
-        return field
+    def _edits(self) -> dict[str, str]:
+        """A field that the browser did not send, or sent as it got it, is no edit."""
+        edits = {}
+        for key in (key for key in self.list.columns if key in self.cleaned_data and key in self.data):
+            field, text = self[key], tidy(self.cleaned_data[key])
+            now = tidy(field.initial or "")
+            seen = tidy(self.data.get(field.html_initial_name, now))
+            if self.is_new or text not in (seen, now):
+                edits[key] = text
+                if not self.is_new and seen != now:
+                    self.data[field.html_initial_name] = now  # type: ignore[index]
+                    message = _(
+                        "Someone changed this to “{value}” while you were editing. Save again to replace it."
+                    )
+                    self.add_error(key, message.format(value=now))
+        return edits
 
     def clean(self) -> Any:
         if self.errors:
             return None
-        data = self.cleaned_data
-        if not self.is_new and data["seen"] != self._state():
-            raise forms.ValidationError(
-                _("Someone changed this record while you were editing it. Open it again.")
-            )
-        data |= {name: tidy(value) for name, value in data.items() if isinstance(value, str)}
-        others = self.kind.model.objects.exclude(pk=self.record.pk)
-        if others.filter(reference=data["reference"]).exists():
+        record, edits = self.record, self._edits()
+        for key, text in edits.items():
+            self._check_cell(self.list.columns[key], text)
+        others = Record.objects.filter(list=self.list.name).exclude(pk=record.pk)
+        if edits.get("reference") and others.filter(reference=edits["reference"]).exists():
             self.add_error("reference", _("This reference cannot be used. Choose another."))
-        if self.kind.name == "scopes":
-            self._check_parent_scope(data)
-        else:
-            self._keep_protection(data)
-            self._check_reach(data)
-        framework, number = data.get("framework"), data.get("number")
-        if framework and number and (holder := others.filter(framework=framework, number=number).first()):
-            message = _("{reference} has this number in the same framework.")
-            self.add_error("number", message.format(reference=holder.reference))
-        return data
+        if not self.errors:
+            self._apply(self._with_protection(edits))
+            self._check_place(edits)
+            self._check_number()
+        return self.cleaned_data
 
-    def _keep_protection(self, data: dict[str, Any]) -> None:
+    def _check_cell(self, column: Column, text: str) -> None:
+        if text and column.type.is_ordered and self._parse(column, text) is None:
+            self.add_error(column.key, _expected(column))
+        elif text and column.is_link:
+            is_single = column.target == "scopes" and bool(column.declared)
+            unmatched = self.writer.directory.targets(column).resolve(text, is_single)[1]
+            if any(part not in self.fields[column.key].initial for part in unmatched):
+                self.add_error(
+                    column.key,
+                    _("No record in {kinds} has this reference.").format(kinds=column.linked.plural),
+                )
+
+    def _parse(self, column: Column, text: str) -> Any:
+        return self.writer.parse(column, text, _convention(column, text))
+
+    def _with_protection(self, edits: dict[str, str]) -> dict[str, str]:
         """A record that leaves its parent takes with it the scope and sensitivity that it had from it."""
-        if (
-            self.kind.parent
-            and not data.get(self.kind.parent)
-            and (left := getattr(self.record, self.kind.parent))
+        parent, record = self.list.parent, self.record
+        if self.is_new or not parent or edits.get(parent.key) != "":
+            return edits
+        scope = self.writer.directory.of(self.writer.catalog["scopes"]).by_id.get(record.scope_id)
+        kept = {"scope": edits.get("scope") or scope.reference} if scope else {}
+        return edits | kept | ({"sensitivity": "phi"} if record.is_phi else {})
+
+    def _apply(self, edits: dict[str, str]) -> None:
+        record, writer = self.record, self.writer
+        if self.is_new:
+            record.pk = self.cleaned_data[NEW_ID] or record.pk
+            edits = {key: text for key, text in edits.items() if text} | {
+                "reference": edits.get("reference") or self._free_reference()
+            }
+        before = dict(record.cells)
+        record.reference = edits.get("reference", record.reference)
+        writer.set_cells(
+            record, edits, {key: _convention(self.list.columns[key], text) for key, text in edits.items()}
+        )
+        for key in (
+            ()
+            if self.is_new
+            else (key for key in before | record.cells if before.get(key) != record.cells.get(key))
         ):
-            if "scope" not in self.changed_data or not data.get("scope"):
-                data["scope"] = left.scope or data.get("scope")
-            data["sensitivity"] = "phi" if left.sensitivity == "phi" else data["sensitivity"]
+            record.imported.setdefault(key, before.get(key, ""))
+        for key in (key for key in edits if self.list.columns[key].is_link):
+            writer.link(record, self.list.columns[key])
+        writer.derive(record)
 
-    def _check_reach(self, data: dict[str, Any]) -> None:
-        parent = data.get(self.kind.parent or "")
-        scope = parent.scope if parent else data.get("scope")
-        if self.person.reach is not None and (not scope or scope.pk not in self.person.reach):
-            name = self.kind.parent if parent else "scope"
-            self.add_error(
-                name if name in self.fields else None, _("You can write only within your own scopes.")
-            )
+    def _check_place(self, edits: dict[str, str]) -> None:
+        record, reach = self.record, self.person.reach
+        message = _("You can write only within your own scopes.")
+        if self.list.name != "scopes":
+            if reach is not None and record.scope_id not in reach:
+                key = self.list.parent.key if self.list.parent and self.writer.parents(record) else "scope"
+                self.add_error(key if key in self.fields else None, message)
+        elif "parent" in edits:
+            parent = next(iter(self.writer.linked(record, self.list.columns["parent"])), None)
+            if record.pk in ancestors(record.pk, {**scope_parents(), record.pk: parent}):
+                self.add_error("parent", _("A scope cannot be inside itself."))
+            elif reach is not None and not parent:
+                self.add_error("parent", message)
+        elif self.is_new and reach is not None:
+            self.add_error(None, message)
 
-    def _check_parent_scope(self, data: dict[str, Any]) -> None:
-        if "parent" not in data:
+    def _check_number(self) -> None:
+        if self.list.name != "requirements" or not (number := self.record.cells.get("number")):
             return
-        pk, parent = self.record.pk, data["parent"] and data["parent"].pk
-        if pk in ancestors(pk, scope_parents() | {pk: parent}):
-            self.add_error("parent", _("A scope cannot be inside itself."))
-        elif self.person.reach is not None and not parent and (self.is_new or self.record.parent_id):
-            self.add_error("parent", _("You can write only within your own scopes."))
-
-    def save(self) -> Any:
-        record, data = self.record, self.cleaned_data
-        extra = record.extra | {heading: data[key] for key, heading in self.extras.items()}
-        for name in data.keys() & self.kind.columns.keys():
-            if name == "owner":
-                vars(record).update(self.owners.fields(record, data[name]))
-                continue
-            if name in self.changed_data and (name != self.kind.parent or data[name]):
-                extra.pop(as_typed(name), None)
-            setattr(record, name, data[name])
-        record.extra = {heading: text for heading, text in extra.items() if text}
-        record.reference = record.reference or self._free_reference()
-        record.save()
-        return record
+        frameworks = self.writer.linked(self.record, self.list.columns["framework"])
+        siblings = Link.objects.filter(target__in=frameworks, source__list="requirements").exclude(
+            source=self.record.pk
+        )
+        if holder := siblings.alias(number=Stored("source__cells", "number")).filter(number=number).first():
+            message = _("{reference} has this number in the same framework.")
+            self.add_error("number", message.format(reference=holder.source.reference))
 
     def _free_reference(self) -> str:
-        prefix, records = f"{self.kind.prefix}-", self.kind.model.objects
-        # Counted from what this person sees, so that the number tells little of the rest.
-        last = writable(self.person, self.kind).filter(reference__regex=rf"^{prefix}[0-9]{{1,8}}$").last()
-        number = int(last.reference.removeprefix(prefix)) + 1 if last else 1
-        while records.filter(reference=f"{prefix}{number}").exists():
+        """In the list's own style. It is counted from what this person sees, so it tells little of the rest."""
+        own = writable(self.person, self.list).filter(reference__regex=r"(^|[^0-9A-Fa-f])[0-9]{1,8}$")
+        last = own.filter(reference__startswith=f"{self.list.prefix}-").last() or (
+            own.last() if self.list.is_imported else None
+        )
+        prefix, digits = (
+            found.groups()
+            if last and (found := _NUMBERED.fullmatch(last.reference))
+            else (f"{self.list.prefix}-", "0")
+        )
+        number = max(int(digits), self.list.last_number) + 1
+        while Record.objects.filter(
+            list=self.list.name, reference=f"{prefix}{number:0{len(digits)}}"
+        ).exists():
             number += 1
-        return f"{prefix}{number}"
+        return f"{prefix}{number:0{len(digits) if digits.startswith('0') else 1}}"
+
+    def save(self) -> Record:
+        self.writer.save()
+        return self.record
 
 
-def _prose(text: str, rows: int, required: bool = False, **options: Any) -> forms.Field:
-    return forms.CharField(widget=forms.Textarea({"rows": rows}), initial=text, required=required, **options)
+def _convention(column: Column, text: str) -> str:
+    """The form gives numbers with a decimal point, whatever the file did."""
+    return numbers.POINT if column.type is NUMBER and "," not in text else ""
+
+
+def _expected(column: Column) -> str:
+    if column.type is not NUMBER:
+        return _("Expected a date, such as 2027-03-31.")
+    if column.bounds:
+        return _("Expected a number from {low} to {high}.").format(
+            low=column.bounds[0], high=column.bounds[1]
+        )
+    return _("Expected a number.")

@@ -3,7 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from assistant.web.views import account, editing, home, imports, people, policy, records
+from assistant.web.views import account, editing, home, imports, list_settings, people, policy, records
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -12,13 +12,16 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", account.account, name="account"),
     path("language/", login_not_required(set_language), name="language"),
-    path("register/<kind_name>/", records.record_list, name="records"),
-    path("register/<kind_name>/<uuid:record_id>/", records.record_page, name="record"),
+    path("register/<list_name>/", records.record_list, name="records"),
+    path("register/<list_name>/<uuid:record_id>/", records.record_page, name="record"),
     path("administration/ai-policy/", policy.ai_policy, name="ai-policy"),
-    path("register/<kind_name>/export.<file_format>", records.record_list, name="records-export"),
-    path("register/<kind_name>/new/", editing.edit_record, name="new-record"),
-    path("register/<kind_name>/<uuid:record_id>/edit/", editing.edit_record, name="edit-record"),
-    path("register/<kind_name>/<uuid:record_id>/delete/", editing.delete_record, name="delete-record"),
+    path("register/<list_name>/export.<file_format>", records.record_list, name="records-export"),
+    path("register/<list_name>/new/", editing.edit_record, name="new-record"),
+    path("register/<list_name>/<uuid:record_id>/edit/", editing.edit_record, name="edit-record"),
+    path("register/<list_name>/<uuid:record_id>/delete/", editing.delete_record, name="delete-record"),
+    path("register/<list_name>/settings/", list_settings.settings_page, name="list-settings"),
+    path("register/<list_name>/delete/", list_settings.delete_records, name="delete-list"),
+    path("teach/", list_settings.teach, name="teach"),
     path("import/", imports.upload, name="import"),
     path("import/<uuid:job_id>/", imports.import_job, name="import-job"),
     path("import/<uuid:job_id>/progress/", imports.progress, name="import-progress"),

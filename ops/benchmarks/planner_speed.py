@@ -50,8 +50,8 @@ def p95() -> tuple[float, float]:
     from assistant.engine.catalog import offered_tools
     from assistant.planner.builtin.planner import Reading
     from assistant.planner.plan import Question
-    from assistant.register.models import Person
     from assistant.query.errors import NotUnderstood
+    from assistant.register.models import Person
 
     def timed(case: dict) -> float:
         person, tools = Person.objects.get(username=case["user"]), offered_tools()

@@ -107,9 +107,10 @@ def json_baseline(size: int, query: list[float], folder: str) -> Callable[[], ob
 
 
 def measure(folder: str, small: int, large: int) -> bool:
+    from assistant.search.tool import SEMANTIC_TOOL
+
     from assistant.register.models import Person, Scope
     from assistant.search.embedders import LocalEmbedder
-    from assistant.search.tool import SEMANTIC_TOOL
 
     query = vectors_near_topics(1)[0]
     grow_register(small)

@@ -1,9 +1,9 @@
 """Plans as a careless model would write them."""
 
 import pytest
+from assistant.engine.edits import with_argument
 
 from assistant.engine.ask import execute
-from assistant.engine.edits import with_argument
 from assistant.planner.plan import Plan, Question, Step
 from assistant.register.models import Risk
 from assistant.tools import listing

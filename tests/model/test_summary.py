@@ -1,11 +1,11 @@
 import pytest
+from assistant.engine.summary_check import fault_in
 from django.utils.translation import override
 
 from assistant.engine.ask import ask
-from assistant.engine.summary_check import fault_in
 from assistant.planner.plan import Question
-from assistant.register.models import Risk
 from assistant.query.results import Card, Fact, Group, Result
+from assistant.register.models import Risk
 from tests.support.provider import Reply, error, garbage
 from tests.support.register import person
 

@@ -2,9 +2,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from oauth2_provider.models import clear_expired
 
 from assistant.api.models import Token
+from assistant.exchange.models import Upload
 from assistant.jobs.chat import forget_abandoned_chats
 from assistant.jobs.models import Job, Pulse, Sight
-from assistant.exchange.models import Upload
 from assistant.web.models import FailedSignIn
 from worker.celery import app
 

@@ -1,102 +1,223 @@
-"""A question that refines the last answer: "only the overdue ones", "and their treatment plans?"."""
+"""A follow-up is an edit of the previous query: narrow, exclude, widen, swap or regroup."""
 
-from collections.abc import Iterator
-from itertools import takewhile
-from typing import Any
+from dataclasses import replace
 
-from assistant.planner.builtin.binding import bind
-from assistant.planner.builtin.meaning import Phrase
-from assistant.planner.builtin.roles import Role
-from assistant.planner.builtin.rules.links import link_between
-from assistant.planner.builtin.sentence import Target
-from assistant.planner.builtin.steps import SHAPING, steps_of
-from assistant.planner.builtin.subjects import said_subjects
-from assistant.planner.plan import Step, steps_referred_to
-from assistant.register.kinds import Kind
-from assistant.tools.arguments import arguments_of
-from assistant.tools.catalog import COMPLIANCE_SUMMARY, SEMANTIC_SEARCH, Tool
+from assistant.planner.builtin.building import query_of
+from assistant.planner.builtin.context import Context
+from assistant.planner.builtin.items import Subject
+from assistant.query import tree
 
-_PRONOUNS = (Role.THEM, Role.THEIR)
-_ACCUMULATING = ("empty", "filled", "has", "lacks")
+FOLLOWING = frozenset({"only", "also", "instead", "and", "previous"})
 
 
-def needs_the_last_answer(phrases: list[Phrase]) -> bool:
-    """It has a pronoun, and names nothing that the pronoun could stand for."""
-    return any(phrase.has(*_PRONOUNS) for phrase in phrases) and not any(map(_names_something, phrases))
-
-
-def points_back(phrases: list[Phrase]) -> bool:
-    opening = list(takewhile(lambda phrase: not _names_something(phrase), phrases))
-    return opening == phrases or phrases[0].has(Role.AND) or any(phrase.has(*_PRONOUNS) for phrase in opening)
-
-
-def _names_something(phrase: Phrase) -> bool:
-    is_also_a_status = any(column.name == "status" for column, _ in phrase.meaning.values)  # "actifs"
-    return bool(phrase.meaning.kinds or phrase.meaning.records) and not (phrase.is_soft or is_also_a_status)
-
-
-def follow_ups(
-    phrases: list[Phrase], language: str, previous: list[Step], tool: Tool
-) -> Iterator[list[Step]]:
-    """`tool` is that of the last step of `previous`."""
-    *earlier, last = previous
-    said = [target for rivals in said_subjects(phrases, language) for target in rivals]
-    said = [target for target in said if _names_something(phrases[target.at])]
-    own = next((target for target in said if target.kind is tool.kind), None)
-    has_a_pronoun = any(phrase.has(*_PRONOUNS) for phrase in phrases)
-    narrows = any(phrase.has(Role.WITH, Role.WITHOUT, Role.BY) for phrase in phrases)
-
-    if said and not own and has_a_pronoun and not narrows:  # "and their treatment plans?"
-        for target in said:
-            link = _link_to_earlier(target.kind, tool.kind, last)
-            if link and (step := _read(phrases, language, target)):
-                yield [*earlier, Step(tool=step.tool, arguments=step.arguments | link)]
-    elif points_back(phrases) or (narrows and not own):
-        pronouns = (at for at, phrase in enumerate(phrases) if phrase.has(Role.THEM))
-        step = _read(phrases, language, own or Target(tool.kind, next(pronouns, -1)))
-        if step and (step.arguments or has_a_pronoun):
-            arguments = _refined(tool.kind, last.arguments, step.arguments)
-            stays = tool.name == SEMANTIC_SEARCH or (
-                tool.name == COMPLIANCE_SUMMARY and "reference" in step.arguments
-            )
-            refined = Step(tool=tool.name if stays else step.tool, arguments=arguments)
-            yield [*earlier, refined] if steps_referred_to(arguments) else [refined]
-
-
-def _read(phrases: list[Phrase], language: str, subject: Target) -> Step | None:
-    sentence = bind(phrases, language, subject)
-    if not sentence or not all(phrase.has(Role.THEM) for phrase in sentence.leftover):
-        return None
-    steps = steps_of(sentence)
-    return steps[0] if steps and len(steps) == 1 else None
-
-
-def _refined(kind: Kind, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    """What is said anew about a column replaces what was said of it. Exclusions add up."""
-    columns = {name: argument.column for name, argument in arguments_of(kind).items()}
-    adding = {name for name in new if name.endswith("_not") or name in _ACCUMULATING}
-    replaced = {columns[name] for name in new.keys() - adding} - {None}
-    kept = {
-        name: value for name, value in old.items() if columns.get(name) not in replaced and name != "show"
-    }
-    merged = (
-        kept | new | {name: list(dict.fromkeys([*_listed(kept.get(name)), *new[name]])) for name in adding}
+def is_a_follow_up(context: Context, subject: Subject) -> bool:
+    if subject.head == "them" or "them" in subject.marks:
+        return True
+    if not context.previous:
+        return False
+    if subject.head == "none":
+        return subject.list.name == context.previous.list and not subject.marks & {"noun", "everything"}
+    is_linked = any(
+        each == tree.selection_of(context.previous) for c in subject.all_conditions for each in tree.walk(c)
     )
-    if "show" in new and merged.keys() & {"limit", "reference", "id"}:
-        merged.pop("group_by", None)
-    return merged
+    opens_so = context.words[: context.opening + 1][-1:] in (
+        ["only"],
+        ["just"],
+        ["seulement"],
+        ["uniquement"],
+        ["juste"],
+    )
+    return (
+        bool(subject.marks & (FOLLOWING - {"only"}) or (opens_so and "only" in subject.marks))
+        and not is_linked
+    )
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+def edited(context: Context, subject: Subject) -> tree.Query | None:
+    """None if it is no edit that can be made: a fragment is never a whole new question."""
+    previous = context.previous
+    if not previous:
+        return None
+    if "previous" in subject.marks:
+        return _one_earlier(previous, subject)
+    if subject.list.name != previous.list:
+        return _on_another_list(context, subject, previous)
+    if (
+        subject.head == "record"
+        or "only" not in subject.marks
+        and subject.head == "noun"
+        and not subject.all_conditions
+        and not subject.rank
+    ):
+        return _with_another_record(context, subject, previous)
+    if not (said := query_of(context, _with_the_previous_key(subject, previous), context.is_yes_or_no)):
+        return None
+    is_swap = bool(subject.marks & {"instead", "and"}) and "only" not in subject.marks
+    is_reshaped = said.by or said.measures or said.order or said.test or said.show or "count" in subject.marks
+    if "also" in subject.marks and said.where:
+        where = _widened(previous.where, said.where)
+    elif is_swap or (said.order and not said.where):
+        where = _swapped(previous.where, said.where)
+    elif (
+        subject.head == "none"
+        and not subject.marks & {"only", "them"}
+        and said.where
+        and _clashes(context, previous, said.where)
+    ):
+        where = _swapped(previous.where, said.where)
+    elif (
+        previous.limit
+        and not previous.by
+        and (subject.head == "them" or is_reshaped or "them" in subject.marks)
+    ):
+        where = tree.all_of(tree.selection_of(previous), said.where)
+        return replace(
+            said, where=where, order=said.order or (None if said.by or said.measures else previous.order)
+        )
+    elif previous.limit and not previous.by and not isinstance(said.where, tree.Not):
+        return replace(
+            previous,
+            where=tree.all_of(tree.selection_of(previous), said.where),
+            limit=None,
+            per=None,
+            measures=(),
+        )
+    else:
+        where = tree.all_of(previous.where, said.where)
+    if where is False:
+        return None
+    if not is_reshaped:
+        return replace(previous, where=where, test=previous.test if is_swap else None)
+    if said.by and not said.measures and not said.order and not previous.limit:
+        said = replace(said, measures=previous.measures)
+    if said.measures and not said.by and not said.order and previous.by and not previous.limit:
+        said = replace(said, by=previous.by)
+    if previous.limit and said.order and not said.where and not said.limit and not previous.by:
+        where = tree.selection_of(previous)
+    elif previous.limit and said.order and said.order != previous.order and subject.head == "them":
+        where = tree.all_of(tree.selection_of(previous), said.where)
+    return replace(said, where=where)
 
 
-def _link_to_earlier(kind: Kind, earlier: Kind, last: Step) -> dict[str, Any] | None:
-    if "limit" in last.arguments or last.tool == SEMANTIC_SEARCH:
-        return None  # the first few of a list are no filter
-    filters = {name: value for name, value in last.arguments.items() if name not in SHAPING}
-    if (link := link_between(kind, earlier)) and link.name != "scope":
-        return {f"{link.name}_where": filters} if filters else {"filled": [link.name]}
-    if earlier.name in kind.incoming:
-        return {f"has_{earlier.name}": filters} if filters else {"has": [earlier.name]}
+def _with_the_previous_key(subject: Subject, previous: tree.Query) -> Subject:
+    """ "Just the top 3" keeps the order that the list had."""
+    rank, order = subject.rank, previous.order
+    if (
+        rank
+        and not rank.by
+        and not subject.by
+        and order
+        and not previous.by
+        and rank.sort == "size"
+        and rank.descending
+    ):
+        return replace(subject, rank=replace(rank, by=order.by, descending=order.descending))
+    return subject
+
+
+def _subject_matter(condition: tree.Condition) -> object:
+    """What two conditions share if one can take the other's place."""
+    match condition:
+        case (
+            tree.Among(column)
+            | tree.Empty(column)
+            | tree.Starts(column)
+            | tree.Compare(tree.Field(column, ()))
+        ):
+            return column
+        case tree.Compare(left):
+            return left
+        case tree.All((first, *_)) | tree.AnyOf((first, *_)):
+            return _subject_matter(first)
+        case tree.Is("open" | "finished"):
+            return "status"
+        case tree.Is("off_target" | "on_target"):
+            return "target"
+        case tree.Linked(link):
+            return link
+        case tree.Words() | tree.About():
+            return "words"
+    return condition
+
+
+def _clashes(context: Context, previous: tree.Query, said: tree.Condition) -> bool:
+    """ "In Germany" after "in France" can only mean instead."""
+    before = {each.column: each for each in tree.conjuncts(previous.where) if isinstance(each, tree.Among)}
+    return any(
+        isinstance(each, tree.Among)
+        and each.column in before
+        and each.column != "scope"
+        and not set(each.values) <= set(before[each.column].values)
+        for each in tree.conjuncts(said)
+    )
+
+
+def _swapped(before: tree.Condition | None, said: tree.Condition | None) -> tree.Condition | None:
+    replaced = set(map(_subject_matter, tree.conjuncts(said)))
+    return tree.all_of(
+        *(each for each in tree.conjuncts(before) if _subject_matter(each) not in replaced), said
+    )
+
+
+def _widened(before: tree.Condition | None, said: tree.Condition) -> tree.Condition | None:
+    """False if it is not clear which condition is to give way."""
+    kept = list(tree.conjuncts(before))
+    for new in tree.conjuncts(said):
+        like = [at for at, old in enumerate(kept) if _subject_matter(old) == _subject_matter(new)]
+        if len(like) != 1:
+            return tree.any_of(kept[0], said) if len(kept) == 1 and not like else False  # type: ignore[return-value]
+        old = kept[like[0]]
+        is_among = isinstance(old, tree.Among) and isinstance(new, tree.Among)
+        kept[like[0]] = replace(old, values=old.values + new.values) if is_among else tree.any_of(old, new)  # type: ignore[union-attr, call-arg]
+    return tree.all_of(*kept)
+
+
+def _on_another_list(context: Context, subject: Subject, previous: tree.Query) -> tree.Query | None:
+    """ "Same for risks". Whether the other list has those columns is found when it is resolved."""
+    if (
+        subject.head != "noun"
+        or "also" in subject.marks
+        or "only" in subject.marks
+        or not (said := query_of(context, subject))
+    ):
+        return None
+    if said != tree.Query(said.list):
+        return said
+    is_bare_and = context.words[0] in ("and", "et") and not set(context.words) & {"for", "pour"}
+    return None if is_bare_and or previous.limit else replace(previous, list=said.list, show=())
+
+
+def _with_another_record(context: Context, subject: Subject, previous: tree.Query) -> tree.Query | None:
+    if not (said := query_of(context, subject, context.is_yes_or_no)) or subject.head != "record":
+        return said and replace(said, where=previous.where)
+    is_a_lookup = isinstance(previous.where, tree.Among) and previous.where.column == "reference"
+    if "also" in subject.marks and previous.where and said.where:
+        return replace(previous, where=tree.any_of(previous.where, said.where))
+    return (
+        replace(previous, where=said.where)
+        if is_a_lookup and said == tree.Query(said.list, said.where)
+        else said
+    )
+
+
+def _one_earlier(previous: tree.Query, subject: Subject) -> tree.Query | None:
+    """ "And the previous review?" moves the one ranking of the query on by a place."""
+
+    def moved(query: tree.Query) -> tree.Query:
+        first = tree.Within(tree.Query(query.list, query.where, order=query.order, limit=1))
+        return replace(query, where=tree.all_of(query.where, tree.Not(first)))
+
+    if subject.all_conditions or subject.rank:
+        return None
+    if previous.limit == 1 and previous.list == subject.list.name and not previous.by:
+        return moved(previous)
+    conditions = list(tree.conjuncts(previous.where))
+    for at, condition in enumerate(conditions):
+        match condition:
+            case tree.Linked(link, "some", tree.Within(query)) if query.limit == 1 and subject.list.name in (
+                query.list,
+                previous.list,
+            ):
+                conditions[at] = tree.Linked(link, "some", tree.Within(moved(query)))
+                return replace(previous, where=tree.all_of(*conditions))
     return None

@@ -10,9 +10,8 @@ from babel.dates import get_month_names
 from dateutil.relativedelta import relativedelta
 from text_to_num import text2num
 
-from assistant.planner.builtin import grammar
-from assistant.planner.builtin.meaning import Meaning, Period
-from assistant.planner.builtin.roles import Role
+from assistant.planner.builtin import words
+from assistant.planner.builtin.items import Duration, Num, Period
 from assistant.planner.builtin.tokens import Keys, Token, keys_of
 from assistant.register.text import fold
 
@@ -32,7 +31,7 @@ _LARGEST_COUNT = 1000
 
 @cache
 def _time_words(language: str) -> dict[str, list[Keys]]:
-    return {name: [keys_of(word) for word in words] for name, words in grammar.load(language)["time"].items()}
+    return {name: [keys_of(word) for word in said] for name, said in words.load(language)["time"].items()}
 
 
 @cache
@@ -44,17 +43,17 @@ def months(language: str) -> dict[str, int]:
 class Reader:
     """Each method yields, for every way to read the tokens from `at`, where it ends and what it found."""
 
-    def __init__(self, tokens: Sequence[Token], words: list[str], language: str, today: date):
-        self.words = [fold(word) for word in words]
+    def __init__(self, tokens: Sequence[Token], language: str, today: date):
+        self.words = [fold(token.text) for token in tokens]
         self.tokens, self.language, self.today = tokens, language, today
         self.keys = tuple(token.key for token in tokens)
 
-    def meanings(self, at: int) -> Iterator[tuple[int, Meaning]]:
-        yield from ((end, Meaning(number=number)) for end, number in self._numbers(at))
-        yield from ((end, Meaning(number=50, roles=[Role.PERCENT])) for end in self._word(at, "halfway"))
-        yield from ((end, Meaning(duration=duration)) for end, duration in self._durations(at))
+    def meanings(self, at: int) -> Iterator[tuple[int, Num | Duration | Period]]:
+        yield from ((end, Num(number)) for end, number in self._numbers(at))
+        yield from ((end, Num(50, "%")) for end in self._word(at, "halfway"))
+        yield from ((end, Duration(duration)) for end, duration in self._durations(at))
         with suppress(ValueError, OverflowError):  # 31 February is not a date, so it stays unexplained
-            yield from ((end, Meaning(period=period)) for end, period in self._periods(at))
+            yield from self._periods(at)
 
     def _text(self, at: int) -> str:
         return self.words[at] if at < len(self.tokens) else ""
@@ -72,8 +71,11 @@ class Reader:
 
     def _numbers(self, at: int) -> Iterator[tuple[int, float]]:
         text = self._text(at)
-        if self.language == "en" and re.fullmatch(r"\d{1,3},\d{3}", text):
-            yield at + 1, float(text.replace(",", ""))
+        grouped = (
+            r"\d{1,3}(?:[, ]\d{3}){1,4}(?:\.\d+)?" if self.language == "en" else r"\d{1,3}(?: \d{3}){1,4}"
+        )
+        if re.fullmatch(grouped, text):
+            yield at + 1, float(re.sub("[, ]", "", text))
         elif re.fullmatch(r"[0-9]{1,15}([.,][0-9]+)?", text):
             yield at + 1, float(text.replace(",", "."))
         elif text.isalpha():

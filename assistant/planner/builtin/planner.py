@@ -1,152 +1,213 @@
-"""Question to plan, with no model: find the phrases, bind them to columns, account for every word."""
+"""Question to plan, with no model. One reading, or several that agree, is answered; others are asked about."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.planner import refusals
-from assistant.planner.builtin import follow_ups
-from assistant.planner.builtin.asides import asides
-from assistant.planner.builtin.binding import bind
-from assistant.planner.builtin.directory import directory_of
-from assistant.planner.builtin.meaning import Phrase
-from assistant.planner.builtin.phrases import Lattice
-from assistant.planner.builtin.roles import Role
-from assistant.planner.builtin.sentence import Sentence
-from assistant.planner.builtin.steps import steps_of
-from assistant.planner.builtin.subjects import subjects
+from assistant.planner.builtin.context import Context
+from assistant.planner.builtin.items import Col, Noun
+from assistant.planner.builtin.lexicon import detect_language
+from assistant.planner.builtin.reading import Parse, Reading
 from assistant.planner.builtin.tokens import split
-from assistant.planner.builtin.topic_plans import finds_its_words, topic_plans
-from assistant.planner.builtin.vocabulary import detect_language
-from assistant.planner.plan import Plan, Question
-from assistant.query.errors import Ambiguous, NotUnderstood
+from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings
+from assistant.query import tree
+from assistant.query.errors import Ambiguous, Denied, NotUnderstood
+from assistant.query.footing import check_data
+from assistant.query.names import Names
+from assistant.query.run import QUERY, outcome_of
+from assistant.query.selection import Selection
+from assistant.query.serial import from_json, to_json
+from assistant.query.topics import has_topic
 from assistant.register import words
+from assistant.register.column_types import NUMBER
 from assistant.register.models import Person
-from assistant.tools.catalog import Tool
-from assistant.tools.names import ambiguous
+from assistant.tools.catalog import COMPLIANCE_SUMMARY
 
 MOST_WORDS = 60
-_SUBJECTS_TRIED = 5
+_CLOSE = 2
+"""Readings whose costs differ by no more are equally likely."""
+_NEAR = 6
+"""Past this, a reading is no stand-in for a likelier one that the register cannot answer."""
+_MOST_OPTIONS = 4
 
 
-class Reading:
-    """One question, as the built-in planner reads it for one asker."""
-
-    def __init__(self, person: Person, question: Question, tools: Mapping[str, Tool]):
-        self.person, self.question, self.tools = person, question, tools
+class BuiltInPlanner:
+    def __init__(self, person: Person, question: Question, can_embed: bool = False):
+        self.person, self.question, self.can_embed = person, question, can_embed
         self.language = detect_language(question.text, default=words.active_language())
         self.is_too_long = len(split(question.text)) > MOST_WORDS
-        text = "" if self.is_too_long else question.text
-        self.lattice = Lattice(text, self.language, directory_of(person), question.record)
-        self.cuts = self.lattice.whole_cuts
+        self.names = Names(person)
+        self.sure_queries: tuple[tree.Query, ...] = ()
+        """Those of the plan, once there is one."""
+
+    @cached_property
+    def previous(self) -> tree.Query | None:
+        steps = self.question.previous
+        with suppress(NotUnderstood):
+            return from_json(steps[0].arguments) if len(steps) == 1 and steps[0].tool == QUERY else None
+        return None
+
+    @cached_property
+    def parse(self) -> Parse:
+        return self._parse(self.language)
+
+    def _parse(self, language: str) -> Parse:
+        question = self.question
+        return Parse(
+            Context(self.names, question.text, language, self.previous, question.record, self.can_embed)
+        )
 
     def plan(self) -> Plan:
         """Raises NotUnderstood unless every word that carries meaning is accounted for."""
         if self.is_too_long:
             message = _("That is too long for me. Ask one thing, in {count} words at most.")
             raise NotUnderstood(message.format(count=MOST_WORDS))
-        if is_an_order(self.cuts[0]):
+        if self.parse.is_an_order:
             raise refusals.read_only()
-        for way in self._ways(self.cuts[0]):
-            if plan := next(way(), None):
-                return plan
+        for parse, widely in self._attempts():
+            if readings := parse.readings(widely):
+                return self._choose(parse, readings)
         raise self._refusal()
 
-    def _refusal(self) -> NotUnderstood:
-        if self.unexplained:
-            return refusals.unknown_words(self.unexplained)
-        if any(phrase.meaning.kinds for phrase in self.cuts[0]):
-            message = _("I know those words, but cannot turn them into one search of the register.")
-        else:
-            message = _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
-        return NotUnderstood(message)
+    def _attempts(self) -> Iterator[tuple[Parse, bool]]:
+        yield self.parse, False
+        if (
+            len(self.parse.context.tokens) <= 6 and self.parse.unknown_words
+        ):  # Too few words to tell the language by.
+            yield self._parse(next(each for each in words.LANGUAGES if each != self.language)), False
+        yield self.parse, True
 
-    @cached_property
-    def closest(self) -> Sentence | None:
-        """The binding that leaves the fewest words over."""
-        bound = (sentence for rivals in self._bindings() for sentence in rivals)
-        return min(bound, key=lambda sentence: sum(len(p.tokens) for p in sentence.leftover), default=None)
+    def _choose(self, parse: Parse, readings: list[Reading]) -> Plan:
+        valid: dict[tuple[tree.Query, ...], tuple[Reading, list[Selection]]] = {}
+        problem: NotUnderstood | None = None
+        for reading in readings:
+            best = min((each.cost for each, _selections in valid.values()), default=None)
+            if reading.cost > (readings[0].cost + _NEAR if best is None else best + _CLOSE):
+                break
+            try:
+                reading, selections = self._checked(reading)
+            except Denied:
+                if not valid:
+                    return self._plan(parse, reading, [])
+            except NotUnderstood as error:
+                problem = problem or error
+            else:
+                valid.setdefault(
+                    tuple(each.asked for each in selections) or reading.queries, (reading, selections)
+                )
+        if not valid:
+            raise problem or self._refusal()
+        options = list(valid.values())
+        if options[1:] and len(distinct := self._distinct(options)) > 1:
+            raise self._which(parse, distinct)
+        return self._plan(parse, *options[0])
 
-    @cached_property
-    def unexplained(self) -> list[str]:
-        phrases = self.closest.leftover if self.closest else [p for p in self.cuts[0] if p.is_unknown]
-        phrases = phrases or [phrase for phrase in self.cuts[0] if phrase.has(Role.FOREIGN)]
-        return list(dict.fromkeys(self.lattice.runs(phrases)))
+    def _checked(self, reading: Reading) -> tuple[Reading, list[Selection]]:
+        """Across lists, those that cannot answer, or have nothing, are left out."""
+        selections, problems = [], []
+        for query in reading.queries:
+            if has_topic(query):
+                return reading, []
+            try:
+                selections.append(Selection(self.person, query, names=self.names))
+                check_data(selections[-1].compiler, selections[-1].list, selections[-1].query)
+            except NotUnderstood as error:
+                if not reading.is_across or isinstance(error, Ambiguous) or type(error) is not NotUnderstood:
+                    raise
+                selections, problems = (
+                    [each for each in selections if each.list.name != query.list],
+                    [*problems, error],
+                )
+        if not selections:
+            raise problems[0]
+        if reading.is_across:
+            selections = [each for each in selections if each.records.exists()] or selections
+        return replace(reading, queries=tuple(each.asked for each in selections)), selections
 
-    def _ways(self, phrases: list[Phrase]) -> list[Callable[[], Iterator[Plan]]]:
-        if follow_ups.needs_the_last_answer(phrases):
-            return [self._following_on]
-        if phrases and follow_ups.points_back(phrases):
-            return [self._following_on, self._whole, self._on_a_topic]
-        return [self._whole, self._following_on, self._on_a_topic, self._without_asides]
-
-    def _bindings(self) -> Iterator[list[Sentence]]:
-        for phrases in self.cuts:
-            for rivals in islice(filter(None, subjects(phrases, self.language)), _SUBJECTS_TRIED):
-                yield [sentence for subject in rivals if (sentence := bind(phrases, self.language, subject))]
-
-    def _whole(self) -> Iterator[Plan]:
-        if any(phrase.has(Role.FOREIGN) for phrase in self.cuts[0]):
-            return
-        for rivals in self._bindings():
-            whole = (s for s in rivals if not s.leftover and finds_its_words(self.person, s.subject))
-            plans = {sentence: steps for sentence in whole if (steps := steps_of(sentence))}
-            if len(plans) > 1:
-                raise _which_kind(list(plans))
-            yield from (Plan(steps, self._slips()) for steps in plans.values())
-
-    def _following_on(self) -> Iterator[Plan]:
-        previous = self.question.previous
-        if not (previous and (tool := self.tools.get(previous[-1].tool))):
-            return
-        for phrases in self.cuts:
-            for steps in follow_ups.follow_ups(phrases, self.language, previous, tool):
-                yield Plan(steps, [_("This follows on from your last question."), *self._slips()])
-
-    def _on_a_topic(self) -> Iterator[Plan]:
-        return topic_plans(self.person, self.lattice, self.tools)
-
-    def _without_asides(self) -> Iterator[Plan]:
-        rest, notices = self.lattice.text, []
-        for aside in (self.lattice.span(span.start, span.stop) for span in asides(self.lattice)):
-            rest = rest.replace(aside, "", 1)
-            notices.append(_("I left “{text}” aside.").format(text=aside))
-        if notices:
-            with suppress(NotUnderstood):
-                plan = Reading(
-                    self.person, self.question.model_copy(update={"text": rest}), self.tools
-                ).plan()
-                yield Plan(plan.steps, [*notices, *plan.notices])
-
-    def _slips(self) -> list[str]:
-        notice = _("I read “{typed}” as “{meant}”.")
-        return [notice.format(typed=token.text, meant=meant) for token, meant in self.lattice.slips.items()]
-
-
-def is_an_order(phrases: list[Phrase]) -> bool:
-    """It opens with a verb of change, as in "please close RISK-7", and not with a noun like it."""
-    for at, phrase in enumerate(phrases):
-        if phrase.has(Role.CHANGE) and not (at and phrase.has(Role.GENERIC)):
-            is_also_a_name = phrase.meaning.kinds or phrase.meaning.values or phrase.meaning.columns
-            rest = phrases[at + 1 : at + 2]
-            has_object = any(p.has(Role.ARTICLE, Role.THEM, Role.THIS) or p.meaning.records for p in rest)
-            return has_object or not is_also_a_name
-        if not phrase.has(Role.FILLER, Role.COMMA, Role.AND):
-            break
-    return False
-
-
-def _which_kind(sentences: list[Sentence]) -> Ambiguous:
-    first = sentences[0]
-    phrase, options = first[first.subject.at], list[str]()
-    for subject in (sentence.subject for sentence in sentences):
-        if subject.kind in phrase.meaning.kinds:
-            options.append(
-                words.kind_entry(subject.kind, first.language)["one" if subject.is_singular else "many"]
+    def _distinct(
+        self, options: list[tuple[Reading, list[Selection]]]
+    ) -> list[tuple[Reading, list[Selection]]]:
+        outcomes: dict[str, tuple[Reading, list[Selection]]] = {}
+        for reading, selections in options:
+            outcomes.setdefault(
+                repr([outcome_of(each) for each in selections] or reading.queries), (reading, selections)
             )
-        else:
-            options += subject.arguments.get("reference", [])
-    return ambiguous(phrase.text, options)
+        if len({reading.queries[0].list for reading, _selections in options}) > 1:
+            # Where the words fit several lists, one that has no such record was not meant.
+            found = [
+                option for option in outcomes.values() if all(each.records.exists() for each in option[1])
+            ]
+            if len(found) == 1:
+                options.insert(0, found[0])
+                return found
+        return list(outcomes.values())
+
+    def _which(self, parse: Parse, options: list[tuple[Reading, list[Selection]]]) -> NotUnderstood:
+        offered = [
+            Option(label=label_of(selections), steps=self._plan(parse, reading, selections).steps)
+            for reading, selections in options[:_MOST_OPTIONS]
+            if selections
+        ]
+        return TwoReadings(_("That can be read in more than one way. Which do you mean?"), offered)
+
+    def _plan(self, parse: Parse, reading: Reading, selections: list[Selection]) -> Plan:
+        notices = [
+            _("I read “{typed}” as “{meant}”.").format(typed=t, meant=m) for t, m in parse.spans.slips.items()
+        ]
+        notices += [_("This follows on from your last question.")] if reading.follows_on else []
+        self.sure_queries = reading.queries
+        plan = Plan([_step(query, reading) for query in reading.queries], notices)
+        if len(selections) == 1:
+            self._offer_the_other_rank(plan, parse, selections[0])
+        return plan
+
+    def _offer_the_other_rank(self, plan: Plan, parse: Parse, selection: Selection) -> None:
+        """Where two columns could give "top" its meaning, the answer says which did."""
+        query, list_ = selection.asked, selection.list
+        rank = list_.role("rank")
+        if not (rank and rank.type is NUMBER and query.order and query.order.by == tree.Field(rank.key)):
+            return
+        if any(span.value == Col(rank) and span.cost <= 10 for span in parse.spans.names):
+            return
+        last = rank.label.lower().split()[-1]
+        for other in list_.columns_of(NUMBER):
+            is_a_score = {last, "score"} & set(other.heading.lower().split()) and other is not list_.role(
+                "target"
+            )
+            if other is not rank and is_a_score:
+                changed = replace(query, order=replace(query.order, by=tree.Field(other.key)), measures=())
+                label = _("By {column}").format(column=other.label)
+                plan.options.append(Option(label=label, steps=[Step(tool=QUERY, arguments=to_json(changed))]))
+        if plan.options:
+            plan.notices.append(_("I ranked them by “{column}”.").format(column=rank.label))
+
+    def _refusal(self) -> NotUnderstood:
+        parse = self.parse
+        if unknown := parse.unknown_words:
+            return refusals.unknown_words(unknown)
+        if any(isinstance(span.value, Noun) for span in parse.spans.names):
+            return NotUnderstood(
+                _("I know those words, but cannot turn them into one search of the register.")
+            )
+        return NotUnderstood(
+            _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
+        )
+
+
+def _step(query: tree.Query, reading: Reading) -> Step:
+    """One framework's rate has a tool of its own, whose card and bar say more than the figure."""
+    match query.where:
+        case tree.Among("framework", (name,)) if "compliance" in reading.subject.marks and not query.by:
+            return Step(tool=COMPLIANCE_SUMMARY, arguments={"reference": [name]})
+    return Step(tool=QUERY, arguments=to_json(query))
+
+
+def label_of(selections: list[Selection]) -> str:
+    return " + ".join(
+        " · ".join([capfirst(each.list.plural), *(chip.text for chip in each.chips)]) for each in selections
+    )

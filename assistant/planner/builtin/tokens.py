@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from assistant.register.text import fold
 
 _TOKEN = re.compile(
     r"""
     (?<![\w.-]) (?: (?i:top)(?=-?\d) | \d+(?=-[^\W\d]{3}) )     # top-5, 90-day
-    | \d+,\d+(?![\d,])                                          # 99,5
+    | \d{1,3}(?:[ ]\d{3})+(?![\d,./-]\d|\w)                       # 50 000
+    | \d+(?:[.,]\d+)*(?=(?i:[km]|mn)\b)                         # 100k
+    | \d+(?:,\d+)+(?:\.\d+)?                                    # 99,5
     | (?=[\w./-]*\d) [^\W_]+ (?: [-./][^\W_]+ | \(\w+\) )*      # RISK-12, AC-2(1), 2027-03-01
     | [^\W_]+
     | [<>!]=|[%<>=≥≤≠+&/,;:€$£]
@@ -31,18 +33,18 @@ class Token:
     text: str
     start: int
     end: int
-    key: str
-    """What the vocabulary knows it by."""
     quote: int | None = None
     """Which quotation it is in."""
 
-    @property
-    def folded(self) -> str:
-        return fold(self.text)
+    @cached_property
+    def word(self) -> str:
+        """What the grammar knows it by."""
+        return word_of(self.text)
 
-    def part(self, start: int, end: int) -> "Token":
-        text = self.text[start:end]
-        return Token(text, self.start + start, self.start + end, key_of(text), self.quote)
+    @cached_property
+    def key(self) -> str:
+        """What names know it by."""
+        return key_of(self.text)
 
 
 def clean(text: str) -> str:
@@ -52,13 +54,17 @@ def clean(text: str) -> str:
 def tokenise(text: str) -> list[Token]:
     quotes = [range(*match.span()) for match in _QUOTED.finditer(text)]
     return [
-        Token(m[0], m.start(), m.end(), key_of(m[0]), next((q.start for q in quotes if m.start() in q), None))
+        Token(m[0], m.start(), m.end(), next((q.start for q in quotes if m.start() in q), None))
         for m in _TOKEN.finditer(text)
     ]
 
 
 def split(text: str) -> list[str]:
     return _TOKEN.findall(text)
+
+
+def word_of(text: str) -> str:
+    return text.lower() if text.lower() in _TOLD_APART_BY_ACCENT else fold(text)
 
 
 def keys_of(text: str) -> Keys:
@@ -68,6 +74,4 @@ def keys_of(text: str) -> Keys:
 @lru_cache(maxsize=100_000)
 def key_of(word: str) -> str:
     """Drops number and gender only. A stemmer would make "accepted" and "acceptance" one word."""
-    if word.lower() in _TOLD_APART_BY_ACCENT:
-        return word.lower()
-    return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", fold(word)))
+    return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", word_of(word)))

@@ -20,6 +20,7 @@ class Migration(migrations.Migration):
                 ('readers', models.JSONField(default=list)),
                 ('roles', models.JSONField(default=dict)),
                 ('better', models.TextField(default='')),
+                ('last_number', models.BigIntegerField(default=0)),
                 ('conditions', models.JSONField(default=dict)),
                 ('awaits_upgrade', models.BooleanField(default=False)),
             ],

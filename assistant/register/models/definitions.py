@@ -10,6 +10,7 @@ class ListRow(models.Model):
     readers = models.JSONField(default=list)
     roles = models.JSONField(default=dict)
     better = models.TextField(default="")
+    last_number = models.BigIntegerField(default=0)
     conditions = models.JSONField(default=dict)
     awaits_upgrade = models.BooleanField(default=False)
     """A migration has moved its cells, and `exchange.upgrade` has yet to read them."""

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models.functions import Length
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -18,13 +19,13 @@ from assistant.exchange.models import Upload
 from assistant.jobs.imports import IMPORT, submit_import
 from assistant.jobs.models import BULK, Job, Pulse
 from assistant.jobs.queue import TooMany
-from assistant.register.kinds import KINDS
+from assistant.planner.builtin.suggestions import questions_about
+from assistant.register import catalog
 from assistant.register.roles import EDIT_RECORDS
 from assistant.web.guards import SignedInRequest, needs
 from assistant.web.import_preview import Preview
-from assistant.web.views.home import QUESTIONS_TO_TRY
 
-_UPLOADS_A_PERSON = 5
+_UPLOADS_A_PERSON = 30
 _STAGES = {
     importer.READING: gettext_lazy("Reading the file…"),
     importer.CHECKING: gettext_lazy("Checking the rows…"),
@@ -34,18 +35,33 @@ _STAGES = {
 
 @needs(EDIT_RECORDS)
 def upload(request: SignedInRequest) -> HttpResponse:
-    file = request.FILES.get("file")
-    if file and (file.size or 0) > MAX_BYTES:
+    files = request.FILES.getlist("file")
+    if sum(file.size or 0 for file in files) > MAX_BYTES:
         messages.error(request, size_refusal())
-    elif file:
-        stored = Upload.objects.create(person=request.user, name=file.name or "", content=file.read())
-        older = Upload.objects.filter(person=request.user).order_by("-created")[_UPLOADS_A_PERSON:]
-        Upload.objects.filter(pk__in=list(older.values_list("pk", flat=True))).delete()
-        if job := _submit(request, stored, Choices(), dry_run=True):
+    elif len({file.name for file in files}) < len(files) or len(files) > _UPLOADS_A_PERSON:
+        messages.error(
+            request,
+            _("Choose {count} files at most, each with a name of its own.").format(count=_UPLOADS_A_PERSON),
+        )
+    elif files:
+        stored = [
+            Upload.objects.create(person=request.user, name=f.name or "", content=f.read()) for f in files
+        ]
+        _forget_older_uploads(request)
+        if job := _submit(request, stored, Choices()):
             return redirect("import-job", job.pk)
-        stored.delete()
+        Upload.objects.filter(pk__in=[each.pk for each in stored]).delete()
     context = {"warning": importer.demo_warning(), "max_bytes": MAX_BYTES, "too_large": size_refusal()}
     return render(request, "imports/upload.html", context)
+
+
+def _forget_older_uploads(request: SignedInRequest) -> None:
+    uploads, size = Upload.objects.filter(person=request.user), 0
+    for at, (pk, length) in enumerate(
+        list(uploads.order_by("-created").values_list("pk", Length("content")))
+    ):
+        if (size := size + length) > 5 * MAX_BYTES or at >= _UPLOADS_A_PERSON:
+            uploads.filter(pk=pk).only("pk").delete()
 
 
 @needs(EDIT_RECORDS)
@@ -56,41 +72,43 @@ def import_job(request: SignedInRequest, job_id: UUID) -> HttpResponse:
         return render(request, "imports/waiting.html", context | _progress(job))
     context["report"] = report = job.result or {}
     context["notes"] = [note.removeprefix(context["name"]).lstrip(":, ") for note in report["notes"]]
-    if not job.request["dry_run"] and not report["errors"]:
+    if not job.request["dry_run"] and not report["errors"] and not report.get("is_outdated"):
         names = [sheet["kind"] for sheet in report["sheets"]] or ["frameworks", "requirements"]
-        context["kinds"] = [kind for kind in KINDS.values() if kind.name in names]
-        context["questions"] = [question for question, kind in QUESTIONS_TO_TRY if kind in names] + [
-            _("How many {kinds} do we have?").format(kinds=kind.plural) for kind in context["kinds"]
+        context["lists"] = [list_ for list_ in catalog.current().values() if list_.name in names]
+        context["questions"] = [
+            text for each in context["lists"] for text in list(questions_about([each]))[:3]
         ]
         return render(request, "imports/done.html", context)
     preview = Preview(request.user, report, Choices.model_validate(job.request["choices"]))
     if request.method == "POST":
-        return _act(request, job, preview, is_sound=not report["errors"])
+        return _act(request, job, preview, None if report["errors"] else report["digest"])
     return render(request, "imports/preview.html", context | {"preview": preview})
 
 
-def _act(request: SignedInRequest, job: Job, preview: Preview, is_sound: bool) -> HttpResponse:
-    uploads = Upload.objects.filter(person=request.user, pk=job.request["upload"])
+def _act(request: SignedInRequest, job: Job, preview: Preview, digest: str | None) -> HttpResponse:
+    uploads = Upload.objects.filter(person=request.user, pk__in=job.request["uploads"])
     action = request.POST.get("action")
     if action == "cancel":
         uploads.delete()
         job.delete()
         return redirect("import")
-    if not (stored := uploads.defer("content").first()):
+    if len(stored := list(uploads.defer("content").order_by("created"))) < len(job.request["uploads"]):
         messages.error(request, _("The file is no longer kept. Upload it again."))
         return redirect("import")
     choices = preview.revised(request.POST)
     # What is imported is always what was previewed.
-    is_previewed = is_sound and choices == preview.choices
+    is_previewed = digest is not None and choices == preview.choices
     if action == "import" and not is_previewed:
         messages.info(request, _("Your changes are applied. Check the preview, then import."))
-    following = _submit(request, stored, choices, dry_run=not (action == "import" and is_previewed))
+    following = _submit(request, stored, choices, digest if action == "import" and is_previewed else None)
     return redirect("import-job", (following or job).pk)
 
 
-def _submit(request: SignedInRequest, stored: Upload, choices: Choices, dry_run: bool) -> Job | None:
+def _submit(
+    request: SignedInRequest, stored: list[Upload], choices: Choices, previewed: str | None = None
+) -> Job | None:
     try:
-        return submit_import(request.user, stored, choices, dry_run)
+        return submit_import(request.user, stored, choices, previewed)
     except (TooMany, Unavailable):
         messages.error(request, _("The queue is full or cannot be reached. Try again in a moment."))
         return None

@@ -10,10 +10,8 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import override
 from django.views.decorators.http import require_GET, require_POST
 
-from assistant.engine.answer import unavailable
+from assistant.engine.answer import Answer, unavailable
 from assistant.engine.ask import question_problem
-from assistant.engine.catalog import offered_tools
-from assistant.engine.edits import with_argument
 from assistant.errors import Unavailable
 from assistant.jobs.models import Job
 from assistant.jobs.questions import (
@@ -26,14 +24,20 @@ from assistant.jobs.questions import (
 )
 from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
-from assistant.planner.builtin.vocabulary import detect_language
-from assistant.planner.plan import PageRecord, Question, Step
+from assistant.planner.builtin.completion import completions
+from assistant.planner.builtin.lexicon import detect_language
+from assistant.planner.plan import PageRecord, Question, Step, tree_of
+from assistant.query.editing import part_at, with_part
+from assistant.query.errors import Denied, NotUnderstood
+from assistant.query.run import QUERY
+from assistant.query.selection import Selection
+from assistant.query.serial import from_json, to_json
+from assistant.register import catalog
 from assistant.register.access import visible
-from assistant.register.kinds import KINDS
 from assistant.register.words import active_language
-from assistant.tools.addresses import from_query
 from assistant.tools.search import search_everywhere
 from assistant.web.answers import sections
+from assistant.web.chips import changed_part
 from assistant.web.guards import SignedInRequest
 
 _LONG_POLL_SECONDS = 20  # under the idle limit of common proxies
@@ -41,9 +45,9 @@ _LONG_POLL_SECONDS = 20  # under the idle limit of common proxies
 
 @require_GET
 def search(request: SignedInRequest) -> HttpResponse:
-    return render(
-        request, "palette/search.html", {"cards": search_everywhere(request.user, request.GET.get("q", ""))}
-    )
+    text = request.GET.get("q", "")
+    context = {"cards": search_everywhere(request.user, text), "completions": completions(request.user, text)}
+    return render(request, "palette/search.html", context)
 
 
 @require_POST
@@ -67,7 +71,7 @@ def _previous(request: SignedInRequest) -> list[Step]:
 
 def _record(request: SignedInRequest) -> PageRecord | None:
     with suppress(ValidationError):
-        if kind := KINDS.get(request.POST.get("kind", "")):
+        if kind := catalog.current().get(request.POST.get("kind", "")):
             record = visible(request.user, kind).filter(pk=request.POST.get("record") or None).first()
             return record and PageRecord(kind=kind.name, reference=record.reference)
     return None
@@ -75,15 +79,31 @@ def _record(request: SignedInRequest) -> PageRecord | None:
 
 @require_POST
 def edit(request: SignedInRequest, job_id: UUID) -> HttpResponse:
-    """Gives one argument of one step the values posted under its name, or removes it."""
+    """Runs one of the answer's other readings, or changes or removes one chip of one result."""
     job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
-    answer, name = answer_of(job), request.POST.get("argument", "")
-    steps = answer.plan if answer else []
-    position = {str(at): at for at in range(len(steps))}.get(request.POST.get("step", ""))
-    if position is None or not (tool := offered_tools().get(steps[position].tool)):
+    if not (answer := answer_of(job)):
         raise Http404
-    plan = with_argument(steps, position, name, from_query(tool.kind, request.POST).get(name))
-    return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": steps}))
+    options = {str(at): option.steps for at, option in enumerate(answer.options)}
+    try:
+        plan = options.get(request.POST.get("option", "")) or _edited(request, answer)
+    except Denied:
+        raise Http404 from None
+    except NotUnderstood as error:
+        return _state(request, job, problem=error.message)
+    return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": answer.queries}))
+
+
+def _edited(request: SignedInRequest, answer: Answer) -> list[Step]:
+    results, place = {str(at): each for at, each in enumerate(answer.results)}, request.POST.get("place", "")
+    result = results.get(request.POST.get("step", ""))
+    if not result or not (query := tree_of(result)) or part_at(query, place) is None:
+        raise Http404
+    selection = Selection(request.user, query, is_lenient=True, is_dry=True)
+    changed = from_json(
+        to_json(with_part(selection.asked, place, changed_part(selection, place, request.POST)))
+    )
+    step = Step(tool=QUERY, arguments=to_json(Selection(request.user, changed, is_dry=True).asked))
+    return [step if each.arguments == to_json(query) else each for each in answer.queries]
 
 
 @require_POST
@@ -120,10 +140,16 @@ def _stage(job: Job) -> str:
     return "over" if job.is_over else "cards" if job.result else "waiting"
 
 
-def _state(request: SignedInRequest, job: Job, has_cards: bool = False) -> HttpResponse:
+def _state(request: SignedInRequest, job: Job, has_cards: bool = False, problem: str = "") -> HttpResponse:
     """A browser that has the cards keeps them as they are, with their focus and any open menu."""
     answer, question = answer_of(job), question_of(job)
-    context: dict[str, Any] = {"job": job, "stage": _stage(job), "question": question, "answer": answer}
+    context: dict[str, Any] = {
+        "job": job,
+        "stage": _stage(job),
+        "question": question,
+        "answer": answer,
+        "problem": problem,
+    }
     with override(question.language):
         context["sections"] = sections(request.user, answer) if answer and not has_cards else []
         return render(request, "palette/answer.html", context)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from assistant.register.models import Person, Scope
+from assistant.register.models import Person, Record
 from assistant.register.roles import MANAGE_PEOPLE, Role
 from assistant.web.guards import SignedInRequest, needs
 from assistant.web.sign_in import sign_in_path
@@ -22,7 +22,7 @@ class ScopeChoices(forms.ModelMultipleChoiceField):
 
 class PersonForm(forms.ModelForm):
     scopes = ScopeChoices(
-        Scope.objects.all(),
+        Record.objects.filter(list="scopes"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
         label=gettext_lazy("Limited to"),

@@ -1,4 +1,4 @@
-"""The list and the page of each kind."""
+"""The page of each list, and of each record."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,27 +9,30 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
 
 from assistant.exchange.export import export_list
 from assistant.exchange.writing import CONTENT_TYPES, CellTooLong
-from assistant.query.errors import Denied, NotUnderstood
+from assistant.query import tree
+from assistant.query.errors import Denied, NotUnderstood, Unsettled
+from assistant.query.results import Result
+from assistant.query.run import run
+from assistant.query.selection import Selection
+from assistant.query.sql import time_limit
 from assistant.register.access import may_read, visible
+from assistant.register.column_types import NUMBER, PROSE
 from assistant.register.display import rows
 from assistant.register.editing import writable
-from assistant.register.extras import as_typed
-from assistant.register.kinds import KINDS, Column, Kind, Type
-from assistant.register.models import Person
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column, List
+from assistant.register.models import Person, Record
 from assistant.register.roles import EDIT_RECORDS
-from assistant.register.translations import is_translation, translated
-from assistant.tools.addresses import from_query, list_url
-from assistant.tools.arguments import arguments_of, is_sortable
-from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS, list_tool_name
-from assistant.tools.selection import select
-from assistant.tools.validation import validated
+from assistant.tools.adapter import named_chips
+from assistant.tools.arguments import is_sortable
+from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS
 from assistant.web import charts, controls
+from assistant.web.addresses import Address
 from assistant.web.downloads import spreadsheet
-from assistant.web.guards import SignedInRequest, readable_kind
+from assistant.web.guards import SignedInRequest, readable_list
 
 _PAGE_SIZE = 50
 _LINKED_SHOWN = 6
@@ -37,117 +40,108 @@ _LINKED_SHOWN = 6
 
 @dataclass(frozen=True)
 class Heading:
-    column: Column
+    label: str
     url: str | None
     sort: str | None
     """As aria-sort has it."""
 
 
-def _arguments(request: SignedInRequest, kind: Kind) -> dict[str, Any]:
-    """Raises NotUnderstood."""
-    given = {name: value for name, value in from_query(kind, request.GET).items() if name != "page"}
-    return validated(arguments_of(kind), given)
-
-
-def record_list(request: SignedInRequest, kind_name: str, file_format: str | None = None) -> HttpResponse:
-    kind, person = readable_kind(request, kind_name), request.user
+def record_list(request: SignedInRequest, list_name: str, file_format: str | None = None) -> HttpResponse:
+    list_, person = readable_list(request, list_name), request.user
+    context: dict[str, Any] = {"list": list_, "may_add": person.has_perm(EDIT_RECORDS)}
     try:
-        arguments = _arguments(request, kind)
-        selection = select(person, kind, arguments)
+        address = Address.of(list_, request.GET)
+        selection = Selection(person, address.query(person), is_lenient=True)
+        if file_format:
+            return _export(request, address, selection, file_format)
+        with time_limit():
+            context |= _table(request, address, selection)
     except Denied:
         raise PermissionDenied from None
     except NotUnderstood as error:
-        return render(request, "records/list.html", {"kind": kind, "problem": error.message}, status=400)
-    if file_format:
-        return _export(request, kind, arguments, selection.records, file_format)
-    columns = [kind.columns[name] for name in kind.card]
-    page = Paginator(selection.records, _PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {
-        "kind": kind,
-        "page": page,
-        "formats": CONTENT_TYPES,
-        "may_add": person.has_perm(EDIT_RECORDS),
-        "rows": rows(person, page, columns),
-        "headings": [
-            _heading(c, arguments) for c in (kind.columns["reference"], kind.columns["title"], *columns)
-        ],
-        "chips": [(chip, list_url(kind, _without(arguments, chip.argument))) for chip in selection.chips],
-        "bar": controls.filter_bar(kind, arguments),
-        "chart": charts.for_list(person, kind, arguments),
-    }
+        context |= {"problem": error.message, "is_unsettled": isinstance(error, Unsettled)}
+        return render(request, "records/list.html", context, status=400)
     return render(request, "records/list.html", context)
 
 
+def _table(request: SignedInRequest, address: Address, selection: Selection) -> dict[str, Any]:
+    list_, query = selection.list, selection.query
+    naming = [list_.columns["reference"], list_.role("title")]
+    usual = (
+        [c for c in list_.shown if c.heading] + list_.card
+        if list_.is_imported
+        else list_.card + [c for c in list_.shown if c.heading]
+    )
+    columns = [
+        c for c in dict.fromkeys([*usual, *(list_.columns[key] for key in query.show)]) if c not in naming
+    ]
+    page = Paginator(selection.records.defer("search_text"), _PAGE_SIZE).get_page(request.GET.get("page"))
+    return {
+        "page": page,
+        "formats": CONTENT_TYPES,
+        "rows": rows(request.user, page, columns),
+        "headings": [_heading(column, address, query) for column in (*naming, *columns)],
+        "chips": [(chip, address.without(chip.argument).url) for chip in named_chips(query, selection.chips)],
+        "bar": controls.filter_bar(selection.names, address),
+        "chart": charts.for_list(selection),
+    }
+
+
 def _export(
-    request: SignedInRequest, kind: Kind, arguments: dict[str, Any], records: Any, file_format: str
+    request: SignedInRequest, address: Address, selection: Selection, file_format: str
 ) -> HttpResponse:
     if file_format not in CONTENT_TYPES:
         raise Http404
     try:
-        content = export_list(request.user, kind, records, file_format)
+        content = export_list(request.user, selection.list, selection.records, file_format)
     except CellTooLong as error:
         messages.error(request, str(error))
-        return redirect(list_url(kind, arguments))
-    return spreadsheet(content, kind, file_format)
+        return redirect(address.url)
+    return spreadsheet(content, selection.list, file_format)
 
 
-def _without(arguments: dict[str, Any], name: str) -> dict[str, Any]:
-    return {key: value for key, value in arguments.items() if key != name}
+def _heading(column: Column | None, address: Address, query: tree.Query) -> Heading:
+    if not column:
+        return Heading(address.list.singular, None, None)
+    is_sorted = query.order and query.order.by == tree.Field(column.key)
+    sort = ("descending" if query.order.descending else "ascending") if query.order and is_sorted else None
+    descends = sort == "ascending" if sort else column.type is NUMBER or column.is_ranked
+    url = address.with_arguments(order_by="-" * descends + column.key).url
+    return Heading(column.label, url if is_sortable(column) else None, sort)
 
 
-def _heading(column: Column, arguments: dict[str, Any]) -> Heading:
-    sort = {column.name: "ascending", f"-{column.name}": "descending"}.get(arguments.get("order_by", ""))
-    starts_high = column.type is Type.NUMBER or column.is_ranked
-    descends = sort == "ascending" if sort else starts_high
-    url = list_url(column.kind, arguments | {"order_by": "-" * descends + column.name})
-    return Heading(column, url if is_sortable(column) else None, sort)
-
-
-def record_page(request: SignedInRequest, kind_name: str, record_id: UUID) -> HttpResponse:
-    kind, person = readable_kind(request, kind_name), request.user
-    record = get_object_or_404(visible(person, kind), pk=record_id)
-    [row] = rows(person, [record], [c for c in kind.columns.values() if c.name not in ("reference", "title")])
-    is_own_scope = kind.name == "scopes"
+def record_page(request: SignedInRequest, list_name: str, record_id: UUID) -> HttpResponse:
+    list_, person = readable_list(request, list_name), request.user
+    record = get_object_or_404(visible(person, list_), pk=record_id)
+    columns = [c for c in (*list_.shown, list_.columns[SHEET]) if c.key != "reference"]
+    cells = [
+        cell
+        for cell in rows(person, [record], columns)[0].cells
+        if cell.text != record.shown_title or cell.column is not list_.role("title")
+        if cell.text or cell.column.heading or not (list_.is_imported or cell.column.key in (SHEET, "title"))
+    ]
     context = {
-        "kind": kind,
+        "list": list_,
         "record": record,
-        "prose": [
-            (column, text)
-            for column in kind.columns_of(Type.PROSE)
-            if column.name != "title" and (text := translated(record, column.name))
-        ],
-        "cells": [
-            c
-            for c in row.cells
-            if c.column.type is not Type.PROSE and not (is_own_scope and c.column.name == "scope")
-        ],
-        "extra": _extra(record),
-        "may_edit": writable(person, kind).filter(pk=record.pk).exists(),
-        "linked": _linked(person, record),
+        "prose": [cell for cell in cells if cell.column.type is PROSE and cell.text],
+        "cells": [cell for cell in cells if cell.column.type is not PROSE],
+        "may_edit": writable(person, list_).filter(pk=record.pk).exists(),
+        "linked": _linked(person, list_, record),
     }
-    if kind.name == "frameworks":
+    if list_.name == "frameworks":
         context["compliance"] = REGISTER_TOOLS[COMPLIANCE_SUMMARY].run(person, {"id": str(record.pk)}, 1)
-    if kind.name == "indicators":
-        context["chart"] = charts.for_list(person, KINDS["measurements"], {"indicator_id": str(record.pk)})
+    if list_.name == "indicators":
+        measured = tree.Query("measurements", tree.Among("indicator", (record.reference,)))
+        context["chart"] = charts.for_list(Selection(person, measured))
     return render(request, "records/record.html", context)
 
 
-def _extra(record: Any) -> list[tuple[str, str]]:
-    labels = {
-        as_typed(name): _("{column}, as typed").format(column=column.label)
-        for name, column in record.kind.columns.items()
-    }
-    return [(labels.get(name, name), text) for name, text in record.extra.items() if not is_translation(name)]
-
-
-def _linked(person: Person, record: Any) -> list[tuple[Kind, Any]]:
+def _linked(person: Person, list_: List, record: Record) -> list[tuple[List, Result]]:
     found = []
-    for link in (link for link in record.kind.incoming.values() if may_read(person, link.kind)):
-        arguments = {
-            link.name: [record.reference],
-            "order_by": link.kind.happened and f"-{link.kind.happened}",
-        }
-        result = REGISTER_TOOLS[list_tool_name(link.kind)].run(person, arguments, _LINKED_SHOWN)
-        if result.total:
-            found.append((link.kind, result))
+    for link in (link for link in list_.incoming if may_read(person, link.of)):
+        event = link.of.role("event")
+        where = tree.Among(link.key, (record.reference,))
+        query = tree.Query(link.of.name, where, order=event and tree.Order(tree.Field(event.key), True))
+        if (result := run(Selection(person, query), _LINKED_SHOWN)).total:
+            found.append((link.of, result))
     return found

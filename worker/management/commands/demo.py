@@ -7,8 +7,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 
 from assistant import command
-from assistant.register.kinds import KINDS
-from assistant.register.models import Person
+from assistant.register.models import Person, Record
 from assistant.web.sign_in import sign_in_link
 from config import env, home
 from worker.supervisor import supervise
@@ -41,7 +40,7 @@ class Command(command.Command):
             supervise("127.0.0.1", port, on_ready=lambda: self._invite(link))
 
     def _set_up(self) -> None:
-        is_new = not (Person.objects.exists() or any(kind.model.objects.exists() for kind in KINDS.values()))
+        is_new = not (Person.objects.exists() or Record.objects.exists())
         if not is_new and not home.is_demo(settings.HOME):
             raise CommandError(
                 f"{settings.HOME} holds a register, which the demo never joins. Use another ASKGRC_HOME."
@@ -53,7 +52,7 @@ class Command(command.Command):
             home.mark_as_demo(settings.HOME)
 
     def _index(self) -> None:
-        if not env.current().assistant.search_enabled:
+        if not env.current().assistant.semantic_enabled:
             return
         self.stderr.style_func = str
         try:

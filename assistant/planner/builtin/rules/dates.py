@@ -1,186 +1,184 @@
-"""Periods against a date column: "due before June", "expired more than a year ago"."""
+"""Periods, and conditions on dates."""
 
-from dataclasses import replace
-from datetime import date, timedelta
-from functools import partial
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
 
 from dateutil.relativedelta import relativedelta
-from django.utils import timezone
 
-from assistant.planner.builtin.meaning import Period, Phrase
-from assistant.planner.builtin.roles import Role
-from assistant.planner.builtin.rules.date_words import SIDES, date_column, find_date_word, take_date_words
-from assistant.planner.builtin.sentence import Sentence, Target, Unbindable, first_column, has
-from assistant.register.kinds import Column, Kind
-
-_DAY = timedelta(days=1)
+from assistant.planner.builtin.chart import Costly, Match, rule
+from assistant.planner.builtin.items import Bound, Col, Cond, Duration, Num, Period, Term, When
+from assistant.query import tree
+from assistant.query.paths import sort_of
+from assistant.register.column_types import DATE
+from assistant.register.lists import Column
 
 
-def bind_periods(sentence: Sentence) -> None:
-    previous: tuple[Target, Column] | None = None
-    for at in sentence.free(lambda phrase: phrase.meaning.period):
-        if at in sentence.names:
-            continue
-        if _only_says_now(sentence, at):
-            sentence.take(at)
-            continue
-        candidates = ((t, column) for t in sentence.targets(at) if (column := _column_for(sentence, at, t)))
-        if found := next(candidates, previous):
-            previous = found
-            _bind_period(sentence, at, *found)
+@rule(Period)
+def within(match: Match, period: Period) -> Iterator[Any]:
+    limits = [(operator, day) for operator, day in ((">=", period.first), ("<=", period.last)) if day]
+    if not period.is_edge:
+        yield When(tuple(limits), period.has_year)  # type: ignore[arg-type]
 
 
-def _only_says_now(sentence: Sentence, at: int) -> bool:
-    """As in "which plans are overdue today?"."""
-    today = timezone.localdate()
-    is_today = sentence[at].meaning.period == Period(today, today)
-    is_of_a_state = sentence.says(Role.OVERDUE, Role.OPEN, Role.VALID, Role.EXPIRED, Role.COUNT)
-    is_a_date = sentence.beside(at, -1, has(Role.DUE, Role.ENDS, Role.HAPPENED, Role.FINISHED, *SIDES))
-    return is_today and is_of_a_state and is_a_date is None
+@rule("during", Period)
+def during(match: Match, _during: str, period: Period) -> Iterator[Any]:
+    yield from within(match, period)
 
 
-def _column_for(sentence: Sentence, at: int, target: Target) -> Column | None:
-    if column := find_date_word(sentence, at, target):
-        return column
-    kind, period = target.kind, sentence[at].meaning.period
-    assert period
-    is_ahead = bool(period.first and period.first >= timezone.localdate())
-    if "planned_date" in kind.columns and (is_ahead or _says_status(sentence, kind, "cancelled")):
-        return kind.columns["planned_date"]
-    # "Risks closed in 2026" asks for a date that the register does not keep.
-    return first_column(kind, kind.happened, None if period.last else kind.due)
+@rule(("before", "after", "since", "until"), Period)
+def one_side(match: Match, tag: str, period: Period) -> Iterator[Any]:
+    sides: dict[str, Any] = {
+        "before": ("<", period.first),
+        "after": (">", period.last),
+        "since": (">=", period.first),
+        "until": ("<=", period.last),
+    }
+    operator, day = sides[tag]
+    if period.is_edge and tag == "before" and period.last and (period.last + relativedelta(days=1)).day == 1:
+        operator = "<="
+    is_from = match.context.words[match.spans[0].start] == "from"  # "incidents from March" are of March
+    if day:
+        yield Costly(When(((operator, day),), period.has_year), 4 if is_from else -1)
 
 
-def _says_status(sentence: Sentence, kind: Kind, status: str) -> bool:
-    return any([status] in phrase.values_in(kind).values() for phrase in sentence.phrases)
+@rule(Period, ("or_more", "or_less"))
+def open_ended(match: Match, period: Period, tag: str) -> Iterator[Any]:
+    if day := period.first if tag == "or_more" else period.last:
+        yield When(((">=" if tag == "or_more" else "<=", day),), period.has_year)
 
 
-def _bind_period(sentence: Sentence, at: int, target: Target, column: Column) -> None:
-    words = sentence.gather(at, -1, side=_is_side, negation=has(Role.NOT))
-    if "negation" in words:
-        raise Unbindable
-    side = sentence[words["side"]] if "side" in words else None
-    looks_back = column.name == target.kind.happened or bool(side and side.has(Role.SINCE))
-    period = _dated(sentence[at].meaning.period, looks_back or sentence.says(Role.EXPIRED, Role.OVERDUE))
-
-    is_joined = sentence.next_to(at, 1, has(Role.AND, Role.OR, Role.UNTIL))
-    if is_joined and (second := sentence.beside(at + 1, 1, lambda phrase: phrase.meaning.period)):
-        until = _dated(sentence[second].meaning.period, looks_back)
-        opening = sentence.beside(at, -1, has(Role.BETWEEN, Role.SINCE))
-        is_a_range = opening is not None or sentence[at + 1].has(Role.UNTIL)
-        if not is_a_range and (side or not _are_neighbours(period, until)):
-            raise Unbindable  # "in 2026 and 2028" leaves 2027 out
-        period = Period(*_range(sentence[at].meaning.period, until))
-        sentence.take(at + 1, second, opening)
-    elif sentence.open_end(at):
-        period = (
-            Period(period.first, None) if sentence[at + 1].has(Role.OR_MORE) else Period(None, period.last)
-        )
-        sentence.take(at + 1)
-    elif side:
-        period = _to_one_side(period, side)
-    if period.is_edge:
-        raise Unbindable  # "at the end of March" is no day in particular
-
-    sentence.take(at, *words.values())
-    for suffix, day in (("from", period.first), ("to", period.last)):
-        if day:
-            target.set(f"{column.name}_{suffix}", day.isoformat())
+@rule("between", Period, "to", Period)
+def between(match: Match, _between: str, first: Period, _to: str, last: Period) -> Iterator[Any]:
+    if first.first and last.last:
+        start = first.first if first.has_year else first.first + relativedelta(year=last.last.year)
+        start -= relativedelta(years=start > last.last and not first.has_year)
+        yield When(((">=", start), ("<=", last.last)), first.has_year or last.has_year)
 
 
-def _to_one_side(period: Period, side: Phrase) -> Period:
-    first, last = period.first, period.last
-    if side.has(Role.BEFORE) and first:
-        is_an_end = period.is_edge and (first + _DAY).day == 1
-        return Period(None, first if is_an_end else first - _DAY)
-    if side.has(Role.AFTER) and last:
-        return Period(last + _DAY, None)
-    if side.has(Role.SINCE):
-        # "From 1 March" has no end, but "from 2025" is in 2025.
-        return period if side.is_soft and first != last else Period(first, None)
-    return Period(None, last) if side.has(Role.UNTIL) else period
-
-
-def _is_side(phrase: Phrase) -> bool:
-    """The words "to", "à" and "au" end a range, and say nothing on their own."""
-    is_mere_joint = phrase.has(Role.UNTIL) and phrase.is_soft and not phrase.has(Role.BY)
-    return phrase.has(Role.BEFORE, Role.AFTER, Role.SINCE, Role.UNTIL) and not is_mere_joint
-
-
-def _dated(period: Period | None, looks_back: bool) -> Period:
-    """With no year, March is the last one for what has happened, and the next one for what is due."""
-    assert period
-    today = timezone.localdate()
-    if period.has_year or not (period.first and period.last):
-        return period
-    years = -(period.first > today) if looks_back else int(period.last < today)
-    return replace(
-        period, first=_shifted(period.first, years), last=_shifted(period.last + _DAY, years) - _DAY
+@rule(("above", "below", "at_least", "before"), Duration, "ago")
+@rule("ago", ("above", "below", "at_least"), Duration)
+def ago(match: Match, *said: Any) -> Iterator[Any]:
+    duration = next(each for each in said if isinstance(each, Duration))
+    day, today = match.context.today - duration.length, match.context.today
+    yield (
+        When(((">=", day), ("<=", today)))
+        if "below" in said
+        else When((("<=" if "at_least" in said else "<", day),))
     )
 
 
-def _range(start: Period | None, end: Period) -> tuple[date | None, date | None]:
-    assert start
-    if start.has_year or not (start.first and end.last):
-        return start.first, end.last
-    first = _shifted(start.first, end.last.year - start.first.year)
-    return (first if first <= end.last else _shifted(first, -1)), end.last
+@rule("before", Duration)
+def older_than(match: Match, _before: str, duration: Duration) -> Iterator[Any]:
+    if match.context.words[match.spans[0].start] == "older":
+        yield When((("<", match.context.today - duration.length),))
 
 
-def _are_neighbours(one: Period, next_one: Period) -> bool:
-    if not (one.last and next_one.first):
-        return False
-    following = one.last + _DAY
-    return following == (next_one.first if one.has_year else next_one.first.replace(year=following.year))
+@rule("not", Col, ("above", "since", "during", "at_least"), Duration)
+@rule("not", Col, Duration)
+def not_for_so_long(match: Match, _not: str, col: Col, *rest: Any) -> Iterator[Any]:
+    """Not reviewed for over a year, which takes in those that never were."""
+    if col.column.type is DATE and not _looks_ahead(col.column):
+        since = tree.Compare(
+            tree.Field(col.column.key), ">=", _day(match, match.context.today - rest[-1].length, True)
+        )
+        yield Costly(Cond(col.list, tree.Not(since), col.column), -3)
 
 
-def _shifted(day: date, years: int) -> date:
-    return day + relativedelta(years=years)
+@rule(Term, When)
+@rule(When, Term)
+def dated(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    term, when = (first, second) if isinstance(first, Term) else (second, first)
+    if sort_of(term.list, term.value) == "date":
+        yield Costly(_condition(match, term, when), first is when)
 
 
-def bind_durations(sentence: Sentence) -> None:
-    """As in "more than 30 days overdue", "il y a plus d'un an"."""
-    for at in sentence.free(lambda phrase: phrase.meaning.duration):
-        target, duration = sentence.targets(at)[0], sentence[at].meaning.duration
-        bound = sentence.beside(at, -1, has(Role.ABOVE, Role.AT_LEAST, Role.BEFORE))
-        if bound is None or not duration:
-            continue
-        if column := _column_of_lateness(sentence, at, target):
-            last = timezone.localdate() - duration
-            target.set(
-                f"{column.name}_to", (last if sentence[bound].has(Role.AT_LEAST) else last - _DAY).isoformat()
-            )
-            sentence.take(at, bound)
-            sentence.take(sentence.beside(at, 1, has(Role.AGO)), sentence.beside(bound, -1, has(Role.SINCE)))
+@rule(When)
+def undated(match: Match, when: When) -> Iterator[Any]:
+    """With no column said, it is when the record happened, or else its one date."""
+    is_ahead = all(day >= match.context.today for _operator, day in when.limits) and when.has_year
+    for list_ in match.context.lists:
+        dates = [column for column in list_.columns_of(DATE) if column.heading or not list_.is_imported]
+        column = list_.role("event") if list_.role("event") in dates else None
+        if list_.name == "management_reviews" and is_ahead:
+            column = list_.columns["planned_date"]
+        elif is_ahead and list_.role("due") and list_.name != "risks":
+            column = list_.role("due")
+        if column:
+            yield Costly(_condition(match, Term(list_, tree.Field(column.key), column), when), 7)
+        for each in dates if not column or _is_tested_before(match) else ():
+            if _is_tested_before(match, each):
+                yield Costly(_condition(match, Term(list_, tree.Field(each.key), each), when), 3)
 
 
-def _column_of_lateness(sentence: Sentence, at: int, target: Target) -> Column | None:
-    kind = target.kind
-    if sentence.says(Role.OVERDUE):
-        return first_column(kind, kind.due)
-    if sentence.says(Role.EXPIRED) and kind.expiry:
-        return kind.columns[kind.expiry]
-    if sentence.says(Role.AGO, Role.PAST):
-        return find_date_word(sentence, at, target) or first_column(kind, kind.happened)
-    return None
+def _is_tested_before(match: Match, column: Column | None = None) -> bool:
+    """By the question that this one follows: "and in 2028?"."""
+    previous = match.context.previous
+    fields = [node for node in tree.walk(previous and previous.where) if isinstance(node, tree.Field)]
+    return any(
+        not column or (column.of.name, column.key) == (previous.list, field.column) for field in fields
+    )
 
 
-def bind_past_dates(sentence: Sentence) -> None:
-    """As in "past its end of life", "dont l'échéance est dépassée"."""
-    for at in sentence.free(has(Role.PAST)):
-        for target in sentence.targets(at):
-            kind = target.kind
-            is_date_word = partial(date_column, kind=kind)
-            words = sentence.gather(at, -1, negation=has(Role.NOT), date=is_date_word)
-            word = words.get("date", sentence.beside(at, 1, is_date_word))
-            if word is None or not (column := date_column(sentence[word], kind)):
-                continue
-            if flag := {kind.due: "overdue", kind.expiry: "expired"}.get(column.name):
-                target.set(flag, "negation" not in words)
-            elif "negation" in words:
-                target.set(f"{column.name}_from", timezone.localdate().isoformat())
-            else:
-                target.set(f"{column.name}_to", (timezone.localdate() - _DAY).isoformat())
-            sentence.take(at, word, *words.values())
-            take_date_words(sentence, column)
-            break
+@rule("passed", Col)
+@rule(Col, "passed")
+def passed(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    col = first if isinstance(first, Col) else second
+    column, list_ = col.column, col.list
+    states: dict[Any, tree.State] = {list_.role("due"): "overdue", list_.role("expiry"): "expired"}
+    if column in states:
+        yield Cond(list_, tree.Is(states[column]), column)
+    elif column.type is DATE and (
+        list_.role("event") is not column and not column.heading.lower().startswith(("last", "derni"))
+    ):
+        yield Costly(Cond(list_, tree.Compare(tree.Field(column.key), "<", tree.Today()), column), 2)
+
+
+@rule("overdue", ("above", "at_least"), Duration)
+@rule(("above", "at_least"), Duration, "overdue")
+def long_overdue(match: Match, *said: Any) -> Iterator[Any]:
+    duration = next(each for each in said if isinstance(each, Duration))
+    day = _day(match, match.context.today - duration.length, True)
+    for list_ in match.context.lists:
+        if due := list_.role("due"):
+            late = tree.Compare(tree.Field(due.key), "<" if "above" in said else "<=", day)
+            yield Costly(Cond(list_, tree.All((tree.Is("overdue"), late)), due), -2)
+
+
+@rule(Col, "overdue")
+def done_late(match: Match, col: Col, _late: str) -> Iterator[Any]:
+    """Closed late."""
+    due = col.list.role("due")
+    if due and col.column is col.list.role("closed"):
+        yield Cond(col.list, tree.Compare(tree.Field(col.column.key), ">", tree.Field(due.key)), col.column)
+
+
+@rule(Bound, "day")
+def so_many_days(match: Match, bound: Bound, _days: str) -> Iterator[Any]:
+    """For a number of days between two dates. A column that counts days has the word in its heading."""
+    if not any(num.unit for _operator, num in bound.limits):
+        yield Bound(tuple((operator, Num(num.value, "days")) for operator, num in bound.limits))
+
+
+def _condition(match: Match, term: Term, when: When) -> Cond:
+    today, limits = match.context.today, when.limits
+    if (
+        not when.has_year and term.column
+    ):  # "in March" is the coming one for a deadline, and the last for an event
+        days = [day for _operator, day in limits]
+        shift = (max(days) < today) if _looks_ahead(term.column) else -(min(days) > today)
+        limits = tuple((operator, day + relativedelta(years=shift)) for operator, day in limits)
+    is_rolling = len(limits) == 2 and today in (limits[0][1], limits[1][1]) and limits[0][1].day != 1
+    tests = tuple(
+        tree.Compare(term.value, operator, _day(match, day, is_rolling)) for operator, day in limits
+    )
+    return Cond(term.list, tree.All(tests) if tests[1:] else tests[0], term.column)
+
+
+def _looks_ahead(column: Column) -> bool:
+    return column in (column.of.role("due"), column.of.role("expiry")) or column.key == "planned_date"
+
+
+def _day(match: Match, day: date, is_relative: bool) -> tree.Value:
+    days = (day - match.context.today).days
+    return tree.Today(days) if is_relative and abs(days) < 40_000 else tree.Constant(day.isoformat())

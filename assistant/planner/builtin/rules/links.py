@@ -1,80 +1,211 @@
-"""Other kinds that the subject is narrowed through: "risks with no open treatment plan"."""
+"""Conditions through a link: some, none, every, only, so many, and the most."""
 
-from assistant.planner.builtin.meaning import Phrase
-from assistant.planner.builtin.roles import Role
-from assistant.planner.builtin.sentence import Sentence, Target, has, is_plural
-from assistant.register.kinds import Column, Kind, Type
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-_LINKING = (Role.RELATIVE, Role.PREPOSITION, Role.WITH, Role.WITHOUT)
+from assistant.planner.builtin.building import narrowed_to
+from assistant.planner.builtin.chart import Costly, Match, rule
+from assistant.planner.builtin.items import Col, Cond, Has, Key, Keys, Noun, Part, Rank, Rec, Subject
+from assistant.planner.builtin.rules.subjects import is_plain
+from assistant.query import tree
+from assistant.query.paths import Hop, hops
+from assistant.register.lists import List
 
 
-def link_between(source: Kind, target: Kind) -> Column | None:
-    return next((link for link in source.columns_of(Type.LINK)[::-1] if link.target is target), None)
+def _hops_to(match: Match, list_: List) -> Iterator[tuple[List, Hop]]:
+    """Each list that the question can be about, and its way to this one."""
+    return ((hop.to, hop.back) for hop in hops(list_) if hop.to in match.context.lists)
 
 
-def bind_linked_kinds(sentence: Sentence) -> None:
-    subject = sentence.subject
-    for at in sentence.free(lambda phrase: phrase.meaning.kinds):
-        phrase = sentence[at]
-        described = (target.kind for target in (subject, *sentence.linked[-1:]))
-        if any(_is_part_of(phrase, kind) for kind in described) or _is_a_grouping(sentence, at):
-            continue
-        if subject.kind in phrase.meaning.kinds:
-            sentence.echo(at)
-        elif _can_narrow(sentence, at):
-            pairs = (
-                (host, kind) for host in (subject, *sentence.linked[::-1]) for kind in phrase.meaning.kinds
+def _column_of(hop: Hop) -> Any:
+    return None if hop.is_incoming else hop.link
+
+
+def _cost(hop: Hop) -> int:
+    """Where two links would do, the record's own is meant: a scope's parent, and not its children."""
+    return 3 * (hop.is_incoming and hop.to is hop.link.linked)
+
+
+@rule(Rec)
+def linked_to_a_record(match: Match, rec: Rec) -> Iterator[Any]:
+    for list_, hop in _hops_to(match, rec.list):
+        if not hop.is_incoming:
+            yield Cond(list_, tree.Among(hop.name, rec.references), hop.link)
+        elif hop.link.key != "scope" or list_.name == "scopes":
+            yield Costly(
+                Cond(list_, tree.Linked(hop.name, "some", tree.Among("reference", rec.references))),
+                2 + _cost(hop),
             )
-            for host, kind in pairs:
-                if link_between(host.kind, kind) or kind.name in host.kind.incoming:
-                    is_singular = not is_plural(phrase, sentence.language)
-                    sentence.linked.append(Target(kind, at, is_singular, host, _take_denial(sentence, at)))
-                    sentence.take(at)
-                    break
+    yield from _through_a_junction(match, rec.list, tree.Among("reference", rec.references))
 
 
-def _is_part_of(phrase: Phrase, kind: Kind) -> bool:
-    """A "decision" is a kind of record, but also a column of risks."""
-    return bool(phrase.values_in(kind)) or any(column.kind is kind for column in phrase.meaning.columns)
+@rule(Subject)
+def linked_to_a_subject(match: Match, subject: Subject) -> Iterator[Any]:
+    if subject.head not in ("noun", "them") or subject.marks - {"every", "only", "distinct"}:
+        return
+    if (selected := narrowed_to(match.context, replace(subject, threshold=None, marks=frozenset()))) is None:
+        return
+    where = selected.where
+    for list_, hop in _hops_to(match, subject.list):
+        condition: tree.Condition = tree.Linked(hop.name, "some", where)
+        if subject.threshold:
+            count = tree.Aggregate("count", where=where, over=hop.name)
+            tests = (
+                tree.Compare(count, operator, tree.Constant(num.value))
+                for operator, num in subject.threshold.limits
+            )
+            condition = tree.all_of(*tests) or condition
+        elif "only" in subject.marks:
+            if not where:
+                continue
+            condition = tree.Linked(hop.name, "every", where)
+        is_scope = hop.link.key == "scope" and not where and not subject.threshold and not hop.is_incoming
+        cond = Cond(list_, condition, _column_of(hop), follows=True)
+        if where or subject.threshold or subject.head == "them":
+            yield Costly(cond, 2 + _cost(hop))
+        elif not is_scope:
+            yield Costly(cond, 4 + _cost(hop))
+            yield Costly(Has(list_, condition), 2 + _cost(hop))
+    if not subject.threshold and not subject.marks:
+        yield from _through_a_junction(match, subject.list, where)
 
 
-def _is_a_grouping(sentence: Sentence, at: int) -> bool:
-    is_last = at == len(sentence.phrases) - 1
-    return sentence.next_to(at, -1, has(Role.BY)) and (
-        is_last or not is_plural(sentence[at], sentence.language)
+def _through_a_junction(match: Match, far: List, where: tree.Condition | None) -> Iterator[Any]:
+    """A list that does nothing but pair the records of two others."""
+    for link in (link for link in far.incoming if not link.of.kind and not link.of.role("title")):
+        for other in link.of.columns.values():
+            if (
+                other.is_link
+                and other is not link
+                and other.key != "scope"
+                and other.linked in match.context.lists
+            ):
+                inner = tree.Linked(link.key, "some", where)
+                yield Costly(
+                    Cond(other.linked, tree.Linked(Hop(other, True).name, "some", inner), follows=True), 8
+                )
+
+
+@rule(Noun, Subject)
+def compound(match: Match, noun: Noun, subject: Subject) -> Iterator[Any]:
+    """Supplier risks."""
+    if (
+        noun.is_singular
+        and not match.gap(1)
+        and match.context.language == "en"
+        and subject.head == "noun"
+        and not subject.conditions
+    ):
+        for link in (link for link in noun.list.incoming if link.of is subject.list):
+            is_always_so = link is link.of.parent
+            yield Costly(replace(subject, conditions=() if is_always_so else (tree.Linked(link.key),)), 9)
+
+
+@rule("every", Subject, Cond)
+@rule(Subject, ("every", "only"), Cond)
+def every(match: Match, first: Any, second: Any, cond: Cond) -> Iterator[Any]:
+    """All of whose plans are completed; whose plans are all completed."""
+    subject = first if isinstance(first, Subject) else second
+    if subject.list is cond.list and subject.head == "noun" and is_plain(subject) and not subject.predicate:
+        among = tree.all_of(*subject.all_conditions)
+        for list_, hop in _hops_to(match, subject.list):
+            condition: tree.Condition = tree.Linked(hop.name, "every", cond.condition)
+            if among:
+                exception = tree.Linked(hop.name, "none", tree.all_of(among, tree.negation(cond.condition)))
+                condition = tree.All((tree.Linked(hop.name, "some", among), exception))
+            if hop.is_incoming:
+                yield Costly(Cond(list_, condition, follows=True), -4)
+
+
+@rule(Subject, "and", ("every", "only"), Cond)
+def and_all_of_them(match: Match, subject: Subject, _and: str, tag: str, cond: Cond) -> Iterator[Any]:
+    """Have findings, and all of them closed."""
+    yield from every(match, subject, tag, cond)
+
+
+@rule(Subject, "and", Subject)
+def said_again(match: Match, first: Subject, _and: str, second: Subject) -> Iterator[Any]:
+    """Have plans, but only planned ones."""
+    if (
+        first.list is second.list
+        and first == Subject(first.list, is_singular=first.is_singular)
+        and "only" in second.marks
+    ):
+        yield second
+
+
+@rule(Subject, Subject)
+def the_most_linked(match: Match, head: Subject, counted: Subject) -> Iterator[Any]:
+    """The supplier with the most open risks."""
+    rank = counted.rank
+    if not rank or rank.sort != "count" or head.head not in ("noun", "them") or head.list.name == "scopes":
+        return
+    if (head.rank and head.rank != Rank("size", True)) or not is_plain(replace(counted, rank=None)):
+        return
+    for list_, hop in _hops_to(match, counted.list):
+        if list_ is head.list:
+            count = tree.Aggregate("count", where=tree.all_of(*counted.all_conditions), over=hop.name)
+            yield replace(head, rank=Rank("size", rank.descending, count))
+
+
+@rule(Noun)
+def link_by_its_noun(match: Match, noun: Noun) -> Iterator[Any]:
+    """A list's name is also that of each column that links to it."""
+    for list_, hop in _hops_to(match, noun.list):
+        if not hop.is_incoming and list_ is not noun.list:
+            yield Costly(Col(hop.link), 5)
+
+
+@rule(Noun, Keys)
+@rule(Keys, Noun)
+def key_of_a_linked_record(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    """Incidents by vendor tier."""
+    noun, keys = (first, second) if isinstance(first, Noun) else (second, first)
+    [key, *others] = keys.keys
+    if key.list is noun.list and key.column and not key.via and not others and len(match.gap(1)) <= 1:
+        for list_, hop in _hops_to(match, noun.list):
+            if not hop.is_incoming and list_ is not noun.list:
+                yield Costly(Keys((Key(list_, key.column, key.unit, (hop.name,)),)), 7)
+
+
+@rule("their", Subject)
+def of_the_last_answer(match: Match, _their: str, subject: Subject) -> Iterator[Any]:
+    """And their treatment plans?"""
+    previous = match.context.previous
+    if previous and subject.head == "noun" and previous.list in match.context.catalog:
+        them = Subject(match.context.catalog[previous.list], head="them")
+        for made in linked_to_a_subject(match, them):
+            if isinstance(made.value, Cond) and made.value.list is subject.list:
+                yield Costly(
+                    replace(
+                        subject, conditions=(made.value.condition, *subject.conditions), is_singular=False
+                    ),
+                    made.cost - 2,
+                )
+
+
+@rule(Cond)
+def implied_link(match: Match, cond: Cond) -> Iterator[Any]:
+    """A column that only the linked list has: "incidents at tier 1", "students with a cat"."""
+    is_own = (
+        cond.column and not cond.column.declared and isinstance(cond.condition, tree.Among | tree.Compare)
     )
+    for list_, hop in _hops_to(match, cond.list) if is_own and match.context.is_wide else ():
+        if not hop.is_incoming and list_ is not cond.list:
+            yield Costly(Cond(list_, tree.Linked(hop.name, "some", cond.condition)), 22)
 
 
-def _can_narrow(sentence: Sentence, at: int) -> bool:
-    before, subject = sentence.phrases[:at], sentence.subject
-    if at < subject.at:
-        between = sentence.phrases[at + 1 : subject.at]
-        is_fronted = any(p.has(Role.PREPOSITION) for p in before) and any(p.has(Role.COMMA) for p in between)
-        return is_fronted or all(phrase.has(Role.ARTICLE) for phrase in between)
-    if at == subject.at + 1 and sentence.language == "fr":
-        return True  # "mesures indicateurs"
-    # In "risks and suppliers" the second kind is a second question.
-    joints = (p for p in reversed(before) if p.has(Role.AND, Role.OR, Role.NOT, *_LINKING))
-    joint = next(joints, None)
-    if joint is None or joint.has(Role.NOT, *_LINKING):
-        return joint is not None
-    # But "with a plan and an acceptance" is one, and so is "without a plan or an acceptance".
-    return bool(sentence.linked) and joint.has(Role.OR) == sentence.linked[-1].is_negated
+@rule("section", Cond)
+@rule(Cond, "section")
+def section(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    cond = first if isinstance(first, Cond) else second
+    if isinstance(cond.condition, tree.Starts):
+        yield cond
 
 
-def _take_denial(sentence: Sentence, at: int) -> bool:
-    """In "with no open plan" the plan is denied. In "with non-critical plans" it is not."""
-    past_a_joint = False
-    for position in reversed(range(at)):
-        phrase = sentence[position]
-        if position in sentence.taken:
-            break
-        is_attached = past_a_joint or position == at - 1 or sentence[position + 1].is_soft
-        carries_on = phrase.has(Role.OR) and any(target.is_negated for target in sentence.linked[-1:])
-        if carries_on or phrase.has(Role.WITHOUT) or (phrase.has(Role.NOT) and is_attached):
-            sentence.take(position)
-            return True
-        if phrase.has(Role.AND, Role.COMMA) or (past_a_joint and not phrase.is_soft):
-            break
-        past_a_joint |= phrase.has(Role.PREPOSITION, Role.WITH, Role.VERB)
-    return False
+@rule("compliance")
+def compliance(match: Match, _tag: str) -> Iterator[Any]:
+    requirements = match.context.catalog["requirements"]
+    if requirements in match.context.lists:
+        yield Costly(Part(requirements, marks=frozenset(["compliance"])), 4)

@@ -1,109 +1,285 @@
-"""Numbers against a column: "impact of at least 4", "less than 50% done"."""
+"""Quantities, and comparisons of a column with a number, a ranked value, another column or the average."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-from assistant.planner.builtin.meaning import Phrase
-from assistant.planner.builtin.roles import Role
-from assistant.planner.builtin.sentence import Sentence, Target, first_column, has, naming, naming_any
-from assistant.register.kinds import Column, Kind, Type
+from assistant.planner.builtin import likeness
+from assistant.planner.builtin.chart import Costly, Match, rule
+from assistant.planner.builtin.items import Bound, Col, Cond, Noun, Num, Term, Val
+from assistant.query import tree
+from assistant.query.paths import sort_of
+from assistant.query.states import actual_value
+from assistant.register.column_types import DATE, NUMBER
+from assistant.register.lists import Column
 
-BOUNDS = {Role.AT_LEAST: "min", Role.AT_MOST: "max", Role.ABOVE: "above", Role.BELOW: "below"}
-_OPPOSITES = {"min": "below", "max": "above", "above": "max", "below": "min"}
-
-
-@dataclass
-class _Quantity:
-    """One number, or two that are joined, with the words around them."""
-
-    positions: list[int]
-    end: int
-    words: dict[str, int]
-
-
-def bound_of(phrase: Phrase) -> str:
-    roles = BOUNDS | {Role.OR_MORE: "min", Role.OR_LESS: "max"}
-    return next(suffix for role, suffix in roles.items() if phrase.has(role))
-
-
-def bind_numbers(sentence: Sentence) -> None:
-    previous: Column | None = None
-    for at in sentence.free(_is_number):
-        for target in sentence.targets(at):
-            quantity = _quantity(sentence, at, target.kind)
-            column = _column_for(sentence, quantity, target.kind, previous)
-            if column and (bounds := _bounds(sentence, quantity)):
-                _bind(sentence, quantity, target, column, bounds)
-                previous = column
-                break
+COMPARISONS: dict[str, tree.Operator] = {
+    "above": ">",
+    "below": "<",
+    "at_least": ">=",
+    "at_most": "<=",
+    "equals": "=",
+    "differs": "!=",
+}
+_OF_DATES: dict[str, tree.Operator] = {"after": ">", "before": "<"}
+_OPEN_ENDED: dict[str, tree.Operator] = {"or_more": ">=", "or_less": "<="}
+_DEGREES: dict[str, tree.Operator] = {"more": ">", "less": "<"}
+OPPOSITES: dict[str, tree.Operator] = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "!=", "!=": "="}
+_SCALES = {"thousand": 1e3, "million": 1e6}
+_IN_THOUSANDS = re.compile(r"\bk ?(?:[€$£]|eur|usd|gbp)|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)
+_IN_MILLIONS = re.compile(r"\bm ?(?:[€$£]|eur|usd|gbp)|[€$£] ?m\b", re.IGNORECASE)
 
 
-def _is_number(phrase: Phrase) -> bool:
-    return phrase.meaning.number is not None and not phrase.has(Role.ARTICLE)
+@rule(Num, tuple(_SCALES))
+def scaled(match: Match, num: Num, scale: str) -> Iterator[Any]:
+    if not num.is_scaled and not match.gap(1):
+        yield replace(num, value=num.value * _SCALES[scale], is_scaled=True)
 
 
-def _quantity(sentence: Sentence, at: int, kind: Kind) -> _Quantity:
-    def past_percent(position: int) -> int:
-        return position + sentence.next_to(position, 1, has(Role.PERCENT))
+@rule(Num, ("percent", "money"))
+@rule("money", Num)
+def with_a_unit(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    num, unit = (first, second) if isinstance(first, Num) else (second, first)
+    if not num.unit:
+        yield Costly(replace(num, unit="%" if unit == "percent" else unit), -4)
 
-    is_column = naming_any(kind, Type.NUMBER)
-    words = sentence.gather(
-        at, -1, bound=has(*BOUNDS), between=has(Role.BETWEEN), negation=has(Role.NOT), column=is_column
+
+@rule(tuple(COMPARISONS), Num)
+def bound(match: Match, tag: str, num: Num) -> Iterator[Any]:
+    yield Bound(((COMPARISONS[tag], num),))
+
+
+@rule(Num, tuple(_OPEN_ENDED))
+def open_ended(match: Match, num: Num, tag: str) -> Iterator[Any]:
+    yield Bound(((_OPEN_ENDED[tag], num),))
+
+
+@rule(Num)
+def exactly(match: Match, num: Num) -> Iterator[Any]:
+    yield Costly(Bound((("=", num),)), 4)
+
+
+@rule("only", Num)
+@rule(Num, "only")
+def only_so_many(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    yield Bound((("=", first if isinstance(first, Num) else second),))
+
+
+@rule("several")
+def several(match: Match, _tag: str) -> Iterator[Any]:
+    yield Costly(Bound(((">", Num(1)),)), 3)
+
+
+@rule("between", Num, "to", Num)
+def between(match: Match, _between: str, low: Num, _to: str, high: Num) -> Iterator[Any]:
+    if high.is_scaled and not low.is_scaled and low.value < 1000:  # between 10 and 20k
+        return
+    if low.value < high.value:
+        yield Bound(((">=", replace(low, unit=high.unit or low.unit)), ("<=", high)))
+
+
+@rule(Num, "or", Num)
+def one_of_two(match: Match, low: Num, _or: str, high: Num) -> Iterator[Any]:
+    if high.value == low.value + 1:
+        yield Bound(((">=", low), ("<=", high)))
+
+
+@rule("not", Bound)
+def not_bound(match: Match, _not: str, bound: Bound) -> Iterator[Any]:
+    if len(bound.limits) == 1 and bound.limits[0][0] != "=":
+        yield Costly(Bound(((OPPOSITES[bound.limits[0][0]], bound.limits[0][1]),)), -2)
+
+
+@rule(Bound, "times")
+def times(match: Match, bound: Bound, _times: str) -> Iterator[Any]:
+    yield Costly(bound, 3)
+
+
+@rule(Col)
+def term(match: Match, col: Col) -> Iterator[Any]:
+    if not col.asks:
+        yield Term(col.list, tree.Field(col.column.key), col.column)
+
+
+@rule(Term, Bound)
+@rule(Bound, Term)
+def bounded(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    term, bound = (first, second) if isinstance(first, Term) else (second, first)
+    # "5 highest scores" and "top 10 by cost" test nothing.
+    is_bare = first is bound and bound.limits[0][0] == "=" and not bound.limits[0][1].unit
+    if sort_of(term.list, term.value) == "number" and not (
+        first is bound and set(match.gap(1)) - {"of", "de", "d", "in", "en"}
+    ):
+        yield Costly(condition_on(term, bound), 6 * is_bare + (first is bound))
+
+
+@rule(Num, Term, tuple(_OPEN_ENDED))
+def bounded_after(match: Match, num: Num, term: Term, tag: str) -> Iterator[Any]:
+    if sort_of(term.list, term.value) == "number":
+        yield condition_on(term, Bound(((_OPEN_ENDED[tag], num),)))
+
+
+@rule(Bound)
+def bounded_by_unit(match: Match, bound: Bound) -> Iterator[Any]:
+    """ "Over £100k" needs no column, where one alone holds money."""
+    num = bound.limits[-1][1]
+    for list_ in match.context.lists if num.unit in ("%", "money") or num.is_scaled else ():
+        for column in list_.columns_of(NUMBER):
+            if column.unit == "%" if num.unit == "%" else is_money(column):
+                yield Costly(condition_on(Term(list_, tree.Field(column.key), column), bound), 9)
+
+
+def condition_on(term: Term, bound: Bound) -> Cond | None:
+    column, tests = term.column, []
+    for operator, num in bound.limits:
+        unit = column.unit if column else ""
+        if num.unit == "money" and not (column and is_money(column)):
+            return None
+        if num.unit == "%" and unit not in ("%", "") or (num.unit == "%" and not column):
+            return None
+        if num.unit == "days" and not (
+            isinstance(term.value, tree.Difference)
+            or (column and re.search(r"day|jour|\bj\b", f"{column.heading} {unit}".lower()))
+        ):
+            return None
+        size = _magnitude(column) if column and (num.is_scaled or num.unit or num.value >= 10_000) else 1
+        tests.append(tree.Compare(term.value, operator, tree.Constant(num.value / size)))
+    return Cond(term.list, tree.All(tuple(tests)) if tests[1:] else tests[0], column)
+
+
+def is_money(column: Column) -> bool:
+    return any(sign in column.unit for sign in "€$£¥") or (
+        not column.unit and likeness.means(column.heading, "money")
     )
-    positions, end = [at], past_percent(at)
-    if sentence.next_to(end + 1, 1, _is_number) and sentence[end + 1].has(Role.AND, Role.OR, Role.UNTIL):
-        positions.append(end + 2)
-        end = past_percent(end + 2)
-    if "bound" not in words and sentence.open_end(end):
-        words["bound"] = end = end + 1
-    is_a_limit = sentence.next_to(at, -1, has(Role.BIGGEST, Role.MOST, Role.LEAST, Role.LATEST))
-    if not is_a_limit and (after := sentence.beside(end, 1, is_column)) is not None:
-        words.setdefault("column", after)
-    return _Quantity(positions, end, words)
 
 
-def _column_for(
-    sentence: Sentence, quantity: _Quantity, kind: Kind, previous: Column | None
-) -> Column | None:
-    at, words = quantity.positions[0], quantity.words
-    if sentence[at].meaning.period and "bound" not in words:
-        return None  # a year
-    if "column" in words:
-        return sentence[words["column"]].column_in(kind, Type.NUMBER)
-    if any(phrase.has(Role.PERCENT) for phrase in sentence.phrases[at : quantity.end + 1]):
-        return next((c for c in kind.columns_of(Type.NUMBER) if c.is_percent or c.name == "value"), None)
-    counts_records = sentence.next_to(quantity.end, 1, lambda phrase: phrase.meaning.kinds)
-    if "bound" not in words or counts_records:
+def _magnitude(column: Column) -> float:
+    """A column may be in thousands: `Budget (k€)`."""
+    said = f"{column.heading} {column.unit}"
+    return 1e3 if _IN_THOUSANDS.search(said) else 1e6 if _IN_MILLIONS.search(said) else 1
+
+
+@rule(Cond, "yearly")
+@rule(Col, "yearly")
+def a_year(match: Match, thing: Any, _yearly: str) -> Iterator[Any]:
+    if thing.column and re.search(r"\b(annu|year|an\b|pa\b)", thing.column.heading.lower()):
+        yield Costly(thing, -4)
+
+
+@rule(Val, tuple(_OPEN_ENDED))
+@rule(("above", "below", "at_least", "at_most"), Val)
+def by_rank(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    """High or above. Of numbered values, "above" could mean either way."""
+    val, tag = (first, second) if isinstance(first, Val) else (second, first)
+    is_numbered = any(map(str.isdigit, val.values[0]))
+    if val.column.is_ranked and len(val.values) == 1 and not (is_numbered and tag not in _OPEN_ENDED):
+        compare = tree.Compare(
+            tree.Field(val.column.key), (COMPARISONS | _OPEN_ENDED)[tag], tree.Constant(val.values[0])
+        )
+        yield Costly(Cond(val.column.of, compare, val.column), val.doubt or 0)
+
+
+@rule(Term, (*COMPARISONS, *_OF_DATES, "same"), Term)
+def two_columns(match: Match, left: Term, tag: str, right: Term) -> Iterator[Any]:
+    yield _compared(left, (COMPARISONS | _OF_DATES | {"same": "="})[tag], right, tag in _OF_DATES)
+
+
+@rule(Term, "not", (*COMPARISONS, *_OF_DATES), Term)
+def two_columns_denied(match: Match, left: Term, _not: str, tag: str, right: Term) -> Iterator[Any]:
+    yield _compared(left, OPPOSITES[(COMPARISONS | _OF_DATES)[tag]], right, tag in _OF_DATES)
+
+
+@rule(tuple(_DEGREES), Term, "than", Term)
+def more_than(match: Match, tag: str, left: Term, _than: str, right: Term) -> Iterator[Any]:
+    yield _compared(left, _DEGREES[tag], right)
+
+
+@rule(Term, tuple(_DEGREES), Term, "than", Term)
+@rule(Term, ("above", "below"), Term, "than", Term)
+def more_of_it_than(match: Match, verb: Term, tag: str, left: Term, _than: str, right: Term) -> Iterator[Any]:
+    """Granted fewer days than requested."""
+    if verb == left:
+        yield _compared(left, (_DEGREES | COMPARISONS)[tag], right)
+
+
+@rule("same", Term, "and", Term)
+def the_same(match: Match, _same: str, left: Term, _and: str, right: Term) -> Iterator[Any]:
+    yield _compared(left, "=", right)
+
+
+@rule(Term, "and", Term, ("same", "equals", "differs"))
+def are_the_same(match: Match, left: Term, _and: str, right: Term, tag: str) -> Iterator[Any]:
+    yield _compared(left, "!=" if tag == "differs" else "=", right)
+
+
+@rule(("above", "below", "at_most", "at_least"), Term)
+def against_a_limit(match: Match, tag: str, limit: Term) -> Iterator[Any]:
+    """Over budget, below target: the actual value goes without saying."""
+    list_ = limit.list
+    if limit.column and limit.column is list_.role("target") and (actual := actual_value(list_)):
+        yield Costly(_compared(Term(list_, actual, list_.role("actual")), COMPARISONS[tag], limit), 5)
+
+
+def _compared(left: Term, operator: tree.Operator, right: Term, needs_dates: bool = False) -> Cond | None:
+    if left.list is not right.list or left.value == right.value:
         return None
-    return previous if previous and previous.kind is kind else first_column(kind, kind.rank)
-
-
-def _bounds(sentence: Sentence, quantity: _Quantity) -> dict[str, float] | None:
-    words = quantity.words
-    numbers = sorted(_whole(sentence[at].meaning.number or 0) for at in quantity.positions)
-    if len(numbers) == 1 and "bound" in words:
-        suffix = bound_of(sentence[words["bound"]])
-        return {_OPPOSITES[suffix] if "negation" in words else suffix: numbers[0]}
-    is_a_range = "between" in words or sentence[quantity.positions[-1] - 1].has(Role.UNTIL)
-    leaves_a_gap = numbers[-1] - numbers[0] > 1 and not is_a_range  # "2 or 5"
-    if leaves_a_gap or words.keys() & {"bound", "negation"}:
+    sort = sort_of(left.list, left.value)
+    if sort != sort_of(right.list, right.value) or (needs_dates and sort != "date"):
         return None
-    return {"min": numbers[0], "max": numbers[-1]}
+    if sort == "label" and (
+        operator not in ("=", "!=") or getattr(left.column, "type", 0) is not getattr(right.column, "type", 1)
+    ):
+        return None
+    return Cond(left.list, tree.Compare(left.value, operator, right.value), left.column)
 
 
-def _bind(
-    sentence: Sentence, quantity: _Quantity, target: Target, column: Column, bounds: dict[str, float]
-) -> None:
-    for suffix, value in bounds.items():
-        target.set(f"{column.name}_{suffix}", value)
-    start, end = min([*quantity.positions, *quantity.words.values()]), quantity.end
-    sentence.take(*quantity.words.values(), *range(quantity.positions[0], end + 1))
-    sentence.take(sentence.beside(end, 1, naming(column)))
-    if column.name == "progress":  # in "50% done" and "terminés à 50 %", the verb is no status
-        if sentence.next_to(end, 1, has(Role.FINISHED)):
-            sentence.take(end + 1)
-        elif "column" not in quantity.words:
-            sentence.take(sentence.beside(start, -1, has(Role.FINISHED)))
+@rule(Term, ("above", "below"), ("average", "median"))
+@rule(("above", "below"), ("average", "median"), Term)
+@rule(tuple(_DEGREES), Term, "than", ("average", "median"))
+def against_the_average(match: Match, *said: Any) -> Iterator[Any]:
+    term = next(each for each in said if isinstance(each, Term))
+    tag, function = (
+        next(each for each in said if each in tags)
+        for tags in ((*COMPARISONS, *_DEGREES), ("average", "median"))
+    )
+    if sort_of(term.list, term.value) == "number":
+        overall = tree.Overall(tree.Aggregate(function, term.value))
+        yield Cond(term.list, tree.Compare(term.value, (COMPARISONS | _DEGREES)[tag], overall), term.column)
 
 
-def _whole(number: float) -> float:
-    return int(number) if number == int(number) else number
+@rule(("day", "how_much"), "between", Term, "to", Term)
+def days_between(match: Match, _days: str, _from: str, first: Term, _to: str, last: Term) -> Iterator[Any]:
+    if (
+        first.list is last.list
+        and first != last
+        and {sort_of(each.list, each.value) for each in (first, last)} == {"date"}
+    ):
+        yield Term(first.list, tree.Difference(last.value, first.value))
+
+
+@rule("day", Term)
+def days_to_close(match: Match, _days: str, last: Term) -> Iterator[Any]:
+    first = last.list.role("event")
+    if first and last.column and last.column is last.list.role("closed") and last.column.type is DATE:
+        yield Costly(Term(last.list, tree.Difference(last.value, tree.Field(first.key))), 14)
+
+
+@rule(Noun, Term)
+@rule(Term, Noun)
+def through_a_link(match: Match, first: Any, second: Any) -> Iterator[Any]:
+    """The review date of their risk."""
+    noun, term = (first, second) if isinstance(first, Noun) else (second, first)
+    if noun.list is term.list and isinstance(term.value, tree.Field) and not term.value.via:
+        for link in (link for link in noun.list.incoming if link.of in match.context.lists):
+            yield Costly(Term(link.of, tree.Field(term.value.column, (link.key,)), term.column), 7)
+
+
+@rule("same", Col, Noun)
+def the_same_as_its(match: Match, _same: str, col: Col, noun: Noun) -> Iterator[Any]:
+    """The same owner as their risk."""
+    for link in (
+        link for link in noun.list.incoming if link.of is col.list and col.column.key in noun.list.columns
+    ):
+        key = col.column.key
+        yield Cond(col.list, tree.Compare(tree.Field(key), "=", tree.Field(key, (link.key,))))

@@ -1,10 +1,10 @@
-// A chosen file is sent at once, and a changed preview must be refreshed before it is imported.
+// Chosen files are sent at once, and a changed preview must be refreshed before it is imported.
 const input = document.querySelector(".drop input");
 
 input?.addEventListener("change", () => {
-  const [file] = input.files;
-  input.setCustomValidity(file?.size > Number(input.dataset.maxBytes) ? input.dataset.tooLarge : "");
-  if (file) input.form.requestSubmit();
+  const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+  input.setCustomValidity(size > Number(input.dataset.maxBytes) ? input.dataset.tooLarge : "");
+  if (input.files.length) input.form.requestSubmit();
 });
 
 for (const name of ["dragenter", "dragleave", "drop"]) {

@@ -51,6 +51,12 @@ document.addEventListener("click", ({ target }) => {
 
 palette.addEventListener("click", ({ target }) => {
   if (target === palette || target.closest("#palette-close")) palette.close();
+  const completion = target.closest("[data-completion]");
+  if (completion) {
+    input.value = completion.dataset.completion;
+    input.focus();
+    hits.replaceChildren();
+  }
   if (target.closest("#palette-clear")) {
     startOver();
     hits.replaceChildren();

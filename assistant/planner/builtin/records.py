@@ -1,0 +1,144 @@
+"""The records that a question names. They are looked up each time, so an edit costs the next question nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+
+from django.db.models import Q, QuerySet
+from django.db.models.lookups import In
+
+from assistant.planner.builtin import likeness, words
+from assistant.planner.builtin.chart import Span
+from assistant.planner.builtin.items import Rec, Val
+from assistant.planner.builtin.tokens import Token
+from assistant.planner.builtin.vocabulary import Index, Name, words_of
+from assistant.register.catalog import Catalog
+from assistant.register.column_types import TEXT
+from assistant.register.models import Record
+from assistant.register.storage import Stored
+from assistant.register.text import fold, name_key, natural_key, value_key
+
+NAME = 10
+_PART_OF_A_TITLE = 14
+_LONGEST_TITLE = 16
+_MOST_READ = 300
+_MOST_NAMED = 12
+
+
+def named_exactly(
+    records: QuerySet[Record], catalog: Catalog, tokens: Sequence[Token], passable: Sequence[bool]
+) -> Iterator[Span]:
+    """By a reference, a requirement's number or a whole title."""
+    codes, titles = defaultdict(list), defaultdict(list)
+    for start, token in enumerate(tokens):
+        if any(map(str.isdigit, token.text)):
+            codes[natural_key(token.text)].append((start, start + 1))
+            if start and tokens[start - 1].text.isalpha() and token.text.isdigit():  # risk 12
+                codes[natural_key(f"{tokens[start - 1].text}-{token.text}")].append((start - 1, start + 1))
+        for end in range(start + 1, min(start + _LONGEST_TITLE, len(tokens)) + 1):
+            if not all(passable[start:end]):
+                titles[name_key(" ".join(each.text for each in tokens[start:end]))].append((start, end))
+    numbers = {
+        value_key(t.text): at
+        for at, t in enumerate(tokens)
+        if any(map(str.isdigit, t.text)) and not t.text.isdigit()
+    }
+    found = defaultdict(list)
+    fields = ("list", "reference")
+    for places, field in ((codes, "sort_key"), (titles, "title_key")):
+        for name, reference, key in (
+            records.filter(**{f"{field}__in": places}).order_by().values_list(*fields, field)[:_MOST_READ]
+        ):
+            for place in places[key]:
+                found[*place, name, field].append(reference)
+    number = Stored("values", "number")
+    for reference, key in (
+        records.filter(In(number, list(numbers)), list="requirements").values_list("reference", number)
+        if numbers
+        else ()
+    ):
+        found[numbers[key], numbers[key] + 1, "requirements", "number"].append(reference)
+    for (start, end, name, field), references in found.items():
+        is_a_number = end == start + 1 and tokens[start].text.isdigit()
+        cost = NAME + (30 if is_a_number else 3 if field == "title_key" else 0)
+        yield Span(start, end, Rec(catalog[name], tuple(sorted(references))), cost)
+
+
+def named_in_part(
+    records: QuerySet[Record],
+    catalog: Catalog,
+    tokens: Sequence[Token],
+    passable: Sequence[bool],
+    clues: Sequence[int],
+) -> Iterator[Span]:
+    """By some words of a title, or by all of a short text. `clues` are the words to look for."""
+    beginnings = {
+        fold(form)[: max(5, len(form) - 3)]
+        for at in clues
+        for form in (tokens[at].text, *likeness.synonyms(tokens[at].text), *_spelt_out(tokens[at].word))
+        if len(form) > 1 and form[0].isalnum()
+    }
+    if not beginnings:
+        return
+    has_a_clue = reduce(or_, (Q(search_text__contains=f" {name_key(each)}") for each in beginnings))
+    in_title = reduce(or_, (Q(title_key__contains=name_key(each)) for each in beginnings))
+    candidates = list(
+        records.filter(in_title)
+        .exclude(list="measurements")
+        .order_by()
+        .only("list", "reference", "title", "cells")[:_MOST_READ]
+    )
+    is_complete = len(candidates) < _MOST_READ
+    yield from _titles(candidates if is_complete else [], catalog, tokens, passable, clues)
+    yield from _texts(
+        records.filter(has_a_clue).order_by().values_list("list", "cells")[:_MOST_READ], catalog, tokens
+    )
+
+
+def _spelt_out(word: str) -> list[str]:
+    return words.load("concepts")["abbreviations"].get(word, "").split()
+
+
+def _titles(
+    candidates: list[Record],
+    catalog: Catalog,
+    tokens: Sequence[Token],
+    passable: Sequence[bool],
+    clues: Sequence[int],
+) -> Iterator[Span]:
+    names = []
+    for record in candidates:
+        said = words_of(record.title)
+        short = [
+            s for s, long in words.load("concepts")["abbreviations"].items() if long in name_key(record.title)
+        ]
+        version = words_of(record.cells.get("version", "")) if record.list == "frameworks" else ()
+        names.append(Name(record, (*said, *short, *version)))
+    best: dict[tuple[int, int, str], list[tuple[int, str]]] = defaultdict(list)
+    for found in Index(names).find(tokens, passable):
+        if any(found.start <= at < found.end for at in clues):
+            best[found.start, found.end, found.name.meaning.list].append(
+                (found.cost, found.name.meaning.reference)
+            )
+    for (start, end, name), matches in best.items():
+        references = tuple(sorted({reference for _cost, reference in matches}))
+        if len(references) <= _MOST_NAMED:
+            cost = NAME + _PART_OF_A_TITLE + min(cost for cost, _reference in matches) // 2
+            yield Span(start, end, Rec(catalog[name], references, is_exact=False), cost)
+
+
+def _texts(rows: QuerySet[Record], catalog: Catalog, tokens: Sequence[Token]) -> Iterator[Span]:
+    runs = {
+        name_key(" ".join(token.text for token in tokens[start:end])): (start, end)
+        for start in range(len(tokens))
+        for end in range(min(start + _LONGEST_TITLE, len(tokens)), start, -1)
+    }
+    found = {}
+    for name, cells in rows:  # type: ignore[misc]
+        list_ = catalog[name]
+        for column in list_.columns_of(TEXT):
+            is_naming = column.key in ("reference", "number", list_.roles.get("title"))
+            if not is_naming and (key := name_key(cells.get(column.key, ""))) and key in runs:
+                found[column, key] = Span(*runs[key], Val(column, (cells[column.key],)), NAME + 4)
+    yield from found.values()
