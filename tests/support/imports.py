@@ -8,8 +8,7 @@ from pathlib import Path
 from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
-from assistant.register.kinds import KINDS
-from assistant.register.models import Person
+from assistant.register.models import Link, Person, Record
 
 
 def imported(content, *flags, name="risks.csv"):
@@ -49,7 +48,13 @@ def workbook(**sheets):
 
 
 def record(kind, reference):
-    return KINDS[kind].model.objects.get(reference=reference)
+    return Record.objects.get(list=kind, reference=reference)
+
+
+def linked(source, column):
+    """The references of the records that its column links to."""
+    links = Link.objects.filter(source=source, column=column)
+    return sorted(links.values_list("target__reference", flat=True))
 
 
 def limited_editor(*scopes):
