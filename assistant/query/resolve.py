@@ -40,6 +40,7 @@ from assistant.query.tree import (
 from assistant.register import catalog
 from assistant.register.access import may_read
 from assistant.register.column_types import NUMBER, PERSON, PROSE, TEXT
+from assistant.register.countries import country_names, holds_countries
 from assistant.register.lists import Column, List
 from assistant.register.models import Person
 from assistant.register.text import name_key, words
@@ -272,6 +273,8 @@ class Resolver:
             if found := self.names.values_named(column, name):
                 return [_spelling(column, value) for value in found]
             if self.is_lenient and not column.built_in_values and column.type.has_values:
+                return [name]
+            if name_key(name) in country_names() and holds_countries(column):
                 return [name]
         raise _impossible(name, column.key)
 

@@ -57,7 +57,9 @@ def applies(list_: List, state: State) -> bool:
 def _finished(list_: List, unsettled_are_finished: bool) -> Condition:
     if not list_.can_finish:
         raise _lacking(_("Nothing says which {kinds} are open or finished."), list_)
-    if status := list_.role(ColumnRole.STATUS):
+    status = list_.role(ColumnRole.STATUS)
+    has_another_sign = list_.role(ColumnRole.CLOSED) or list_.role(ColumnRole.ACTIVE)
+    if status and not (has_another_sign and not any(value.is_used for value in status.values.values())):
         verdicts = (True, None) if unsettled_are_finished else (True,)
         return Among(status.key, tuple(key for key, v in status.values.items() if v.is_finished in verdicts))
     if closed := list_.role(ColumnRole.CLOSED):
