@@ -97,6 +97,18 @@ class _Builder:
             if self.list.name == "management_reviews" and prefers != "event"
             else []
         )
+        status, closed = self.list.role("status"), self.list.role("closed")
+        is_of_finished = any(
+            each == tree.Is("finished")
+            or (
+                status
+                and isinstance(each, tree.Among)
+                and each.column == status.key
+                and all(status.values[status.key_of(v)].is_finished for v in each.values)
+            )
+            for each in self.subject.all_conditions
+        )
+        roles = [closed] if closed and is_of_finished and prefers == "event" else roles
         for found in (self._take(lambda column: column.type is DATE), tested, planned, roles, dates):
             found = list(dict.fromkeys(column for column in found if column and column in dates))
             if len(found) == 1:
@@ -362,6 +374,11 @@ class _Builder:
                 else [Mention(self._the_date("event" if self.list.role("event") else "due"), True)]
             )
         tested = {getattr(node, "column", None) for node in tree.walk(replace(query, show=()))}
+        mentions = [
+            each
+            for each in mentions
+            if each.is_asked or not (each.column.key in tested and each.column.type is DATE)
+        ]
         is_few = (
             self.is_one_record
             or query.limit

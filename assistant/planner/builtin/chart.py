@@ -21,7 +21,8 @@ class Span:
     end: int
     value: Any
     cost: int = 0
-    notices: tuple[Any, ...] = ()
+    asides: tuple[str, ...] = ()
+    """The clauses that were left aside within it."""
     skipped: frozenset[str] = frozenset()
     """The sorts of word that were passed over within it, other than glue."""
 
@@ -107,7 +108,7 @@ class Chart:
                 length,
                 span.value,
                 span.cost + before.cost + after.cost,
-                span.notices,
+                before.asides + span.asides + after.asides,
                 span.skipped | before.skipped | after.skipped,
             )
             for end, after in self.gaps[length].items()
@@ -121,7 +122,14 @@ class Chart:
         gaps = [{at: Span(at, at, "")} for at in range(length + 1)]
         for skip in sorted(self.skips, key=lambda span: span.end):
             for start, before in gaps[skip.start].items():
-                gap = Span(start, skip.end, "", before.cost + skip.cost, (), before.skipped | skip.skipped)
+                gap = Span(
+                    start,
+                    skip.end,
+                    "",
+                    before.cost + skip.cost,
+                    before.asides + skip.asides,
+                    before.skipped | skip.skipped,
+                )
                 if start not in gaps[skip.end] or gap.cost < gaps[skip.end][start].cost:
                     gaps[skip.end][start] = gap
         return gaps
@@ -133,9 +141,9 @@ class Chart:
                     value, extra = (made.value, made.cost) if isinstance(made, Costly) else (made, 0)
                     if value is not None:
                         cost = extra + sum(span.cost for span in (*spans, *gaps))
-                        notices = tuple(notice for span in spans for notice in span.notices)
+                        asides = tuple(aside for span in (*spans, *gaps) for aside in span.asides)
                         skipped = frozenset().union(*(span.skipped for span in (*spans, *gaps)))
-                        yield Span(spans[0].start, last.end, value, cost, notices, skipped)
+                        yield Span(spans[0].start, last.end, value, cost, asides, skipped)
 
     def _matches(self, pattern: Any, spans: tuple[Span, ...], gaps: tuple[Span, ...]) -> Iterator[Any]:
         if not pattern:

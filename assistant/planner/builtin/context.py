@@ -1,5 +1,6 @@
 """One question, for one asker: its words, and what the rules may ask of the register."""
 
+from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from assistant.query import tree
 from assistant.query.names import Names
 from assistant.register import catalog
 from assistant.register.access import may_read, visible
-from assistant.register.lists import List
+from assistant.register.lists import Column, List
 from assistant.register.models import Person, Revision
 
 
@@ -35,7 +36,13 @@ class Context:
         """The first reading failed, so less likely ones are tried."""
         self.opening = 0
         """How many words that may be passed over it begins with."""
+        self.tags: dict[int, set[str]] = defaultdict(set)
+        """By place, the operators that begin there."""
+        self.columns: set[Column] = set()
+        """Those that some of its words may name."""
         self.nouns: list[range] = []
+        self.named: set[List] = set()
+        """The lists that it plainly names."""
         self.topic_ends: set[int] = set()
         """Where a topic may stop: at the end, or before an operator or a name."""
         self._remembered: dict[Any, Any] = {}
@@ -53,6 +60,9 @@ class Context:
 
     def begins_a_noun(self, at: int) -> bool:
         return any(noun.start == at for noun in self.nouns)
+
+    def names_a(self, list_: List) -> bool:
+        return list_ in self.named
 
     def follows_a_noun(self, at: int) -> bool:
         return any(

@@ -1,6 +1,6 @@
 """What a run of words can mean. A rule of the grammar makes one of these from others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from dateutil.relativedelta import relativedelta
@@ -19,7 +19,9 @@ class Noun:
 class Col:
     column: Column
     asks: str = ""
-    """The question word that it stands for, if it is no more than "who" or "when"."""
+    """The question word that it stands for, if it is no more than "who"."""
+    is_loose: bool = field(default=False, compare=False)
+    """It was named in part, or by another form of its words."""
 
     @property
     def list(self) -> List:
@@ -41,6 +43,8 @@ class Rec:
     list: List
     references: tuple[str, ...]
     is_exact: bool = True
+    is_vague: bool = False
+    """It has a word or two of a longer title, which name it only beside its list's noun."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The words of grammar, by language: operators, and the few that may be passed over."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,28 @@ from assistant.register.words import load as register_words
 GLUE = "glue"
 _STEMMERS = {"en": "english", "fr": "french"}
 _LONGEST_PHRASE = 7
-_VERB_ENDINGS = ("ed", "ing", "s", "er", "ent", "ant", "e", "ons", "ait", "aient", "ez", "i", "ir")
+_VERB_ENDINGS = {
+    "en": ("s", "es", "ed", "ing", "ies", "ied"),
+    "fr": (
+        "e",
+        "es",
+        "ee",
+        "ees",
+        "ent",
+        "ant",
+        "ons",
+        "ez",
+        "ait",
+        "aient",
+        "s",
+        "i",
+        "is",
+        "ie",
+        "ies",
+        "it",
+        "issent",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -35,9 +57,7 @@ class Lexicon:
                     yield start, end, found
 
     def relates(self, word: str) -> bool:
-        """A stem alone would also take "operational" for "operate"."""
-        is_a_form = fold(word).endswith(_VERB_ENDINGS) and not fold(word).endswith(("ment", "ions", "ers"))
-        return word_of(word) in self.relating or (is_a_form and stem(word, self.language) in self.relating)
+        return word_of(word) in self.relating
 
 
 @cache
@@ -49,7 +69,7 @@ def lexicon(language: str) -> Lexicon:
     verbs = [verb for verb in data["relating"] if " " not in verb]
     listed = {
         name: frozenset(spelling for phrase in data[name] for spelling in _spellings(phrase))
-        for name in ("orders", "yes_or_no", "copulas", "relatives", "negative_prefixes")
+        for name in ("orders", "yes_or_no", "copulas", "relatives", "negative_prefixes", "asides")
     }
     timely = {
         word_of(word) for phrases in data["time"].values() for phrase in phrases for word in split(phrase)
@@ -58,10 +78,17 @@ def lexicon(language: str) -> Lexicon:
     return Lexicon(
         language,
         dict(tags),
-        frozenset({*map(word_of, verbs), *(stem(v, language) for v in verbs)}),
+        frozenset(form for verb in verbs for form in _conjugated(word_of(verb), language)),
         listed,
         known,
     )
+
+
+def _conjugated(verb: str, language: str) -> set[str]:
+    """By its endings, since a stemmer would also take "operational" for "operate"."""
+    roots = {verb, re.sub(r"(e|y)$" if language == "en" else r"(er|ir|re)$", "", verb)}
+    roots |= {verb + verb[-1]} if language == "en" else set()
+    return {verb, *(root + ending for root in roots if len(root) > 1 for ending in _VERB_ENDINGS[language])}
 
 
 def _spellings(phrase: str) -> Iterator[Keys]:
@@ -101,7 +128,7 @@ def detect_language(text: str, default: str = LANGUAGES[0]) -> str:
         small = sum(
             2
             for start, end, tags in known.phrases([*map(word_of, said)])
-            if GLUE in tags and len(said[start]) > 1
+            if GLUE in tags and len(said[start]) > 1 and not said[start].isupper()
         )
         others = sum(
             word_of(word) in known.words or key_of(word) in _register_keys(language) for word in said

@@ -159,6 +159,7 @@ class BuiltInPlanner:
         notices = [
             _("I read “{typed}” as “{meant}”.").format(typed=t, meant=m) for t, m in parse.spans.slips.items()
         ]
+        notices += [_("I left “{text}” aside.").format(text=text) for text in reading.asides]
         notices += [_("This follows on from your last question.")] if reading.follows_on else []
         self.sure_queries = reading.queries
         plan = Plan([_step(query, reading) for query in reading.queries], notices)
@@ -172,7 +173,7 @@ class BuiltInPlanner:
         rank = list_.role("rank")
         if not (rank and rank.type is NUMBER and query.order and query.order.by == tree.Field(rank.key)):
             return
-        if any(span.value == Col(rank) and span.cost <= 10 for span in parse.spans.names):
+        if any(span.value == Col(rank) and not span.value.is_loose for span in parse.spans.names):
             return
         last = rank.label.lower().split()[-1]
         for other in list_.columns_of(NUMBER):

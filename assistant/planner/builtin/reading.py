@@ -13,7 +13,10 @@ from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Noun, Rec, Several, Subject
 from assistant.planner.builtin.spans import RELATING, Spans
 from assistant.query import tree
+from assistant.query.paths import column_behind
 
+_BY_LINK = 8
+"""Counting what is linked to each record is better than grouping by the link, which misses those with none."""
 _OWN_QUESTION = 8
 """After an answer, what could be a question of its own is a little more likely a follow-up."""
 
@@ -25,6 +28,7 @@ class Reading:
     subject: Subject
     follows_on: bool = False
     is_across: bool = False
+    asides: tuple[str, ...] = ()
 
 
 class Parse:
@@ -69,7 +73,10 @@ class Parse:
             return
         is_across = subject.head == "everything" or "everything" in subject.marks
         if subject.head == "none" and not follows_on and "noun" not in subject.marks:
-            if is_bare and not query.by:
+            is_about_another = context.named and not query.by and not query.measures and subject.mentions
+            if (is_bare and not query.by) or (
+                is_about_another and all(each.column.is_link for each in subject.mentions)
+            ):
                 return
             is_across |= not (query.by or query.measures or query.order or query.show) and self._asks_what
         if is_across and (not query.where or query.by or query.order):
@@ -81,8 +88,20 @@ class Parse:
             cost = span.cost + _OWN_QUESTION * bool(
                 context.previous and not follows_on and subject.head != "noun"
             )
+            is_by_link = (
+                query.by
+                and (query.having or query.order)
+                and (c := column_behind(subject.list, query.by[0]))
+                and c.is_link
+            )
+            cost += _BY_LINK * bool(is_by_link)
             yield Reading(
-                (query,), cost - 14 * (follows_on and subject.head == "none"), subject, follows_on, is_across
+                (query,),
+                cost - 14 * (follows_on and subject.head == "none"),
+                subject,
+                follows_on,
+                is_across,
+                span.asides,
             )
 
     def _asks_for_the_list(self, subject: Subject, query: tree.Query) -> bool:

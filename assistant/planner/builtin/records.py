@@ -11,8 +11,8 @@ from django.db.models.lookups import In
 from assistant.planner.builtin import likeness, words
 from assistant.planner.builtin.chart import Span
 from assistant.planner.builtin.items import Rec, Val
-from assistant.planner.builtin.tokens import Token
-from assistant.planner.builtin.vocabulary import Index, Name, words_of
+from assistant.planner.builtin.tokens import Token, key_of
+from assistant.planner.builtin.vocabulary import Found, Index, Name, words_of
 from assistant.register.catalog import Catalog
 from assistant.register.column_types import TEXT
 from assistant.register.models import Record
@@ -22,6 +22,15 @@ from assistant.register.text import fold, name_key, natural_key, value_key
 NAME = 10
 _PART_OF_A_TITLE = 14
 _LONGEST_TITLE = 16
+_LONGEST_NAME = 7
+_TITLED_IN_SENTENCES = (
+    "risks",
+    "treatment_plans",
+    "risk_acceptances",
+    "action_plans",
+    "requirements",
+    "decisions",
+)
 _MOST_READ = 300
 _MOST_NAMED = 12
 
@@ -115,17 +124,30 @@ def _titles(
         ]
         version = words_of(record.cells.get("version", "")) if record.list == "frameworks" else ()
         names.append(Name(record, (*said, *short, *version)))
-    best: dict[tuple[int, int, str], list[tuple[int, str]]] = defaultdict(list)
+    best: dict[tuple[int, int, str], list[Found]] = defaultdict(list)
     for found in Index(names).find(tokens, passable):
         if any(found.start <= at < found.end for at in clues):
-            best[found.start, found.end, found.name.meaning.list].append(
-                (found.cost, found.name.meaning.reference)
-            )
+            best[found.start, found.end, found.name.meaning.list].append(found)
     for (start, end, name), matches in best.items():
-        references = tuple(sorted({reference for _cost, reference in matches}))
+        clear = [found for found in matches if _is_clear(found, tokens)]
+        references = tuple(sorted({found.name.meaning.reference for found in clear or matches}))
         if len(references) <= _MOST_NAMED:
-            cost = NAME + _PART_OF_A_TITLE + min(cost for cost, _reference in matches) // 2
-            yield Span(start, end, Rec(catalog[name], references, is_exact=False), cost)
+            cost = NAME + _PART_OF_A_TITLE + min(found.cost for found in matches) // 2
+            yield Span(start, end, Rec(catalog[name], references, is_exact=False, is_vague=not clear), cost)
+
+
+def _is_clear(found: Found, tokens: Sequence[Token]) -> bool:
+    """Much of the title, or a proper name in it. One common word could be there by chance."""
+    said = [token.text for token in tokens[found.start : found.end]]
+    title = found.name.words
+    is_a_name = len(title) <= _LONGEST_NAME and found.name.meaning.list not in _TITLED_IN_SENTENCES
+    is_capitalised = any(
+        word[0].isupper() and (found.start or word.isupper()) and word in title for word in said
+    )
+    begins_it = key_of(said[0]) == key_of(title[0]) and title[-1][0].isupper()
+    return found.share > 0.5 or (
+        is_a_name and (found.share == 0.5 or is_capitalised or begins_it or len(said) > 1)
+    )
 
 
 def _texts(rows: QuerySet[Record], catalog: Catalog, tokens: Sequence[Token]) -> Iterator[Span]:

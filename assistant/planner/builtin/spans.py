@@ -9,9 +9,10 @@ from assistant.planner.builtin import records, spelling, words
 from assistant.planner.builtin.chart import Span
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Col, Cond, Noun, Rec, Subject, Text, Val
-from assistant.planner.builtin.lexicon import GLUE
+from assistant.planner.builtin.lexicon import GLUE, stem
 from assistant.planner.builtin.periods import Reader
 from assistant.planner.builtin.records import NAME
+from assistant.planner.builtin.rules.values import ROLES
 from assistant.planner.builtin.tokens import Token, key_of, word_of
 from assistant.planner.builtin.vocabulary import Found, Index, Name, vocabulary, words_of
 from assistant.query import tree
@@ -19,12 +20,15 @@ from assistant.query.names import ME
 from assistant.query.paths import hops
 from assistant.query.serial import condition_from_json
 from assistant.register.access import visible
-from assistant.register.column_types import NUMBER, PERSON
+from assistant.register.column_types import CHOICE, NUMBER, PERSON
+from assistant.register.countries import country_names, holds_countries
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List
+from assistant.register.text import name_key
 
 RELATING, PRONOUN = "relating", "pronoun"
 _SKIPPED_VERB, _SKIPPED_PRONOUN = 24, 16
+_SKIPPED_CLAUSE = 40
 _EMPTY_LIST = 30
 _LONGEST_TOPIC = 16
 _TITLES = ("mr", "mrs", "ms", "dr", "mme", "madame", "monsieur")
@@ -53,6 +57,7 @@ class Spans:
         self.names = [
             *self._of_the_register(),
             *self._people(),
+            *self._other_countries(),
             *records.named_exactly(self.records, context.catalog, self.tokens, self.passable),
         ]
         reader = Reader(self.tokens, context.language, context.today)
@@ -116,9 +121,13 @@ class Spans:
             len(t.text) > 1 and t.text.isupper() and not self.context.text.isupper() for t in self.tokens
         ]
         small = {(start, end) for start, end, tag in found if tag == GLUE}
+        within_glue = {
+            (s, e) for s, e, _tag in found if any(a <= s and e <= b and b - a > e - s for a, b in small)
+        }
         return [
             Span(start, end, tag, 0 if (start, end) in small else NAME)
             for start, end, tag in found
+            if tag == GLUE or (start, end) not in within_glue
             if not (tag in (GLUE, "they") and end == start + 1 and is_a_code[start])  # IT, US
         ]
 
@@ -138,12 +147,7 @@ class Spans:
                 cost += _EMPTY_LIST * (list_ not in context.filled and not is_refused)
                 yield Span(found.start, found.end, Noun(list_, is_singular), cost)
             elif isinstance(meaning, Column):
-                yield Span(
-                    found.start,
-                    found.end,
-                    Col(meaning),
-                    cost - 2 * (meaning is list_.role("rank") and not found.is_whole),
-                )
+                yield from self._column(found, meaning, cost)
             elif isinstance(meaning[1], str):
                 yield Span(
                     found.start,
@@ -155,6 +159,46 @@ class Spans:
                 values[found.start, found.end, meaning[0]].append(found)
         for (start, end, column), matches in values.items():
             yield from self._values(start, end, column, matches)
+
+    def _column(self, found: Found, column: Column, cost: int) -> Iterator[Span]:
+        """A verb such as "logged" may stand for `Date Raised`, but only its own word for `Reported to FCA`."""
+        is_a_verb = found.end == found.start + 1 and self.context.lexicon.relates(
+            self.tokens[found.start].text
+        )
+        is_its_word = any(
+            stem(self.tokens[found.start].text, self.context.language) == stem(word, self.context.language)
+            for word in found.name.words
+        )
+        is_a_noun = not found.is_whole and any(
+            name.meaning is column.of
+            for name in self.index.fixed.get(tuple(t.key for t in self.tokens[found.start : found.end]), ())
+        )
+        if not (column.is_flag and (is_a_noun or (is_a_verb and not is_its_word))):
+            is_the_default = column is column.of.role("rank") and not found.is_whole
+            yield Span(
+                found.start, found.end, Col(column, is_loose=not found.is_whole), cost - 2 * is_the_default
+            )
+
+    def _other_countries(self) -> Iterator[Span]:
+        """In a column of countries, one that no record has is still a country: the answer is "none"."""
+        known, tokens = country_names(), self.tokens
+        runs = (
+            (start, end)
+            for start in range(len(tokens))
+            for end in range(start + 1, min(start + 4, len(tokens)) + 1)
+        )
+        for start, end in (run for run in runs if not all(self.passable[run[0] : run[1]])):
+            if names := known.get(name_key(self.context.typed(start, end))):
+                for column in (
+                    c for list_ in self.context.filled for c in list_.columns_of(CHOICE) if holds_countries(c)
+                ):
+                    if not any(
+                        name_key(value.text) in map(name_key, names)
+                        for value in self.context.names.values(column)
+                    ):
+                        yield Span(
+                            start, end, Val(column, (names[self.context.language == "fr"],), 3), NAME + 4
+                        )
 
     def _values(self, start: int, end: int, column: Column, matches: list[Found]) -> Iterator[Span]:
         """The values that fit best. "Windows" takes each of `Windows 7` and `Windows 10`."""
@@ -241,10 +285,26 @@ class Spans:
         context.lists = self._lists(named, widely)
         own = [span for span in named if _list_of(span) in context.lists]
         context.is_wide, length = widely, len(self.tokens)
-        context.opening = next(
-            (at for at, is_passable in enumerate(self.passable) if not is_passable), length
-        )
+        idle = {at for span in self.passed_over() for at in range(span.start, span.end)}
+        context.opening = next((at for at in range(length) if at not in idle), length)
+        context.columns = {span.value.column for span in own if isinstance(span.value, Col)}
+        for span in self.operators:
+            context.tags[span.start].add(span.value)
+            if span.value in ROLES:
+                context.columns |= {
+                    column for list_ in context.lists if (column := list_.role(ROLES[span.value]))
+                }
         context.nouns = [range(span.start, span.end) for span in own if isinstance(span.value, Noun)]
+        nouns = [span for span in own if isinstance(span.value, Noun) and span.cost <= NAME + 5]
+        inner = [
+            n
+            for n in nouns
+            if any(
+                o.start <= n.start and n.end <= o.end and o.end - o.start > n.end - n.start
+                for o in (*own, *self.operators)
+            )
+        ]
+        context.named = {span.value.list for span in nouns if span not in inner}
         context.topic_ends = {at for at in range(length + 1) if at == length or at not in self.unknown}
         spans = [span for span in self.operators if span.value not in (GLUE, RELATING)]
         return [*spans, *own, *self.figures, *self._texts(widely), *self._pronouns()]
@@ -326,6 +386,31 @@ class Spans:
                     span.start, span.end, Subject(self.context.catalog[previous.list], head="them"), NAME
                 )
 
+    def _asides(self) -> Iterator[Span]:
+        """A clause in which the asker only says why they ask. It names nothing, and the answer tells of it."""
+        tokens, text = self.tokens, self.context.text
+        breaks = [
+            at
+            for at in range(1, len(tokens))
+            if tokens[at - 1].text in ",:;"
+            or re.search(r"[.?!(]| - ", text[tokens[at - 1].end : tokens[at].start])
+        ]
+        plain = [
+            span
+            for span in self.names
+            if span.cost <= NAME + 3 and not (isinstance(span.value, Val) and span.value.values == (ME,))
+        ]
+        decisive = [
+            span for span in self.operators if span.value in ("not", "except", "only", "overdue", "open")
+        ]
+        for start, end in zip([0, *breaks], [*breaks, len(tokens)], strict=True) if breaks else ():
+            is_bare = not any(
+                start <= span.start < end and not isinstance(span.value, Col) for span in (*plain, *decisive)
+            )
+            has_figures = any(map(str.isdigit, self.context.typed(start, end)))
+            if is_bare and not has_figures and self.context.has("asides", self.context.words[start:end]):
+                yield Span(start, end, GLUE, _SKIPPED_CLAUSE, (self.context.typed(start, end).strip(",:; "),))
+
     def passed_over(self) -> list[Span]:
         """A pronoun may be, once something that it can stand for has been named."""
         named = [span for span in (*self.names, *self.in_part) if isinstance(span.value, Noun | Rec)]
@@ -333,6 +418,7 @@ class Spans:
             *self.skips,
             *(replace(span, cost=_SKIPPED_VERB, skipped=frozenset([RELATING])) for span in self.verbs),
         ]
+        skips += self._asides()
         people = [s for s in self.names if isinstance(s.value, Val) and s.value.column.type is PERSON]
         for span in (span for span in self.operators if span.value in ("them", "they", "their")):
             before = {each.end for each in named + people if each.end <= span.start}

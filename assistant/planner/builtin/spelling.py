@@ -20,7 +20,7 @@ _loading = Lock()
 def intended(word: str, candidates: Collection[str]) -> str | None:
     """The one known word that `word` is a slip for."""
     slip = fold(word)
-    if len(slip) < _SHORTEST_SLIP or not slip.isalpha() or word.isupper():
+    if len(slip) < _SHORTEST_SLIP or not slip.isalpha() or not word[1:].islower():
         return None
     edits = 2 if len(slip) >= _LONG_WORD else 1
     forms = (slip, slip.removesuffix("s"))

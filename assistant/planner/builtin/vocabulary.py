@@ -4,10 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
-
-from babel import Locale
 
 from assistant.planner.builtin import likeness, words
 from assistant.planner.builtin.lexicon import GLUE, lexicon
@@ -15,7 +13,8 @@ from assistant.planner.builtin.likeness import SAME, senses
 from assistant.planner.builtin.tokens import Token, key_of, split, word_of
 from assistant.register import words as register_words
 from assistant.register.catalog import Catalog
-from assistant.register.column_types import PERSON
+from assistant.register.column_types import DATE, PERSON
+from assistant.register.countries import country_names
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List, Value
 from assistant.register.text import CAMEL_HUMP, name_key
@@ -81,6 +80,8 @@ class Found:
     name: Name
     cost: int
     is_whole: bool
+    share: float = 1
+    """How much of the name was said."""
 
 
 class Index:
@@ -145,6 +146,7 @@ class Index:
                     name,
                     cost + 5 * bool(is_slight),
                     not left_out and set(used.values()) == {SAME},
+                    len(used) / (len(used) + len(left_out)),
                 )
 
 
@@ -166,7 +168,7 @@ def _names(list_: List, language: str) -> Iterator[Name]:
     yield from _list_names(list_, language)
     for column in list_.columns.values():
         yield from _column_names(column, language)
-        if len(column.values) <= _MOST_VALUES:
+        if len(column.values) <= _MOST_VALUES and (column.key != SHEET or len(column.values) > 1):
             for value in column.values.values():
                 yield from _value_names(column, value, language)
     yield from (Name((list_, phrase), words_of(phrase), is_fixed=True) for phrase in list_.conditions)
@@ -180,9 +182,13 @@ def _in_both_languages(meaning: Any, names: Any, language: str, cost: int = _OUR
 
 def _list_names(list_: List, language: str) -> Iterator[Name]:
     if list_.kind:
-        yield from _in_both_languages(
-            list_, lambda each: register_words.kind_names(list_.name, each), language
-        )
+        # "Hardware" is some of the assets, and not another name for them all.
+        types = list_.columns["type"].built_in_values if "type" in list_.columns else ()
+        values = {
+            name_key(n) for each in LANGUAGES for v in types for n in register_words.value_names("", v, each)
+        }
+        names = _in_both_languages(list_, lambda each: register_words.kind_names(list_.name, each), language)
+        yield from (name for name in names if name_key(" ".join(name.words)) not in values)
     sheets = [value.text for value in list_.columns[SHEET].values.values()]
     # With several sheets, the name of one selects its records.
     for text in filter(None, (list_.title, *list_.names, *(sheets if len(sheets) == 1 else ()))):
@@ -215,6 +221,8 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
     if column.declared:
         is_unused = column.of.is_imported and not column.heading and column.key not in ("level", "reference")
         yield from _in_both_languages(column, column.built_in_names, language, _OURS + 14 * is_unused)
+        if column.type is DATE and not column.heading:  # "held", for the date on which it was
+            yield Name(column, words_of(column.built_in_names(language)[0]), 3 + 14 * is_unused)
 
 
 def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
@@ -242,27 +250,9 @@ def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
             yield Name(
                 meaning, (text.replace(" ", ""),) if " " in text else (text[:-1], text[-1]), is_fixed=True
             )
-        yield from (
-            Name(meaning, words_of(other), _OURS, is_fixed=True)
-            for other in _country_names().get(name_key(text), ())
-        )
+        others = country_names().get(name_key(text), ())
+        yield from (Name(meaning, words_of(other), _OURS, is_fixed=True) for other in others)
 
 
 def _is_small(word: str) -> bool:
     return any(GLUE in lexicon(language).tags.get((word_of(word),), ()) for language in LANGUAGES)
-
-
-@cache
-def _country_names() -> dict[str, list[str]]:
-    """By each name of a country, all of them."""
-    found = {}
-    for code in Locale("en").territories:
-        names = [Locale(language).territories.get(code, "") for language in LANGUAGES]
-        names += words.load("concepts")["countries"].get(code, [])
-        found |= {
-            name_key(name): names
-            for name in names
-            if code.isalpha() and not name.endswith(("ish", "an", "ch"))
-        }
-        found |= {name_key(name): names for name in names[:2] if code.isalpha()}
-    return found

@@ -90,12 +90,12 @@ def not_for_so_long(match: Match, _not: str, col: Col, *rest: Any) -> Iterator[A
 def dated(match: Match, first: Any, second: Any) -> Iterator[Any]:
     term, when = (first, second) if isinstance(first, Term) else (second, first)
     if sort_of(term.list, term.value) == "date":
-        yield Costly(_condition(match, term, when), first is when)
+        yield Costly(_condition(match, term, when), (first is when) - 3)
 
 
 @rule(When)
 def undated(match: Match, when: When) -> Iterator[Any]:
-    """With no column said, it is when the record happened, or else its one date."""
+    """With no column said, it is one that is named elsewhere in the question, or else when the record happened."""
     is_ahead = all(day >= match.context.today for _operator, day in when.limits) and when.has_year
     for list_ in match.context.lists:
         dates = [column for column in list_.columns_of(DATE) if column.heading or not list_.is_imported]
@@ -104,20 +104,21 @@ def undated(match: Match, when: When) -> Iterator[Any]:
             column = list_.columns["planned_date"]
         elif is_ahead and list_.role("due") and list_.name != "risks":
             column = list_.role("due")
-        if column:
-            yield Costly(_condition(match, Term(list_, tree.Field(column.key), column), when), 7)
-        for each in dates if not column or _is_tested_before(match) else ():
-            if _is_tested_before(match, each):
-                yield Costly(_condition(match, Term(list_, tree.Field(each.key), each), when), 3)
+        for each in dates:
+            costs = (
+                [11] * (each is column)
+                + [6] * (each in match.context.columns)
+                + [3] * _is_tested_before(match, each)
+            )
+            if costs:
+                yield Costly(_condition(match, Term(list_, tree.Field(each.key), each), when), min(costs))
 
 
-def _is_tested_before(match: Match, column: Column | None = None) -> bool:
+def _is_tested_before(match: Match, column: Column) -> bool:
     """By the question that this one follows: "and in 2028?"."""
     previous = match.context.previous
     fields = [node for node in tree.walk(previous and previous.where) if isinstance(node, tree.Field)]
-    return any(
-        not column or (column.of.name, column.key) == (previous.list, field.column) for field in fields
-    )
+    return any((column.of.name, column.key) == (previous.list, field.column) for field in fields)
 
 
 @rule("passed", Col)

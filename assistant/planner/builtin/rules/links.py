@@ -24,15 +24,19 @@ def _column_of(hop: Hop) -> Any:
 
 def _cost(hop: Hop) -> int:
     """Where two links would do, the record's own is meant: a scope's parent, and not its children."""
-    return 3 * (hop.is_incoming and hop.to is hop.link.linked)
+    return 8 * (hop.is_incoming and hop.to is hop.link.linked)
 
 
 @rule(Rec)
 def linked_to_a_record(match: Match, rec: Rec) -> Iterator[Any]:
+    if rec.is_vague:
+        return
     for list_, hop in _hops_to(match, rec.list):
+        if hop.link.key == "scope" and hop.is_incoming and not match.context.names_a(list_):
+            continue
         if not hop.is_incoming:
-            yield Cond(list_, tree.Among(hop.name, rec.references), hop.link)
-        elif hop.link.key != "scope" or list_.name == "scopes":
+            yield Costly(Cond(list_, tree.Among(hop.name, rec.references), hop.link), 5 * (list_ is rec.list))
+        else:
             yield Costly(
                 Cond(list_, tree.Linked(hop.name, "some", tree.Among("reference", rec.references))),
                 2 + _cost(hop),
@@ -62,13 +66,20 @@ def linked_to_a_subject(match: Match, subject: Subject) -> Iterator[Any]:
             condition = tree.Linked(hop.name, "every", where)
         is_scope = hop.link.key == "scope" and not where and not subject.threshold and not hop.is_incoming
         cond = Cond(list_, condition, _column_of(hop), follows=True)
+        if _goes_back(hop, where):
+            continue
         if where or subject.threshold or subject.head == "them":
             yield Costly(cond, 2 + _cost(hop))
         elif not is_scope:
-            yield Costly(cond, 4 + _cost(hop))
+            yield Costly(cond, 4 + _cost(hop) + 10 * (hop.link is list_.parent))
             yield Costly(Has(list_, condition), 2 + _cost(hop))
     if not subject.threshold and not subject.marks:
         yield from _through_a_junction(match, subject.list, where)
+
+
+def _goes_back(hop: Hop, where: tree.Condition | None) -> bool:
+    """The risks of the plans of those risks: nobody means that."""
+    return any(isinstance(each, tree.Linked) and each.link == hop.back.name for each in tree.conjuncts(where))
 
 
 def _through_a_junction(match: Match, far: List, where: tree.Condition | None) -> Iterator[Any]:
@@ -154,7 +165,7 @@ def link_by_its_noun(match: Match, noun: Noun) -> Iterator[Any]:
     """A list's name is also that of each column that links to it."""
     for list_, hop in _hops_to(match, noun.list):
         if not hop.is_incoming and list_ is not noun.list:
-            yield Costly(Col(hop.link), 5)
+            yield Costly(Col(hop.link), 8)
 
 
 @rule(Noun, Keys)

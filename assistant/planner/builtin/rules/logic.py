@@ -19,7 +19,8 @@ def opposite(cond: Cond | Has) -> tree.Condition:
     return tree.negation(cond.condition)
 
 
-@rule(("not", "except"), (Cond, Has))
+@rule("not", Has)
+@rule(("not", "except"), Cond)
 def negation(match: Match, _not: str, cond: Cond | Has) -> Iterator[Any]:
     yield Cond(cond.list, opposite(cond), getattr(cond, "column", None), getattr(cond, "follows", False))
 

@@ -91,6 +91,36 @@ def not_bound(match: Match, _not: str, bound: Bound) -> Iterator[Any]:
         yield Costly(Bound(((OPPOSITES[bound.limits[0][0]], bound.limits[0][1]),)), -2)
 
 
+@rule(("above", "below"), "not", Num)
+def does_not_exceed(match: Match, tag: str, _not: str, num: Num) -> Iterator[Any]:
+    yield Bound(((OPPOSITES[COMPARISONS[tag]], num),))
+
+
+@rule(Bound, ("done", "finished"))
+def so_far_done(match: Match, bound: Bound, _done: str) -> Iterator[Any]:
+    for list_ in match.context.lists if bound.limits[-1][1].unit == "%" else ():
+        for column in (
+            c
+            for c in list_.columns_of(NUMBER)
+            if c.key == "progress" or likeness.means(c.heading, "progress")
+        ):
+            yield condition_on(Term(list_, tree.Field(column.key), column), bound)
+
+
+@rule(Bound)
+def bounded_by_rank(match: Match, bound: Bound) -> Iterator[Any]:
+    """Risks above 15."""
+    is_plain = (
+        bound.limits[0][0] != "="
+        and bound.limits[-1][1].unit in ("", "%")
+        and not bound.limits[-1][1].is_scaled
+    )
+    for list_ in match.context.lists if is_plain and is_last else ():
+        column = list_.role("rank")
+        if column and column.type is NUMBER and (column.key == "value" or not bound.limits[-1][1].unit):
+            yield Costly(condition_on(Term(list_, tree.Field(column.key), column), bound), 20)
+
+
 @rule(Bound, "times")
 def times(match: Match, bound: Bound, _times: str) -> Iterator[Any]:
     yield Costly(bound, 3)

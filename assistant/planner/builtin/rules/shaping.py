@@ -59,7 +59,10 @@ def two_keys(match: Match, first: Keys, joint: str, second: Keys) -> Iterator[An
     [one, *more], [other, *others] = first.keys, second.keys
     if one.list is other.list and one != other and not more and not others:
         yield Keys((one, other))
-        if joint == "cross":
+        is_a_figure = (
+            one.column and one.column.type.is_ordered and "by" in match.context.tags[match.spans[1].start]
+        )
+        if joint == "cross" and not is_a_figure:
             yield Costly(Part(one.list, by=(one, other), marks=frozenset(["grouped"])), 5)
 
 
@@ -187,7 +190,7 @@ def function(match: Match, name: str) -> Iterator[Any]:
 @rule(Term, _FUNCTIONS)
 def figure(match: Match, first: Any, second: Any) -> Iterator[Any]:
     term, name = (first, second) if isinstance(first, Term) else (second, first)
-    if sort_of(term.list, term.value) in (("number", "date") if name in ("min", "max") else ("number",)):
+    if sort_of(term.list, term.value) == "number":
         yield Costly(Part(term.list, measures=(tree.Aggregate(name, term.value),)), first is term)
 
 
@@ -218,6 +221,8 @@ def several_figures(match: Match, first: Part, _and: str, second: Part) -> Itera
 def how_many_of_a_column(match: Match, _count: str, *rest: Any) -> Iterator[Any]:
     """How many countries; how many customers were affected."""
     column = rest[-1].column
+    if "," in match.gap(1):
+        return
     if column.type is NUMBER and len(rest) == 1:
         yield Costly(Part(column.of, mentions=(Mention(column, True, "how_much"),)), 3)
     elif (

@@ -62,7 +62,7 @@ def record_with_its_noun(match: Match, first: Any, second: Any) -> Iterator[Any]
         and len(match.gap(1)) <= 2
         and (noun.is_singular or rec.is_exact or rec.list.name == "scopes")
     ):
-        yield Costly(rec, -3)
+        yield Costly(replace(rec, is_vague=False), -3)
 
 
 @rule(Noun, ("named", "equals"), Num)
@@ -80,21 +80,23 @@ def record_by_number(match: Match, noun: Noun, *rest: Any) -> Iterator[Any]:
 
 @rule(Rec, ("or", "and", "comma"), Rec)
 def several_records(match: Match, first: Rec, _joint: str, second: Rec) -> Iterator[Any]:
-    if first.list is second.list and first != second:
+    if first.list is second.list and first != second and not (first.is_vague or second.is_vague):
         yield Rec(first.list, first.references + second.references, first.is_exact and second.is_exact)
 
 
 @rule(Rec)
 def of_a_record(match: Match, rec: Rec) -> Iterator[Any]:
-    if rec.is_exact or len(rec.references) == 1:
+    if rec.is_exact or (len(rec.references) == 1 and not rec.is_vague):
         yield Costly(
-            Subject(rec.list, (tree.Among("reference", rec.references),), head="record", is_singular=True), 3
+            Subject(rec.list, (tree.Among("reference", rec.references),), head="record", is_singular=True),
+            3 - 2 * (rec.list.name == "scopes"),
         )
 
 
 @rule("except", Rec)
 def all_but_a_record(match: Match, _except: str, rec: Rec) -> Iterator[Any]:
-    yield Cond(rec.list, tree.Not(tree.Among("reference", rec.references)))
+    if not rec.is_vague:
+        yield Cond(rec.list, tree.Not(tree.Among("reference", rec.references)))
 
 
 @rule("everything")
@@ -113,12 +115,36 @@ def implied(match: Match, part: Part) -> Iterator[Any]:
 
 @rule(Cond)
 def implied_by_a_condition(match: Match, cond: Cond) -> Iterator[Any]:
-    if match.context.is_first(match.spans[0].start):
+    if match.context.is_first(match.spans[0].start) and _is_introduced(match, cond, 0):
         yield Costly(Subject(cond.list, predicate=(cond.condition,), head="none"), _IMPLIED)
+
+
+def _is_introduced(match: Match, cond: Cond, at: int) -> bool:
+    """Without "with" or the like before it, a list's noun is a subject, and no condition on an unsaid one."""
+    start, tags = match.spans[at].start, match.context.tags
+    since = match.spans[at - 1].end if at else 0
+    is_topic = isinstance(cond.condition, tree.About | tree.Words)
+    openers = {
+        "with",
+        "not",
+        "except",
+        "neither",
+        *(("about",) if is_topic and match.context.previous else ()),
+    }
+    return not cond.follows or any(tags[place] & openers for place in range(since, start + 1))
 
 
 @rule(_MARKS)
 def mark(match: Match, tag: str) -> Iterator[Any]:
+    span, said = match.spans[0], match.context.words
+    is_also_a_verb = tag == "share" and said[span.start] in ("share", "rate", "part", "taux")
+    if is_also_a_verb and not {*said[span.end : span.end + 1], *said[: span.start][-1:]} & {
+        *_PREPOSITIONS,
+        "what",
+        "quelle",
+        "quel",
+    }:
+        return
     for list_ in match.context.lists:
         yield Costly(
             Part(list_, marks=frozenset([tag])), 3 if tag in ("every", "only", "also", "instead") else 1
@@ -168,6 +194,13 @@ def condition_after(match: Match, subject: Subject, *rest: Any) -> Iterator[Any]
     is_joined = len(rest) == 2
     if cond.list is not subject.list or (is_joined and not subject.predicate):
         return
+    is_unsaid = subject.head == "none" and not subject.mentions
+    if (
+        (is_unsaid or is_joined)
+        and not _is_introduced(match, cond, len(rest))
+        and not any(map(context.lexicon.relates, gap))
+    ):
+        return
     own = context.words[match.spans[-1].start]
     if (
         cond.follows
@@ -190,7 +223,10 @@ def condition_after(match: Match, subject: Subject, *rest: Any) -> Iterator[Any]
     # A condition goes with the nearest noun, unless it is the question's own verb.
     is_main_verb = context.has("copulas", gap) and not context.has("relatives", gap)
     is_past_a_link = any(isinstance(each, tree.Linked) for each in subject.predicate)
-    yield Costly(_checked(changed), (-3 if is_main_verb and not subject.has_verb else 3) * is_past_a_link)
+    yield Costly(
+        _checked(changed),
+        (-3 if is_main_verb and not subject.has_verb else 3) * is_past_a_link + 5 * (subject.base == ()),
+    )
 
 
 @rule(Part, Subject)

@@ -8,10 +8,10 @@ from assistant.planner.builtin.chart import Costly, Match, rule
 from assistant.planner.builtin.items import Col, Cond, Has, Noun, Num, Text, Val
 from assistant.query import tree
 from assistant.query.states import applies
-from assistant.register.column_types import DATE, PERSON, TEXT
+from assistant.register.column_types import DATE, NUMBER, PERSON, TEXT
 from assistant.register.lists import Column
 
-_ROLES = {
+ROLES = {
     "owner": "owner",
     "due": "due",
     "expiry": "expiry",
@@ -34,10 +34,10 @@ _UNANSWERABLE = 26
 """A state that the list cannot have is still read, so that the refusal can give the reason."""
 
 
-@rule(tuple(_ROLES))
+@rule(tuple(ROLES))
 def column_by_role(match: Match, tag: str) -> Iterator[Any]:
     for list_ in match.context.lists:
-        if column := list_.role(_ROLES[tag]):
+        if column := list_.role(ROLES[tag]):
             yield Costly(Col(column), 7 if tag == "event" else 4)
 
 
@@ -133,15 +133,26 @@ def condition_with_its_column(match: Match, first: Any, second: Any) -> Iterator
     """Shares payment data; more than 5,000 customers affected."""
     cond, col = (first, second) if isinstance(first, Cond) else (second, first)
     if cond.column is col.column and not col.asks:
-        yield Costly(replace(cond, follows=cond.follows and first is col), -1)
+        yield Costly(
+            replace(cond, follows=cond.follows and first is col),
+            -5 if col.is_loose or col.column.is_link else -1,
+        )
 
 
 @rule(Col)
 def flag(match: Match, col: Col) -> Iterator[Any]:
     if col.column.is_flag:
         yield Costly(Cond(col.list, tree.Among(col.column.key, ("yes",)), col.column), 1)
-    elif not col.asks and col.column.key != "reference":
+    elif (
+        not col.asks
+        and col.column.key != "reference"
+        and not (col.is_loose and col.column.type is NUMBER and _is_a_verb(match))
+    ):
         yield Costly(Has(col.list, tree.Not(tree.Empty(col.column.key))), 7)
+
+
+def _is_a_verb(match: Match) -> bool:
+    return match.context.words[match.spans[0].start].endswith(("ed", "ing", "ent"))
 
 
 @rule(Col, ("empty", "filled"))
@@ -192,9 +203,10 @@ def against_the_target(match: Match, first: Any, second: Any) -> Iterator[Any]:
     col, tag = (first, second) if isinstance(first, Col) else (second, first)
     if col.column is col.list.role("target"):
         state = tree.Is("off_target" if tag == "misses" else "on_target")
-        yield Costly(Cond(col.list, state, col.list.role("actual")), 2)
+        yield Costly(Cond(col.list, state, col.list.role("actual")), -3)
 
 
 @rule(Col, "not", "meets")
-def target_not_met(match: Match, col: Col, _not: str, _meets: str) -> Iterator[Any]:
-    yield from against_the_target(match, "misses", col)
+@rule("meets", "not", Col)
+def target_not_met(match: Match, *said: Any) -> Iterator[Any]:
+    yield from against_the_target(match, "misses", next(each for each in said if isinstance(each, Col)))
