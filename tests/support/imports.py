@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
 from assistant.register.models import Link, Person, Record
+from tests.support.register import signed_in
 
 
 def imported(content, *flags, name="risks.csv"):
@@ -55,6 +56,16 @@ def linked(source, column):
     """The references of the records that its column links to."""
     links = Link.objects.filter(source=source, column=column)
     return sorted(links.values_list("target__reference", flat=True))
+
+
+def titled(kind, title):
+    return Record.objects.get(list=kind, title=title)
+
+
+def edit(stored, **cells):
+    """As the browser does."""
+    form = {"reference": stored.reference, "title": stored.title} | cells
+    assert signed_in("ciso").post(f"{stored.get_absolute_url()}edit/", form).status_code == 302
 
 
 def limited_editor(*scopes):
