@@ -9,9 +9,13 @@ from django.utils.translation import override
 from pydantic import BaseModel, Field, PlainSerializer
 
 from assistant.planner.plan import Option, Step, parent_steps, tree_of
+from assistant.query import tree
 from assistant.query.results import Result
 from assistant.query.run import QUERY
 from assistant.query.serial import to_json
+from assistant.register import catalog
+from assistant.tools.catalog import COMPLIANCE_SUMMARY
+from assistant.tools.compliance import compliance_rate
 
 ACCESS_CHANGED = "access_changed"
 
@@ -49,12 +53,22 @@ class Answer(BaseModel):
     def queries(self) -> list[Step]:
         """What was asked, as the trees that a follow-up or a changed chip builds on."""
         parents = parent_steps(self.plan)
-        trees = (tree_of(result) for number, result in enumerate(self.results, 1) if number not in parents)
+        trees = (_asked(result) for number, result in enumerate(self.results, 1) if number not in parents)
         return [Step(tool=QUERY, arguments=to_json(query)) for query in trees if query]
 
     @property
     def holds_phi(self) -> bool:
         return any(result.phi for result in self.results)
+
+
+def _asked(result: Result) -> tree.Query | None:
+    """Behind a framework's summary is its rate, and not the framework."""
+    if result.tool != COMPLIANCE_SUMMARY or not result.records:
+        return tree_of(result)
+    frameworks = tree.Among("framework", tuple(card.reference for card in result.records))
+    return tree.Query(
+        "requirements", frameworks, measures=(compliance_rate(catalog.current()["requirements"]),)
+    )
 
 
 def withdrawn(language: str) -> Answer:

@@ -53,6 +53,7 @@ class _Builder:
 
     def build(self) -> tree.Query:
         self._date_keys()
+        self._comparison()
         self._functions()
         if self.subject.rank:
             self._ranking(self.subject.rank)
@@ -79,6 +80,37 @@ class _Builder:
             keys[:] = [
                 replace(key, column=self._the_date()) if key.unit and not key.column else key for key in keys
             ]
+
+    def _comparison(self) -> None:
+        """What is set against something else is grouped by the column that tells them apart."""
+        is_against = (
+            any("versus" in tags and "cross" in tags for tags in self.context.tags.values())
+            and len(self.by) < 2
+        )
+        if "compare" not in self.marks and not is_against:
+            return
+        keys = [key for each in tree.conjuncts(self.query.where) if (key := self._telling_apart(each))]
+        if len(keys) != 1 and not (self.by or self.each or self.is_one_record or self.mentions):
+            raise Unusable
+        if len(keys) == 1:
+            self._take(lambda column: column is keys[0].column)
+            self.by = list(dict.fromkeys([*keys, *self.by]))
+            self.is_yes_or_no = False
+
+    def _telling_apart(self, condition: tree.Condition) -> Key | None:
+        match condition:
+            case tree.Among(key, (_, _, *_)) if key != "reference":
+                return Key(self.list, self.list.columns[key])
+            case tree.All(
+                (
+                    tree.Compare(tree.Field(key, ()), ">=", tree.Constant(str(first))),
+                    tree.Compare(_, "<=", tree.Constant(str(last))),
+                )
+            ):
+                months = (int(last[:4]) - int(first[:4])) * 12 + int(last[5:7]) - int(first[5:7]) + 1
+                unit = {2: "month", 6: "quarter", 24: "year"}.get(months)
+                return Key(self.list, self.list.columns[key], unit) if unit else None
+        return None
 
     def _the_date(self, prefers: str = "event") -> Column:
         """The one that the question names or tests, or else the list's own."""
@@ -220,13 +252,9 @@ class _Builder:
             or self.list.columns.get("priority")
             or self.list.columns.get("criticality")
         )
-        is_a_size = self.context.language == "en" and {
-            "biggest",
-            "largest",
-            "longest",
-            "smallest",
-            "shortest",
-        } & set(self.context.words)
+        is_a_size = self.context.language == "en" and {"biggest", "largest", "smallest"} & set(
+            self.context.words
+        )
         if (
             not column
             or (is_a_size and column.type is not NUMBER and self.list.name != "risks")
@@ -305,7 +333,11 @@ class _Builder:
             if not all(map(_is_additive, summed)):
                 raise Unusable
             self._set(measures=tuple(tree.Aggregate("sum", tree.Field(column.key)) for column in summed))
+        keys.sort(key=self._place_of)
         self._set(by=tuple(map(_value_of, keys)))
+
+    def _place_of(self, key: Key) -> int:
+        return self.context.places.get(key.column, len(self.context.words)) if not key.unit else -1
 
     def _split(self) -> tuple[tree.Condition | None, tree.Condition | None]:
         """The records that are asked about, and what is asked of them."""
@@ -364,6 +396,9 @@ class _Builder:
 
     def _shown(self) -> None:
         query, mentions = self.query, self.mentions
+        is_a_counted_record = self.is_one_record and "count" in self.marks and not mentions
+        if is_a_counted_record or any(each.is_a_noun for each in mentions):
+            raise Unusable
         if "distinct" in self.marks and not mentions and "count" not in self.marks:
             raise Unusable
         if "when" in self.marks and not any(each.column.type is DATE for each in mentions):

@@ -38,8 +38,10 @@ class Context:
         """How many words that may be passed over it begins with."""
         self.tags: dict[int, set[str]] = defaultdict(set)
         """By place, the operators that begin there."""
-        self.columns: set[Column] = set()
-        """Those that some of its words may name."""
+        self.columns: dict[Column, int] = {}
+        """Those that some of its words may name, each at its lowest cost."""
+        self.places: dict[Column | None, int] = {}
+        """Where each is first named."""
         self.nouns: list[range] = []
         self.named: set[List] = set()
         """The lists that it plainly names."""

@@ -6,6 +6,7 @@ from assistant.planner.builtin.building import query_of
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Subject
 from assistant.query import tree
+from assistant.query.paths import hops
 
 FOLLOWING = frozenset({"only", "also", "instead", "and", "previous"})
 
@@ -99,6 +100,17 @@ def edited(context: Context, subject: Subject) -> tree.Query | None:
     return replace(said, where=where)
 
 
+def through_their_link(context: Context, query: tree.Query) -> tree.Query | None:
+    """ "And the related plans?" are those of the last answer's records."""
+    previous, list_ = context.previous, context.catalog[query.list]
+    ways = [
+        hop for hop in hops(list_) if previous and hop.to.name == previous.list and hop.link.key != "scope"
+    ]
+    if not previous or len(ways) != 1:
+        return None
+    return replace(query, where=tree.Linked(ways[0].name, "some", tree.selection_of(previous)))
+
+
 def _with_the_previous_key(subject: Subject, previous: tree.Query) -> Subject:
     """ "Just the top 3" keeps the order that the list had."""
     rank, order = subject.rank, previous.order
@@ -183,7 +195,7 @@ def _on_another_list(context: Context, subject: Subject, previous: tree.Query) -
         return None
     if said != tree.Query(said.list):
         return said
-    is_bare_and = context.words[0] in ("and", "et") and not set(context.words) & {"for", "pour"}
+    is_bare_and = context.words[0] in ("and", "et") and not set(context.words) & {"for", "pour", "de", "d"}
     return None if is_bare_and or previous.limit else replace(previous, list=said.list, show=())
 
 

@@ -16,12 +16,19 @@ class Noun:
 
 
 @dataclass(frozen=True)
+class Nouns:
+    lists: tuple[List, ...]
+
+
+@dataclass(frozen=True)
 class Col:
     column: Column
     asks: str = ""
     """The question word that it stands for, if it is no more than "who"."""
     is_loose: bool = field(default=False, compare=False)
     """It was named in part, or by another form of its words."""
+    is_a_noun: bool = False
+    """It is a link, said by the name of the list that it leads to."""
 
     @property
     def list(self) -> List:
@@ -151,6 +158,7 @@ class Mention:
     column: Column
     is_asked: bool = False
     asks: str = ""
+    is_a_noun: bool = False
 
 
 @dataclass(frozen=True)
@@ -186,6 +194,8 @@ class Subject(Part):
     """A part with its head: a `noun`, a `record`, `them`, `everything`, or `none` where it is implied."""
 
     head: str = "noun"
+    beside: tuple[List, ...] = ()
+    """The lists of which the same is asked, in "overdue risks and decisions"."""
     is_singular: bool = False
 
 

@@ -23,10 +23,11 @@ from assistant.query.run import QUERY, outcome_of
 from assistant.query.selection import Selection
 from assistant.query.serial import from_json, to_json
 from assistant.query.topics import has_topic
-from assistant.register import words
+from assistant.register import catalog, words
 from assistant.register.column_types import NUMBER
 from assistant.register.models import Person
 from assistant.tools.catalog import COMPLIANCE_SUMMARY
+from assistant.tools.compliance import compliance_rate
 
 MOST_WORDS = 60
 _CLOSE = 2
@@ -162,7 +163,7 @@ class BuiltInPlanner:
         notices += [_("I left “{text}” aside.").format(text=text) for text in reading.asides]
         notices += [_("This follows on from your last question.")] if reading.follows_on else []
         self.sure_queries = reading.queries
-        plan = Plan([_step(query, reading) for query in reading.queries], notices)
+        plan = Plan([_step(query) for query in reading.queries], notices)
         if len(selections) == 1:
             self._offer_the_other_rank(plan, parse, selections[0])
         return plan
@@ -200,10 +201,16 @@ class BuiltInPlanner:
         )
 
 
-def _step(query: tree.Query, reading: Reading) -> Step:
+def _is_the_rate(query: tree.Query) -> bool:
+    return query.list == "requirements" and query.measures == (
+        compliance_rate(catalog.current()["requirements"]),
+    )
+
+
+def _step(query: tree.Query) -> Step:
     """One framework's rate has a tool of its own, whose card and bar say more than the figure."""
     match query.where:
-        case tree.Among("framework", (name,)) if "compliance" in reading.subject.marks and not query.by:
+        case tree.Among("framework", (name,)) if _is_the_rate(query) and not query.by:
             return Step(tool=COMPLIANCE_SUMMARY, arguments={"reference": [name]})
     return Step(tool=QUERY, arguments=to_json(query))
 

@@ -14,6 +14,7 @@ from assistant.planner.builtin.items import Noun, Rec, Several, Subject
 from assistant.planner.builtin.spans import RELATING, Spans
 from assistant.query import tree
 from assistant.query.paths import column_behind
+from assistant.register.lists import List
 
 _BY_LINK = 8
 """Counting what is linked to each record is better than grouping by the link, which misses those with none."""
@@ -56,7 +57,17 @@ class Parse:
             return
         subject: Subject = span.value
         follows_on = follow_ups.is_a_follow_up(context, subject)
-        if follows_on:
+        is_only_related = RELATING in span.skipped and replace(
+            subject, marks=frozenset(), is_singular=False
+        ) == Subject(subject.list)
+        if (
+            context.previous
+            and is_only_related
+            and subject.list.name != context.previous.list
+            and not {"we", "nous"} & set(context.words)
+        ):
+            follows_on, query = True, follow_ups.through_their_link(context, tree.Query(subject.list.name))
+        elif follows_on:
             query = follow_ups.edited(context, subject)
         elif subject.marks & {"also", "and", "previous"} or (
             subject.marks & follow_ups.FOLLOWING and subject.head == "none"
@@ -79,7 +90,14 @@ class Parse:
             ):
                 return
             is_across |= not (query.by or query.measures or query.order or query.show) and self._asks_what
-        if is_across and (not query.where or query.by or query.order):
+            if (
+                not is_across
+                and not self._asks_what
+                and query == tree.Query(query.list, query.where)
+                and self._is_only_a_link(subject)
+            ):
+                return
+        if is_across and ((not query.where and not subject.beside) or query.by or query.order):
             return
         is_counted_topic = any(isinstance(n, tree.About) for n in tree.walk(query)) and (
             "count" in subject.marks or query.measures
@@ -104,6 +122,14 @@ class Parse:
                 span.asides,
             )
 
+    def _is_only_a_link(self, subject: Subject) -> bool:
+        """A record's name alone asks for that record."""
+        [condition, *others] = subject.all_conditions
+        is_a_link = isinstance(condition, tree.Linked) or (
+            isinstance(condition, tree.Among) and subject.list.columns[condition.column].is_link
+        )
+        return is_a_link and not others
+
     def _asks_for_the_list(self, subject: Subject, query: tree.Query) -> bool:
         """ "Which vendors do we use?" relates them to nothing but the asker."""
         return (
@@ -121,18 +147,20 @@ class Parse:
 
     def _across(self, found: list[Reading]) -> Iterator[Reading]:
         """One result for each list that the words make sense of."""
-        best: dict[str, Reading] = {}
+        by_lists: dict[tuple[List, ...], dict[str, Reading]] = defaultdict(dict)
         for reading in (reading for reading in found if reading.is_across):
-            best.setdefault(reading.queries[0].list, reading)
-        if best:
+            by_lists[reading.subject.beside].setdefault(reading.queries[0].list, reading)
+        for named, best in by_lists.items():
             first = min(best.values(), key=lambda reading: reading.cost)
             close = [r for r in best.values() if r.cost <= first.cost + 14]
-            order = list(self.context.catalog)
+            if len(close) < len(named):  # It must make sense of each list that is named.
+                continue
+            order = [list_.name for list_ in named] or list(self.context.catalog)
             queries = sorted(
                 (replace(r.queries[0], test=None) if close[1:] else r.queries[0] for r in close),
                 key=lambda q: order.index(q.list),
             )
-            yield replace(first, queries=tuple(queries))
+            yield replace(first, queries=tuple(queries), is_across=not named)
 
     def _is_yes_or_no(self) -> bool:
         context, said = self.context, self.context.words

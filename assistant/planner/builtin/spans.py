@@ -118,7 +118,11 @@ class Spans:
                 found = [each for each in found if each[:2] != (following, following + 1)]
                 found.append((following, following + 1, "not" if said[following] == "plus" else "only"))
         is_a_code = [
-            len(t.text) > 1 and t.text.isupper() and not self.context.text.isupper() for t in self.tokens
+            len(t.text) > 1
+            and t.text.isupper()
+            and t.text not in ("OK", "STP", "SVP")
+            and not self.context.text.isupper()
+            for t in self.tokens
         ]
         small = {(start, end) for start, end, tag in found if tag == GLUE}
         within_glue = {
@@ -287,13 +291,15 @@ class Spans:
         context.is_wide, length = widely, len(self.tokens)
         idle = {at for span in self.passed_over() for at in range(span.start, span.end)}
         context.opening = next((at for at in range(length) if at not in idle), length)
-        context.columns = {span.value.column for span in own if isinstance(span.value, Col)}
+        context.columns = {
+            s.value.column: s.cost for s in sorted(own, key=lambda s: -s.cost) if isinstance(s.value, Col)
+        }
         for span in self.operators:
             context.tags[span.start].add(span.value)
             if span.value in ROLES:
-                context.columns |= {
-                    column for list_ in context.lists if (column := list_.role(ROLES[span.value]))
-                }
+                context.columns = {
+                    column: NAME + 2 for list_ in context.lists if (column := list_.role(ROLES[span.value]))
+                } | context.columns
         context.nouns = [range(span.start, span.end) for span in own if isinstance(span.value, Noun)]
         nouns = [span for span in own if isinstance(span.value, Noun) and span.cost <= NAME + 5]
         inner = [
@@ -305,6 +311,12 @@ class Spans:
             )
         ]
         context.named = {span.value.list for span in nouns if span not in inner}
+        by_noun = {link: span.start for span in nouns for link in span.value.list.incoming}
+        context.places = by_noun | {
+            s.value.column: s.start
+            for s in sorted(own, key=lambda s: (-s.cost, -s.start))
+            if isinstance(s.value, Col)
+        }
         context.topic_ends = {at for at in range(length + 1) if at == length or at not in self.unknown}
         spans = [span for span in self.operators if span.value not in (GLUE, RELATING)]
         return [*spans, *own, *self.figures, *self._texts(widely), *self._pronouns()]

@@ -220,7 +220,9 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
                 yield Name(column, words_of(long if name_key(text) == short else short), 1, is_fixed=True)
     if column.declared:
         is_unused = column.of.is_imported and not column.heading and column.key not in ("level", "reference")
-        yield from _in_both_languages(column, column.built_in_names, language, _OURS + 14 * is_unused)
+        yield from _in_both_languages(
+            column, column.built_in_names, language, _OURS + 14 * is_unused + 4 * bool(column.heading)
+        )
         if column.type is DATE and not column.heading:  # "held", for the date on which it was
             yield Name(column, words_of(column.built_in_names(language)[0]), 3 + 14 * is_unused)
 

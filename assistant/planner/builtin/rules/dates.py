@@ -8,6 +8,7 @@ from dateutil.relativedelta import relativedelta
 
 from assistant.planner.builtin.chart import Costly, Match, rule
 from assistant.planner.builtin.items import Bound, Col, Cond, Duration, Num, Period, Term, When
+from assistant.planner.builtin.records import NAME
 from assistant.query import tree
 from assistant.query.paths import sort_of
 from assistant.register.column_types import DATE
@@ -46,6 +47,14 @@ def one_side(match: Match, tag: str, period: Period) -> Iterator[Any]:
 def open_ended(match: Match, period: Period, tag: str) -> Iterator[Any]:
     if day := period.first if tag == "or_more" else period.last:
         yield When(((">=" if tag == "or_more" else "<=", day),), period.has_year)
+
+
+@rule(Period, ("or", "and", "versus"), Period)
+def two_in_a_row(match: Match, first: Period, _or: str, second: Period) -> Iterator[Any]:
+    """In 2025 or 2026."""
+    earlier, later = sorted((first, second), key=lambda period: period.first or date.min)
+    if earlier.last and later.first and (later.first - earlier.last).days == 1:
+        yield Period(earlier.first, later.last, first.has_year and second.has_year)
 
 
 @rule("between", Period, "to", Period)
@@ -107,7 +116,7 @@ def undated(match: Match, when: When) -> Iterator[Any]:
         for each in dates:
             costs = (
                 [11] * (each is column)
-                + [6] * (each in match.context.columns)
+                + [6 + (match.context.columns.get(each, 99) - NAME) // 2] * (each in match.context.columns)
                 + [3] * _is_tested_before(match, each)
             )
             if costs:

@@ -165,7 +165,7 @@ def link_by_its_noun(match: Match, noun: Noun) -> Iterator[Any]:
     """A list's name is also that of each column that links to it."""
     for list_, hop in _hops_to(match, noun.list):
         if not hop.is_incoming and list_ is not noun.list:
-            yield Costly(Col(hop.link), 8)
+            yield Costly(Col(hop.link, is_a_noun=True), 6)
 
 
 @rule(Noun, Keys)

@@ -6,6 +6,7 @@ from typing import Any
 from assistant.planner.builtin.chart import Costly, Match, rule
 from assistant.planner.builtin.items import Cond, Has
 from assistant.query import tree
+from assistant.register.column_types import CHOICES
 
 _OPPOSITE_STATES = {"off_target": "on_target", "on_target": "off_target"}
 
@@ -56,7 +57,10 @@ def disjunction_of_three(
 
 @rule(Cond, "and", Cond)
 def conjunction(match: Match, first: Cond, _and: str, second: Cond) -> Iterator[Any]:
-    if first.list is second.list and not contradict(first.list, (first.condition, second.condition)):
+    is_a_link = first.column and first.column.is_link and not first.column.declared  # which may hold both
+    if first.list is second.list and (
+        is_a_link or not contradict(first.list, (first.condition, second.condition))
+    ):
         yield Costly(
             Cond(first.list, tree.All((first.condition, second.condition)), follows=first.follows), 4
         )
@@ -96,6 +100,6 @@ def contradict(list_: Any, conditions: tuple[tree.Condition, ...]) -> bool:
     keys = [
         c.column
         for c in set(conditions)
-        if isinstance(c, tree.Among) and not list_.columns[c.column].type.is_several
+        if isinstance(c, tree.Among) and list_.columns[c.column].type is not CHOICES
     ]
     return len(set(keys)) < len(keys)

@@ -66,6 +66,11 @@ def only_so_many(match: Match, first: Any, second: Any) -> Iterator[Any]:
     yield Bound((("=", first if isinstance(first, Num) else second),))
 
 
+@rule(("once", "twice"))
+def once_or_twice(match: Match, tag: str) -> Iterator[Any]:
+    yield Num(1 if tag == "once" else 2)
+
+
 @rule("several")
 def several(match: Match, _tag: str) -> Iterator[Any]:
     yield Costly(Bound(((">", Num(1)),)), 3)
@@ -110,6 +115,7 @@ def so_far_done(match: Match, bound: Bound, _done: str) -> Iterator[Any]:
 @rule(Bound)
 def bounded_by_rank(match: Match, bound: Bound) -> Iterator[Any]:
     """Risks above 15."""
+    is_last = match.spans[0].end == len(match.context.words) or match.context.tags[match.spans[0].end]
     is_plain = (
         bound.limits[0][0] != "="
         and bound.limits[-1][1].unit in ("", "%")

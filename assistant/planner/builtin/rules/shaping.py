@@ -160,6 +160,18 @@ def most_common(match: Match, tag: str, _common: str) -> Iterator[Any]:
     yield from (Costly(Part(list_, rank=Rank("count", tag == "most")), -2) for list_ in match.context.lists)
 
 
+@rule("commonest")
+def commonest(match: Match, _tag: str) -> Iterator[Any]:
+    yield from most_common(match, "most", "")
+
+
+@rule(("more", "less"))
+def more_of_which(match: Match, tag: str) -> Iterator[Any]:
+    """Who has more risks, Hélène or Daniel?"""
+    if any("or" in tags for tags in match.context.tags.values()):
+        yield from (Costly(Part(list_, marks=frozenset(["compare"])), 6) for list_ in match.context.lists)
+
+
 @rule("most", "overdue")
 def most_overdue(match: Match, _most: str, _overdue: str) -> Iterator[Any]:
     for list_ in match.context.lists:
@@ -176,7 +188,7 @@ def so_many_first(match: Match, first: Any, second: Any) -> Iterator[Any]:
     if (
         (is_ranking or (first is num and part == Part(part.list, mentions=part.mentions) and not part.limit))
         and (limit := limit_of(num, part))
-        and len(match.gap(1)) <= (first is num)
+        and len(match.gap(1)) <= 3 * (first is num)
     ):
         yield Costly(replace(part, limit=limit.limit), -2 if is_ranking else 3)
 

@@ -11,6 +11,7 @@ from assistant.planner.builtin.items import (
     Cond,
     Mention,
     Noun,
+    Nouns,
     Num,
     Part,
     Rank,
@@ -36,6 +37,7 @@ _MARKS = (
     "instead",
     "when",
     "previous",
+    "compare",
 )
 _PREPOSITIONS = {"of", "for", "on", "in", "de", "du", "des", "d", "pour", "sur", "dans"}
 
@@ -50,6 +52,25 @@ def noun_said_twice(match: Match, first: Noun, second: Noun) -> Iterator[Any]:
     """Jira issues, exception requests."""
     if first.list is second.list and len(match.gap(1)) < 2:
         yield Noun(first.list, first.is_singular and second.is_singular)
+
+
+@rule((Noun, Nouns), ("and", "comma", "or"), Noun)
+def several_nouns(match: Match, first: Noun | Nouns, _and: str, last: Noun) -> Iterator[Any]:
+    lists = (*first.lists, last.list) if isinstance(first, Nouns) else (first.list, last.list)
+    if len(set(lists)) == len(lists):
+        yield Nouns(lists)
+
+
+@rule(Nouns)
+def of_several_nouns(match: Match, nouns: Nouns) -> Iterator[Any]:
+    yield from (Subject(list_, head="everything", beside=nouns.lists) for list_ in nouns.lists)
+
+
+@rule(Subject, "comma", Nouns)
+def everything_of_these(match: Match, subject: Subject, _comma: str, nouns: Nouns) -> Iterator[Any]:
+    """What is due next month, risks and decisions?"""
+    if subject.list in nouns.lists and subject.head in ("everything", "none") and not subject.beside:
+        yield replace(subject, head="everything", beside=nouns.lists)
 
 
 @rule(Noun, Rec)
@@ -78,7 +99,7 @@ def record_by_number(match: Match, noun: Noun, *rest: Any) -> Iterator[Any]:
         yield Costly(Rec(noun.list, (typed,)), 6)
 
 
-@rule(Rec, ("or", "and", "comma"), Rec)
+@rule(Rec, ("or", "and", "comma", "versus"), Rec)
 def several_records(match: Match, first: Rec, _joint: str, second: Rec) -> Iterator[Any]:
     if first.list is second.list and first != second and not (first.is_vague or second.is_vague):
         yield Rec(first.list, first.references + second.references, first.is_exact and second.is_exact)
@@ -154,14 +175,15 @@ def mark(match: Match, tag: str) -> Iterator[Any]:
 @rule(Col)
 def mention(match: Match, col: Col) -> Iterator[Any]:
     yield Costly(
-        Part(col.list, mentions=(Mention(col.column, bool(col.asks), col.asks),)), 3 if col.asks else 6
+        Part(col.list, mentions=(Mention(col.column, bool(col.asks), col.asks, col.is_a_noun),)),
+        3 if col.asks else 6,
     )
 
 
 @rule(("which", "their", "how_much", "when", "where"), Col)
 def asked_for(match: Match, tag: str, col: Col) -> Iterator[Any]:
     if tag != "where" or col.column.type.has_values:
-        yield Costly(Part(col.list, mentions=(Mention(col.column, True, tag),)), 3)
+        yield Costly(Part(col.list, mentions=(Mention(col.column, True, tag, col.is_a_noun),)), 3)
 
 
 @rule(Part, ("and", "comma"), Part)
@@ -262,6 +284,15 @@ def opening_and(match: Match, _and: str) -> Iterator[Any]:
         yield from (Part(list_, marks=frozenset(["and"])) for list_ in match.context.lists)
 
 
+@rule(Num)
+def another_limit(match: Match, num: Num) -> Iterator[Any]:
+    """After a ranking: "make that six"."""
+    previous = match.context.previous
+    if previous and previous.limit and previous.list in match.context.catalog:
+        if part := limit_of(num, Part(match.context.catalog[previous.list])):
+            yield Costly(part, 8)
+
+
 @rule(Num, Subject)
 def so_many(match: Match, num: Num, subject: Subject) -> Iterator[Any]:
     if (
@@ -331,8 +362,7 @@ def two_subjects(match: Match, first: Subject, joint: str, second: Subject) -> I
         return
     wheres = [tree.all_of(*each.all_conditions) for each in (first, second)]
     if first.list is not second.list:
-        # "Overdue risks and actions" could be either reading.
-        if bool(wheres[0]) == bool(wheres[1]):
+        if all(wheres):
             yield Costly(Several((first, second)), 4)
     elif all(wheres):
         yield Costly(replace(first, conditions=(tree.any_of(*wheres),), predicate=()), 5)  # type: ignore[arg-type]

@@ -25,7 +25,8 @@ def about(match: Match, _about: str, text: Text) -> Iterator[Any]:
     if not context.ends_a_topic(match.spans[1].end) and not text.is_quoted:
         return
     for list_ in context.lists:
-        if list_.name == "requirements" and context.can_embed and not text.is_quoted:
+        is_asked = context.names_a(list_) or context.names_a(context.catalog["frameworks"])
+        if list_.name == "requirements" and context.can_embed and not text.is_quoted and is_asked:
             yield Costly(Cond(list_, tree.About(text.text), follows=True), 4 * is_weak)
         elif condition := context.remembered(_holding, list_, text.text, False):
             yield Costly(Cond(list_, condition, follows=True), 4 * is_weak)

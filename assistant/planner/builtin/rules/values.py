@@ -94,7 +94,7 @@ def value_equal_to(match: Match, col: Col, _equals: str, val: Val) -> Iterator[A
     yield from value_with_its_column(match, col, val)
 
 
-@rule(Val, ("or", "and", "comma"), Val)
+@rule(Val, ("or", "and", "comma", "versus"), Val)
 def several_values(match: Match, first: Val, joint: str, second: Val) -> Iterator[Any]:
     """A record has one status, so "open and blocked" means either."""
     if first.column is second.column and not (joint == "and" and first.column.type.is_several):
@@ -160,9 +160,10 @@ def _is_a_verb(match: Match) -> bool:
 def empty_column(match: Match, first: Any, second: Any) -> Iterator[Any]:
     col, tag = (first, second) if isinstance(first, Col) else (second, first)
     empty = tree.Empty(col.column.key)
-    yield Costly(
-        Cond(col.list, empty if tag == "empty" else tree.Not(empty), col.column), 3 * col.column.is_flag
-    )
+    if not col.asks:
+        yield Costly(
+            Cond(col.list, empty if tag == "empty" else tree.Not(empty), col.column), 3 * col.column.is_flag
+        )
 
 
 @rule("unowned")
