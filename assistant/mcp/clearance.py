@@ -65,7 +65,10 @@ def withheld_kinds(reader: Person) -> list[List]:
     if reader.sees_phi:
         return []
     person = Person.objects.get(pk=reader.pk)
-    return [kind for kind in readable_lists(person) if visible(person, kind).filter(is_phi=True).exists()]
+    lists = readable_lists(person)
+    marked = visible(person, *lists).filter(is_phi=True).order_by()
+    names = set(marked.values_list("list", flat=True).distinct())
+    return [list_ for list_ in lists if list_.name in names]
 
 
 def withholding_notices(kinds: list[List]) -> list[str]:

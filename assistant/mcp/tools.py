@@ -1,6 +1,5 @@
 """The tools: the register's own, the assistant, and its feedback."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -26,12 +25,16 @@ from assistant.jobs.questions import (
 from assistant.jobs.tool_calls import answer_call, call_tool, result_of, submit_call
 from assistant.mcp.clearance import Refusal, Reply, withheld_kinds, withholding_notices
 from assistant.planner.plan import Question
+from assistant.query.errors import NotUnderstood
 from assistant.query.results import Result
 from assistant.query.run import QUERY
+from assistant.query.serial import from_json
+from assistant.query.topics import has_topic
 from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
 from assistant.search.search import can_search
 from assistant.tools.catalog import REGISTER_TOOLS, SEMANTIC_TOOL
+from config import env
 
 Model = TypeVar("Model", bound=BaseModel)
 Arguments = dict[str, Any]
@@ -73,11 +76,17 @@ class FeedbackArguments(Criteria):
 
 
 def _run(name: str, reader: Person, arguments: Arguments) -> Reply | Queued:
-    if name == QUERY and '"type": "about"' in json.dumps(
-        arguments
-    ):  # A topic is embedded, which only a worker does.
+    if name == QUERY and _has_topic(arguments):
         return _search_by_meaning(name, reader, arguments)
-    return _result_reply(reader, call_tool(reader, name, arguments))
+    return _result_reply(reader, arguments, call_tool(reader, name, arguments))
+
+
+def _has_topic(arguments: Arguments) -> bool:
+    """A topic is embedded, which only a worker does."""
+    try:
+        return has_topic(from_json({name: value for name, value in arguments.items() if name != "offset"}))
+    except NotUnderstood:
+        return False
 
 
 def _search_by_meaning(name: str, reader: Person, arguments: Arguments) -> Queued:
@@ -88,10 +97,19 @@ def _search_by_meaning(name: str, reader: Person, arguments: Arguments) -> Queue
             "Use list_requirements with `search`.",
         )
     job = submit_call(reader, name, arguments)
-    return Queued(job, answer_call, lambda done: _result_reply(reader, result_of(done)))
+    return Queued(job, answer_call, lambda done: _result_reply(reader, arguments, result_of(done)))
 
 
-def _result_reply(reader: Person, result: Result) -> Reply:
+def _keep_to_one_page(result: Result, offset: int) -> None:
+    """A model is sent no more records at once than the setting says, even for a "top 50"."""
+    most = env.current().assistant.max_records_per_tool
+    if len(result.records) > most:
+        result.records, result.next_offset = result.records[:most], offset + most
+
+
+def _result_reply(reader: Person, arguments: Arguments, result: Result) -> Reply:
+    if result.records:
+        _keep_to_one_page(result, int(arguments.get("offset") or 0))
     if result.error == "denied":
         result.notices.append("This user's role does not allow reading these records.")
     else:
@@ -118,6 +136,8 @@ def _ask(reader: Person, arguments: Arguments) -> Queued:
 def _answer_reply(reader: Person, job: Job) -> Reply:
     answer = answer_of(job)
     assert answer
+    for result in answer.results:
+        _keep_to_one_page(result, 0)
     if answer.outcome in ("answered", "not_understood") and (withheld := withheld_kinds(reader)):
         with override(answer.language):
             notices = withholding_notices(withheld)

@@ -1,33 +1,36 @@
 """A resolved tree as ORM queries, which start from `visible` at every link."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
+from uuid import UUID
 
-from dateutil.relativedelta import relativedelta
 from django.db import models
-from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When, Window, lookups
-from django.db.models.functions import Coalesce, Concat, Rank, Substr
-from django.utils import timezone
+from django.db.models import Case, Count, F, Func, OuterRef, Q, QuerySet, Subquery, When, Window, lookups
+from django.db.models.functions import Cast, Coalesce, Concat, NullIf, Rank, Substr
+from django.utils.translation import gettext as _
 
 from assistant.query import tree
+from assistant.query.errors import NotUnderstood, too_large
 from assistant.query.inflections import has_words
 from assistant.query.names import Names
-from assistant.query.paths import Hop, column_behind, hop_named, sort_of
-from assistant.query.sql import ByCodePoint, DayNumber, Joined
+from assistant.query.paths import Hop, column_behind, day_of, first_hop, hop_named, sort_of
+from assistant.query.sql import ByCodePoint, Chained, DayNumber, Differs, Joined, Mapped
 from assistant.query.states import meaning_of
 from assistant.register.access import visible
-from assistant.register.column_types import NUMBER, PERSON, TEXT, several
+from assistant.register.column_types import NUMBER, PERSON, TEXT, keys_in, several
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import Column, List
 from assistant.register.models import Link, Record
 from assistant.register.models.people import scopes_within
 from assistant.register.storage import stored_value, typed_cell
-from assistant.register.text import value_key
+from assistant.register.text import natural_key, value_key
 
-_LOOKUPS = {
+_LOOKUPS: dict[str, type[lookups.Lookup]] = {
     "=": lookups.Exact,
+    "!=": Differs,
     "<": lookups.LessThan,
     "<=": lookups.LessThanOrEqual,
     ">": lookups.GreaterThan,
@@ -41,8 +44,12 @@ _FUNCTIONS = {
     "min": "MIN",
     "max": "MAX",
 }
+_QUARTERS = {f"{month:02}": f"-Q{(month + 2) // 3}" for month in range(1, 13)}
+_MOST_LISTED = 10_000
+"""Ids in one statement."""
 _NOTHING = Q(pk__in=[])
-_TEXT, _NUMBER = models.TextField(), models.FloatField()
+_TEXT: models.Field = models.TextField()
+_NUMBER: models.Field = models.FloatField()
 
 
 class Compiler:
@@ -54,33 +61,49 @@ class Compiler:
     ):
         self.names, self.person, self.overall = names, names.person, overall
         self.unsettled_are_finished = unsettled_are_finished
+        self._records: dict[tree.Query, QuerySet[Record]] = {}
+        self._overall: dict[tuple[List, tree.Aggregate], Any] = {}
+        self._is_single: dict[Hop, bool] = {}
 
     def matching(self, list_: List, where: tree.Condition | None) -> QuerySet[Record]:
         records = visible(self.person, list_)
         return records.filter(self.condition(list_, where)) if where else records
 
     def records(self, list_: List, query: tree.Query) -> QuerySet[Record]:
-        """In order, and cut to the limit."""
-        records = self.matching(list_, query.where)
-        if (not query.order and not query.limit) or query.by:
-            return records
-        ordering = self.ordering(list_, query.order)
-        if query.order and (query.limit or query.per):  # What has no value has no place in a ranking.
+        """In order, and cut to the limit. A ranking is computed once, however often it is read."""
+        if query not in self._records:
+            is_cut = (query.limit or query.per) and not query.by
+            records = self._first(list_, query) if is_cut else self.matching(list_, query.where)
+            self._records[query] = records.order_by(*self.ordering(list_, _order_of_records(list_, query)))
+        return self._records[query].all()
+
+    def _first(self, list_: List, query: tree.Query) -> QuerySet[Record]:
+        records, ordering = self.matching(list_, query.where), self.ordering(list_, query.order)
+        if query.order:  # What has no value has no place in a ranking.
             records = records.filter(lookups.IsNull(ordering[0].expression, False))
+        records, limit = records.order_by(*ordering), query.limit or 1
+        first: Any = records.values_list("pk", flat=True)[:limit]
         if query.per:
-            group = self.grouping(list_, query.per)
-            ranked = records.filter(lookups.IsNull(group, False)).annotate(
-                place=Window(Rank(), partition_by=group, order_by=ordering[0])
-            )
-            best = ranked.filter(place__lte=query.limit or 1).order_by().values("pk")
-            return visible(self.person, list_).filter(pk__in=best).order_by(*ordering)
-        if query.limit:
-            first = records.order_by(*ordering).values("pk")[: query.limit]
-            return visible(self.person, list_).filter(pk__in=first).order_by(*ordering)
-        return records.order_by(*ordering)
+            first = self._first_of_each(list_, records, query.per, ordering[0], limit)
+        elif limit <= tree.MOST_SHOWN:
+            first = list(first)
+        return visible(self.person, list_).filter(pk__in=first)
+
+    def _first_of_each(
+        self, list_: List, records: QuerySet[Record], per: tree.Value, order: Any, limit: int
+    ) -> Any:
+        """The ids of each group's first records, with those tied with the last."""
+        column = column_behind(list_, per)
+        if first_hop(list_, per) or (column and column.type.is_several):
+            rows = records.values_list("pk", self.grouping(list_, per), order.expression)
+            return _first_of_overlapping(rows, limit, is_text=bool(column and column.type is TEXT))
+        group = self.value(list_, per)
+        place = Window(Rank(), partition_by=group, order_by=order)
+        placed = records.filter(lookups.IsNull(group, False)).annotate(place=place)
+        return placed.filter(place__lte=limit).order_by().values("pk")
 
     def ordering(self, list_: List, order: tree.Order | None) -> list[Any]:
-        tiebreak = [ByCodePoint("sort_key").asc(), F("pk").asc()]
+        tiebreak = [ByCodePoint("sort_key").asc(), ByCodePoint("reference").asc()]
         if not order:
             return tiebreak
         key = self.sort_key(list_, order.by)
@@ -89,9 +112,11 @@ class Compiler:
     def sort_key(self, list_: List, value: tree.Value) -> Any:
         column, key = column_behind(list_, value), self.value(list_, value)
         if column and column.is_ranked:
-            return _by_case(key, {each.key: each.rank for each in column.values.values()})
+            ranks = {each.key: each.rank for each in column.values.values() if each.rank is not None}
+            return Mapped(key, ranks, _NUMBER)
         if column and column.built_in_values:
-            return _by_case(key, {name: place for place, name in enumerate(column.values)})
+            keys = [*column.built_in_values, *sorted(column.values.keys() - set(column.built_in_values))]
+            return Mapped(key, {name: place for place, name in enumerate(keys)}, _NUMBER)
         return key
 
     def condition(self, list_: List, condition: tree.Condition) -> Q:
@@ -106,9 +131,7 @@ class Compiler:
             case tree.Among(key, values):
                 return self._among(list_.columns[key], values) if values else _NOTHING
             case tree.Starts(key, text):
-                stored, start = stored_value(list_.columns[key]), value_key(text)
-                parts = (Q(lookups.StartsWith(stored, start + mark)) for mark in ".-(/")
-                return reduce(operator.or_, parts, Q(lookups.Exact(stored, start)))
+                return self._starts(list_.columns[key], text)
             case tree.Empty(key):
                 return _complement(self.is_filled(list_.columns[key]))
             case tree.Is(state):
@@ -128,37 +151,55 @@ class Compiler:
         # A link to a hidden record shows nothing, so here too it counts as empty.
         return has_value | self._linked(Hop(column, False), "some", None) if column.is_link else has_value
 
+    def _starts(self, column: Column, text: str) -> Q:
+        stored, start = self._stored(column), _key(column, text)
+        longer = (Q(lookups.StartsWith(stored, start + mark)) for mark in ".-(/")
+        return reduce(operator.or_, longer, Q(lookups.Exact(stored, start)))
+
     def _compare(self, list_: List, compare: tree.Compare) -> Q:
-        column = column_behind(list_, compare.left)
+        beyond = first_hop(list_, compare.left)
+        if beyond and isinstance(compare.right, tree.Constant | tree.Today):
+            hop, there = beyond
+            return self._linked(hop, "some", tree.Compare(there, compare.operator, compare.right))
+        column, test = column_behind(list_, compare.left), _LOOKUPS[compare.operator]
         by_rank = sort_of(list_, compare.left) == "ranked" and compare.operator not in ("=", "!=")
-        left, right = (
-            (self.sort_key if by_rank else self.value)(list_, side) for side in (compare.left, compare.right)
-        )
-        if isinstance(compare.right, tree.Constant) and column and not column.type.is_ordered:
-            key = column.key_of(str(compare.right.value))
-            right = models.Value(column.values[key].rank if by_rank else key)
-        if compare.operator == "!=":
-            return Q(lookups.LessThan(left, right)) | Q(lookups.GreaterThan(left, right))
-        return Q(_LOOKUPS[compare.operator](left, right))
+        side = self.sort_key if by_rank else self.value
+        if not (isinstance(compare.right, tree.Constant) and column) or column.type.is_ordered:
+            return Q(test(side(list_, compare.left), side(list_, compare.right)))
+        key = _key(column, str(compare.right.value))
+        if column.type.is_several:
+            return self._holds(column, key)
+        return Q(test(side(list_, compare.left), models.Value(column.values[key].rank if by_rank else key)))
 
     def _among(self, column: Column, values: tuple[str, ...]) -> Q:
         if column.key == "reference":
             return Q(reference__in=values)
         if column.key == "scope":
-            scopes = visible(self.person, column.linked).filter(reference__in=values)
-            return Q(scope__in=scopes_within(scopes.values_list("pk", flat=True)))
+            return Q(scope__in=self._scopes_within(column.linked, values))
         if column.type is PERSON:
             return reduce(operator.or_, (self._is_person(column, name) for name in values))
-        stored = self._stored(column)
+        keys = [_key(column, value) for value in values]
         if column.type is NUMBER:
-            return Q(lookups.In(stored, [column.values[column.key_of(word)].rank for word in values]))
-        keys = [TEXT.parse(column, v, "") if column.type is TEXT else column.key_of(v) for v in values]
+            return Q(lookups.In(stored_value(column), [column.values[key].rank for key in keys]))
         if not column.type.is_several:
-            return Q(lookups.In(stored, keys))
-        tests = [Q(lookups.Contains(stored, several([key]))) for key in keys if key in column.values]
+            return Q(lookups.In(self._stored(column), keys))
+        tests = [self._holds(column, key) for key in keys if key in column.values]
         if column.is_link:
             tests.append(self._linked(Hop(column, False), "some", tree.Among("reference", values)))
         return reduce(operator.or_, tests, _NOTHING)
+
+    def _holds(self, column: Column, key: str) -> Q:
+        return Q(lookups.Contains(stored_value(column), several([key])))
+
+    def _scopes_within(self, scopes: List, references: tuple[str, ...]) -> set[UUID]:
+        """Where a hidden scope stands tells nothing, so what is below it does not count."""
+        seen = dict(visible(self.person, scopes).values_list("pk", "reference"))
+        found: set[UUID] = set()
+        for root in (pk for pk, reference in seen.items() if reference in references):
+            below = scopes_within([root])
+            hidden = below - seen.keys()
+            found |= below - scopes_within(hidden) if hidden else below
+        return found
 
     def _is_person(self, column: Column, name: str) -> Q:
         account = self.names.account(name)
@@ -174,22 +215,25 @@ class Compiler:
             return has_one & self._linked(hop, "none", tree.Not(where)) if where else has_one
         pairs, near, far = _pairs(hop)
         others = self.matching(hop.to, where).order_by().values("pk")
-        some = Q(pk__in=pairs.filter(**{f"{far}__in": others, f"{near}__isnull": False}).values(near))
+        if hop.link.key == "scope" and not hop.is_incoming:
+            some = Q(scope__in=others)
+        else:
+            some = Q(pk__in=pairs.filter(**{f"{far}__in": others, f"{near}__isnull": False}).values(near))
         return some if quantifier == "some" else _complement(some)
 
     def value(self, list_: List, value: tree.Value) -> Any:
+        """Raises NotUnderstood if a record has several, through a link."""
+        if beyond := first_hop(list_, value):
+            hop, there = beyond
+            self._require_single(hop)
+            return self._over(hop, "min", self.value(hop.to, there))
         match value:
-            case tree.Field(key, ()):
+            case tree.Field(key):
                 return self._stored(list_.columns[key])
-            case tree.Field(key, (first, *rest)):
-                hop = hop_named(list_, first)
-                return self._over(hop, "min", self.value(hop.to, tree.Field(key, tuple(rest))))
             case tree.Constant(given):
                 return models.Value(given, _TEXT if isinstance(given, str) else _NUMBER)
-            case tree.Today(days, months):
-                return models.Value(
-                    (timezone.localdate() + relativedelta(months=months, days=days)).isoformat(), _TEXT
-                )
+            case tree.Today():
+                return models.Value(day_of(value).isoformat(), _TEXT)
             case tree.Part(part, of):
                 return _part(part, self.value(list_, of))
             case tree.Difference(left, right):
@@ -198,36 +242,50 @@ class Compiler:
                 return models.ExpressionWrapper(sides[0] - sides[1], _NUMBER)
             case tree.Aggregate(function, of, where, str(name)):
                 hop = hop_named(list_, name)
-                found = self._over(hop, function, self.value(hop.to, of) if of else models.Value(1.0), where)
-                return (
-                    Coalesce(found, 0.0, output_field=_NUMBER) if function in ("count", "distinct") else found
-                )
+                found = self._over(hop, function, self.value(hop.to, of) if of else F("list"), where)
+                is_a_count = function in ("count", "distinct")
+                return Coalesce(found, 0.0, output_field=_NUMBER) if is_a_count else found
             case tree.Overall(of):
-                return models.Value(
-                    self.overall(self, list_, of), _TEXT if sort_of(list_, of) == "date" else _NUMBER
-                )
+                if (list_, of) not in self._overall:
+                    self._overall[list_, of] = self.overall(self, list_, of)
+                sort = _TEXT if sort_of(list_, of) == "date" else _NUMBER
+                return Cast(models.Value(self._overall[list_, of], sort), sort)
         raise ValueError(f"Not a value of one record: {value}")
 
+    def _require_single(self, hop: Hop) -> None:
+        if hop not in self._is_single:
+            self._is_single[hop] = hop.link.key == "scope" or not self._has_several(hop)
+        if not self._is_single[hop]:
+            message = _("Some {kinds} have several “{column}”, so there is no one value to use.")
+            label = hop.link.label
+            raise NotUnderstood(message.format(kinds=hop.link.of.plural, column=label), [label])
+
+    def _has_several(self, hop: Hop) -> bool:
+        links = Link.objects.filter(column=hop.link.key)
+        repeated = links.values("source").annotate(links=Count("*")).filter(links__gt=1)
+        sources = visible(self.person, hop.link.of).filter(pk__in=repeated.values("source"))
+        return sources.filter(lookups.GreaterThan(self._over(hop, "count", F("list")), 1)).exists()
+
     def grouping(self, list_: List, value: tree.Value) -> Any:
-        """As `value`, but a text keeps its spelling, and a link gives the references of all its records."""
-        if not isinstance(value, tree.Field):
+        """As `value`, but a text keeps its spelling, and links give the values of all their records."""
+        beyond = first_hop(list_, value)
+        if beyond and sort_of(list_, value) != "number":
+            hop, there = beyond
+            return self._over(hop, "joined", self.grouping(hop.to, there))
+        if beyond or not isinstance(value, tree.Field):
             return self.value(list_, value)
-        if value.via:
-            hop = hop_named(list_, value.via[0])
-            inner = self.grouping(hop.to, tree.Field(value.column, value.via[1:]))
-            return self._over(hop, "min" if sort_of(list_, value) == "number" else "joined", inner)
         column = list_.columns[value.column]
         if column.key == "reference":
             return F("reference")
         if column.is_link:
-            named = self._over(Hop(column, False), "joined", F("reference"))
-            return Func(
-                Concat(named, stored_value(column), output_field=_TEXT),
-                models.Value(""),
-                function="NULLIF",
-                output_field=_TEXT,
+            references = self._over(Hop(column, False), "joined", F("reference"))
+            return NullIf(
+                Concat(references, stored_value(column), output_field=_TEXT), models.Value("", _TEXT)
             )
-        return typed_cell(column) if column.type is TEXT else self._stored(column)
+        if column.type is not TEXT:
+            return self._stored(column)
+        is_read = lookups.IsNull(stored_value(column), False)
+        return Case(When(is_read, then=typed_cell(column))) if column.has_strays else typed_cell(column)
 
     def _stored(self, column: Column) -> Any:
         if column.key == "sensitivity":
@@ -274,23 +332,37 @@ def _complement(condition: Q) -> Q:
     return Q(Case(When(condition, then=False), default=True, output_field=models.BooleanField()))
 
 
-def _by_case(key: Any, places: dict[str, Any]) -> Any:
-    known = (
-        When(lookups.Exact(key, name), then=float(place))
-        for name, place in places.items()
-        if place is not None
-    )
-    return Case(*known, default=None, output_field=_NUMBER)
+def _order_of_records(list_: List, query: tree.Query) -> tree.Order | None:
+    """Beside groups, there is none unless the order is by something that records sort by."""
+    if not (query.order and query.by):
+        return query.order
+    column = column_behind(list_, query.order.by)
+    is_of_groups = tree.is_measure(query.order.by) or first_hop(list_, query.order.by)
+    return None if is_of_groups or (column and column.is_link) else query.order
+
+
+def _first_of_overlapping(rows: Any, limit: int, is_text: bool) -> set[UUID]:
+    """`rows` are in order: a record's id, its groups and its value. SQL has no window for these."""
+    taken: dict[Any, list[Any]] = defaultdict(list)
+    found = set()
+    for pk, stored, value in rows:
+        groups = keys_in(stored) if isinstance(stored, str) else {stored} - {None}
+        for group in {value_key(each) if is_text else each for each in groups}:
+            if len(taken[group]) < limit or taken[group][-1] == value:
+                taken[group].append(value)
+                found.add(pk)
+    if len(found) > _MOST_LISTED:
+        raise too_large()
+    return found
+
+
+def _key(column: Column, text: str) -> str:
+    """What is stored for a cell that says this."""
+    if column.key == "reference":
+        return natural_key(text)
+    return TEXT.parse(column, text, "") if column.type is TEXT else column.key_of(text)
 
 
 def _part(part: str, day: Any) -> Any:
-    if part != "quarter":
-        return Substr(day, 1, 7 if part == "month" else 4, output_field=_TEXT)
-    quarters = (
-        When(
-            lookups.LessThanOrEqual(Substr(day, 6, 2), f"{3 * n:02}"),
-            then=Concat(Substr(day, 1, 4), models.Value(f"-Q{n}"), output_field=_TEXT),
-        )
-        for n in (1, 2, 3, 4)
-    )
-    return Case(*quarters, output_field=_TEXT)
+    start = Substr(day, 1, 7 if part == "month" else 4, output_field=_TEXT)
+    return Chained(start, Mapped(Substr(day, 6, 2), _QUARTERS, _TEXT)) if part == "quarter" else start

@@ -1,20 +1,18 @@
 """A resolved tree in words: the chips that show how a question was read."""
 
+import re
 from collections.abc import Iterable, Iterator
-from datetime import date
 
-from dateutil.relativedelta import relativedelta
-from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.names import Names
-from assistant.query.paths import Hop, column_behind, hop_named, hops, sort_of
+from assistant.query.paths import Hop, column_behind, day_of, hop_named, hops, sort_of
 from assistant.query.results import Chip
 from assistant.query.states import actual_value
 from assistant.register.access import visible
-from assistant.register.column_types import PERSON
+from assistant.register.column_types import PERSON, TEXT
 from assistant.register.display import format_value
 from assistant.register.formats import format_day, format_number
 from assistant.register.lists import Column, List
@@ -54,10 +52,10 @@ class Describer:
         status = list_.role("status")
         match condition:
             case tree.Is("open" | "finished" as state) if status:
-                used = (value for value in self.names.values(status) if value.is_used or not status.heading)
-                return ", ".join(
-                    status.value_label(v.key) for v in used if v.is_finished is (state == "finished")
-                )
+                values = [v for v in self.names.values(status) if v.is_finished is (state == "finished")]
+                if status.heading:
+                    values = [value for value in values if self.names.is_held(status, value)]
+                return ", ".join(status.value_label(value.key) for value in values)
             case tree.Is("overdue" | "expired" as state):
                 return list_.columns[list_.roles["due" if state == "overdue" else "expiry"]].label
             case tree.Is("off_target" | "on_target") if actual := actual_value(list_):
@@ -133,10 +131,9 @@ class Describer:
 
     def _operand(self, list_: List, left: tree.Value, right: tree.Value) -> str:
         column = column_behind(list_, left)
-        if isinstance(right, tree.Constant) and column:
-            return format_value(
-                column, right.value if column.type.is_ordered else column.key_of(str(right.value))
-            )
+        if isinstance(right, tree.Constant) and column and column.type is not TEXT:
+            stored = right.value if column.type.is_ordered else column.key_of(str(right.value))
+            return format_value(column, stored)
         return self.value(list_, right)
 
     def _members(self, column: Column, values: tuple[str, ...]) -> str:
@@ -154,9 +151,9 @@ class Describer:
 
     def _linked(self, list_: List, hop: Hop, quantifier: str, where: tree.Condition | None) -> str:
         inner = where and self.condition(hop.to, where)
-        if hop.link.key == "scope" and isinstance(where, tree.Among) and where.column == "reference":
-            if quantifier == "some" and not hop.is_incoming:
-                return _("Directly in {scope}").format(scope=self._members(hop.link, where.values))
+        is_in_scope = hop.link.key == "scope" and not hop.is_incoming and quantifier == "some"
+        if is_in_scope and isinstance(where, tree.Among) and where.column == "reference":
+            return _("Directly in {scope}").format(scope=self._members(hop.link, where.values))
         name = self._link_name(list_, hop)
         heads = {"some": _("With {kinds}"), "none": _("Without {kinds}"), "every": _("All of its {kinds}")}
         is_plain = quantifier == "some" and inner and not hop.is_incoming
@@ -180,8 +177,7 @@ class Describer:
             case tree.Constant(given):
                 return given if isinstance(given, str) else format_number(given)
             case tree.Today(days, months):
-                day: date = timezone.localdate() + relativedelta(months=months, days=days)
-                return format_day(day) if days or months else _("today")
+                return format_day(day_of(value)) if days or months else _("today")
             case tree.Part(part, of):
                 patterns = {
                     "month": _("Month of {date}"),
@@ -195,12 +191,15 @@ class Describer:
                 return (_("Days from {first} to {last}") if is_days else "{last} − {first}").format(**sides)
             case tree.Aggregate():
                 return self._aggregate(list_, value)
-            case tree.Share(_, tree.Not(tree.Among("status", left_out))) if (
-                list_.name == "requirements" and "not_applicable" in left_out
+            case tree.Share(tree.Among("status", counted), tree.Not(tree.Among("status", left_out))) if (
+                _all_mean(list_, counted, "compliant") and _all_mean(list_, left_out, "not_applicable")
             ):
                 return _("Compliance rate")
-            case tree.Share(where):
-                return with_details(_("Share"), [self.condition(list_, where)])
+            case tree.Share(where, among):
+                base = (
+                    [_("out of: {condition}").format(condition=self.condition(list_, among))] if among else []
+                )
+                return with_details(_("Share"), [self.condition(list_, where), *base])
         assert isinstance(value, tree.Overall)
         return lower_first(self.value(list_, value.of))
 
@@ -245,6 +244,12 @@ def state_label(state: str) -> str:
     return labels[state]
 
 
+def _all_mean(list_: List, statuses: tuple[str, ...], meaning: str) -> bool:
+    column = list_.columns["status"]
+    values = (column.values.get(column.key_of(status)) for status in statuses)
+    return all(value and value.meaning == meaning for value in values)
+
+
 def _value_label(column: Column, name: str) -> str:
     if name not in column.values or column.values[name].meaning != name:
         return name
@@ -262,6 +267,5 @@ def with_details(head: str, details: list[str]) -> str:
 
 def lower_first(text: str) -> str:
     """Not an acronym's, nor that of a heading with other capitals."""
-    return (
-        text if any(map(str.isupper, text[1:].split(":")[0].split("(")[0])) else text[:1].lower() + text[1:]
-    )
+    head = re.split(r"[:(]", text[1:])[0]
+    return text if any(map(str.isupper, head)) else text[:1].lower() + text[1:]

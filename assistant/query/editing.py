@@ -1,6 +1,7 @@
 """A query, after one of its chips was changed or removed."""
 
 from dataclasses import replace
+from typing import Any
 
 from assistant.query import tree
 
@@ -19,12 +20,12 @@ def part_at(query: tree.Query, place: str) -> object:
 def with_part(query: tree.Query, place: str, part: object) -> tree.Query:
     """None removes the part, and with it whatever made no sense without it."""
     name, _dot, position = place.partition(".")
+    changed: Any = part
     if name in ("where", "by", "measures"):
-        parts = list(tree.conjuncts(query.where) if name == "where" else getattr(query, name))
+        parts: list[Any] = list(tree.conjuncts(query.where) if name == "where" else getattr(query, name))
         parts[int(position) : int(position) + 1] = [part] if part else []
-        query = replace(query, **{name: tree.all_of(*parts) if name == "where" else tuple(parts)})  # type: ignore[arg-type]
-    else:
-        query = replace(query, **{name: part})  # type: ignore[arg-type]
+        changed = tree.all_of(*parts) if name == "where" else tuple(parts)
+    query = replace(query, **{name: changed})
     if name == "by" and not query.by:
         query = replace(query, having=None, order=None, limit=None)
     if name in ("order", "limit") and not query.by:

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 
 class NotUnderstood(Exception):
     """Part of a request cannot be honoured. The message says which, in the asker's language."""
@@ -28,3 +30,16 @@ class Unsettled(NotUnderstood):
 
 class Denied(Exception):
     """The request reads, or filters through, a list that the asker may not read."""
+
+
+def too_large() -> NotUnderstood:
+    return NotUnderstood(_("This query is too large or too deep."))
+
+
+def misplaced(name: str) -> NotUnderstood:
+    return NotUnderstood(_("I cannot use “{name}” in that way.").format(name=name), [name])
+
+
+def impossible(value: str, column: str) -> NotUnderstood:
+    message = _("“{value}” is not a possible value of {column}.")
+    return NotUnderstood(message.format(value=value, column=column), [value])

@@ -59,21 +59,21 @@ def check_data(compiler: Compiler, list_: List, query: tree.Query) -> None:
             raise NotUnderstood(
                 _("There are no {kinds} that you can see.").format(kinds=each.plural), [each.plural]
             )
-    written = set(tree.walk(query))
     for column in columns_used(list_, query):
-        # A record can be overdue with no status, and a closing date is rightly empty while all are open.
-        is_said = written & {tree.Is("open"), tree.Is("finished")} or any(
-            getattr(n, "column", "") == column.key for n in written
-        )
-        may_be_empty = column is column.of.role("closed") or (
-            column is column.of.role("status") and not is_said
-        )
-        if (
-            not may_be_empty
-            and not compiler.matching(column.of, None).filter(compiler.is_filled(column)).exists()
-        ):
+        if _may_be_empty(column, query):
+            continue
+        if not compiler.matching(column.of, None).filter(compiler.is_filled(column)).exists():
             message = _("None of the {kinds} that you can see has a value for “{column}”.")
             raise NotUnderstood(message.format(kinds=column.of.plural, column=column.label), [column.label])
+
+
+def _may_be_empty(column: Column, query: tree.Query) -> bool:
+    """A record can be overdue with no status, and a closing date is rightly empty while all are open."""
+    if column is not column.of.role("status"):
+        return column is column.of.role("closed")
+    written = list(tree.walk(query))
+    is_named = any(getattr(node, "column", "") == column.key for node in written)
+    return not (is_named or tree.Is("open") in written or tree.Is("finished") in written)
 
 
 def caveats(compiler: Compiler, list_: List, query: tree.Query) -> Iterator[str]:
@@ -87,13 +87,22 @@ def caveats(compiler: Compiler, list_: List, query: tree.Query) -> Iterator[str]
                 count,
             )
             yield notice.format(count=count, column=column.label)
-    for condition in tree.conjuncts(query.where):
-        match condition:
-            case tree.Not(tree.Among(key) | tree.Compare(tree.Field(key, ()))):
-                if count := compiler.matching(list_, tree.all_of(query.where, tree.Empty(key))).count():
-                    notice = ngettext(
-                        "This includes {count} record with no “{column}”.",
-                        "This includes {count} records with no “{column}”.",
-                        count,
-                    )
-                    yield notice.format(count=count, column=list_.columns[key].label)
+    for column in _negated_columns(list_, query.where):
+        is_empty = compiler.condition(list_, tree.Empty(column.key))
+        if count := compiler.records(list_, query).filter(is_empty).count():
+            notice = ngettext(
+                "This includes {count} record with no “{column}”.",
+                "This includes {count} records with no “{column}”.",
+                count,
+            )
+            yield notice.format(count=count, column=column.label)
+
+
+def _negated_columns(list_: List, where: tree.Condition | None) -> list[Column]:
+    keys = []
+    for negated in (each.of for each in tree.conjuncts(where) if isinstance(each, tree.Not)):
+        for leaf in tree.leaves(negated):
+            match leaf:
+                case tree.Among(key) | tree.Starts(key) | tree.Compare(tree.Field(key, ())):
+                    keys.append(key)
+    return [list_.columns[key] for key in dict.fromkeys(keys)]

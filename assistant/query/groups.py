@@ -1,7 +1,5 @@
 """Tallies as the groups and figures of a result."""
 
-from calendar import monthrange
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -9,25 +7,27 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.describe import Describer
-from assistant.query.paths import column_behind, hop_named
+from assistant.query.narrowing import narrowing
+from assistant.query.paths import column_behind
 from assistant.query.results import Figure, Group
 from assistant.query.serial import url_of
 from assistant.query.tallies import Tally
 from assistant.register import numbers
 from assistant.register.access import visible
+from assistant.register.column_types import TEXT
 from assistant.register.display import format_value, value_tone
 from assistant.register.formats import format_day, format_number, format_percent, format_quantity
 from assistant.register.lists import Column, List
+from assistant.register.text import natural_key, value_key
 from assistant.register.writing import batches
 
 
 class Grouper:
-    def __init__(self, describer: Describer, list_: List, query: tree.Query):
-        self.describer, self.list, self.query = describer, list_, query
+    def __init__(self, describer: Describer, list_: List, query: tree.Query, most_inner: int | None = None):
+        self.describer, self.list, self.query, self.most_inner = describer, list_, query, most_inner
         self.is_ranking = bool(query.order and query.by and tree.is_measure(query.order.by))
         ranked_by = [query.order.by] if query.order and self.is_ranking else []
-        tested = [node for node in tree.walk(query.having) if isinstance(node, tree.Compare)]
-        wanted = (*query.measures, *ranked_by, *(compare.left for compare in tested))
+        wanted = (*query.measures, *ranked_by, *tree.compared(query.having))
         self.measures = [m for m in dict.fromkeys(wanted) if m != tree.COUNT or not query.by]
         self._labels = {measure: describer.value(list_, measure) for measure in self.measures}
 
@@ -59,22 +59,14 @@ class Grouper:
         if query.having or query.limit:  # "No owner" is not an owner.
             keys = [key for key in keys if key is not None]
         if query.order and self.is_ranking:
-            figures = {key: whole.parts[key].figure(query.order.by) for key in keys}
-            ranked = sorted(
-                (key for key in keys if figures[key] is not None),
-                key=figures.__getitem__,
-                reverse=query.order.descending,
-            )
-            return ranked + ([] if query.limit else [key for key in keys if figures[key] is None])
-        if query.order and query.order.by == query.by[0]:
-            column = column_behind(self.list, query.by[0])
-            is_by_rank = column and column.is_ranked
-            place = (lambda key: column.values[key].rank or 0) if column and is_by_rank else (lambda key: key)
-            ordered = sorted(
-                (key for key in keys if key is not None), key=place, reverse=query.order.descending
-            )
-            return ordered + [key for key in keys if key is None]
-        return keys
+            places = {key: whole.parts[key].figure(query.order.by) for key in keys}
+        elif query.order and query.order.by == query.by[0]:
+            places = {key: _place(column_behind(self.list, query.by[0]), key) for key in keys}
+        else:
+            return keys
+        placed = [key for key in keys if places[key] is not None]
+        placed.sort(key=places.__getitem__, reverse=query.order.descending)
+        return placed if query.limit else placed + [key for key in keys if places[key] is None]
 
     def groups(
         self, whole: Tally, keys: list[Any], depth: int = 0, where: tree.Condition | None = None
@@ -84,30 +76,24 @@ class Grouper:
         titles = self._titles(column, keys) if column and column.is_link else {}
         found = []
         for key in keys:
-            part, narrowed = (
-                whole.parts[key],
-                tree.all_of(where, narrowing(self.list, value, key, key in titles)),
+            part = whole.parts[key]
+            narrowed = tree.all_of(
+                where, narrowing(self.describer.names, self.list, value, key, key in titles)
             )
-            name, label = _name_and_label(value, column, key)
-            group = Group(
-                value=key if key in titles else name,
-                label=titles.get(key, label),
-                count=part.count,
-                figures=self.figures(part),
-            )
-            group.url, group.tone = (
-                url_of(tree.Query(self.list.name, narrowed)),
-                value_tone(column, key) if column else "",
-            )
+            name, label = (key, titles[key]) if key in titles else _name_and_label(value, column, key)
+            group = Group(value=name, label=label, count=part.count, figures=self.figures(part))
+            group.url = url_of(tree.Query(self.list.name, narrowed))
+            group.tone = value_tone(column, key) if column else ""
             if depth + 1 < len(self.query.by):
-                inner = self._in_order(self.query.by[1], part, list(part.parts))[: tree.MOST_SHOWN]
+                inner = self._in_order(self.query.by[1], part, list(part.parts))[: self.most_inner]
                 group.groups = self.groups(part, inner, 1, narrowed)
             found.append(group)
         return found
 
     def _titles(self, link: Column, keys: list[Any]) -> dict[str, str]:
         records = visible(self.describer.names.person, link.linked)
-        found = (record for batch in batches(keys) for record in records.filter(reference__in=batch))
+        named = [key for key in keys if key is not None]
+        found = (record for batch in batches(named) for record in records.filter(reference__in=batch))
         return {record.reference: record.shown_title for record in found}
 
     def _in_order(self, value: tree.Value, whole: Tally, keys: list[Any]) -> list[Any]:
@@ -130,6 +116,19 @@ class Grouper:
         return sorted(keys, key=place)
 
 
+def _place(column: Column | None, key: Any) -> Any:
+    """Of a group among the others, as its records would sort."""
+    if key is None or not column:
+        return key
+    if column.is_ranked:
+        return column.values[key].rank
+    if declared := column.built_in_values:
+        return (declared.index(key), "") if key in declared else (len(declared), key)
+    if column.is_link or column.key == "reference":
+        return natural_key(key)
+    return value_key(key) if column.type is TEXT else key
+
+
 def format_figure(column: Column | None, value: Any) -> str:
     if isinstance(value, str):
         return format_day(date.fromisoformat(value))
@@ -146,40 +145,3 @@ def _name_and_label(value: tree.Value, column: Column | None, key: Any) -> tuple
     if column.type.is_ordered:
         return key if isinstance(key, str) else numbers.plain(key), label
     return key if key in column.built_in_values else label, label
-
-
-def narrowing(list_: List, value: tree.Value, key: Any, is_a_record: bool = False) -> tree.Condition:
-    """The condition that selects one group's records."""
-    field = value.of if isinstance(value, tree.Part) else value
-    assert isinstance(field, tree.Field)
-    if field.via:
-        hop, rest = hop_named(list_, field.via[0]), tree.Field(field.column, field.via[1:])
-        inner = narrowing(
-            hop.to, replace(value, of=rest) if isinstance(value, tree.Part) else rest, key, is_a_record
-        )
-        return (
-            tree.Linked(hop.name, "some", inner)
-            if key is not None
-            else tree.Linked(hop.name, "none", tree.negation(inner))
-        )
-    column = list_.columns[field.column]
-    if key is None:
-        return tree.Empty(column.key)
-    if isinstance(value, tree.Part):
-        first, last = _ends(key)
-        return tree.All(
-            (tree.Compare(field, ">=", tree.Constant(first)), tree.Compare(field, "<=", tree.Constant(last)))
-        )
-    if column.type.is_ordered:
-        return tree.Compare(field, "=", tree.Constant(key))
-    if column.key == "scope":
-        return tree.Linked("scope", "some", tree.Among("reference", (key,)))
-    known = None if is_a_record else column.values.get(key)
-    return tree.Among(column.key, (known.text if known and known.meaning != key else key,))
-
-
-def _ends(period: str) -> tuple[str, str]:
-    year, _dash, part = period.partition("-")
-    last = 3 * int(part[1]) if part.startswith("Q") else int(part or 12)
-    first = last - 2 if part.startswith("Q") else int(part or 1)
-    return f"{year}-{first:02}-01", f"{year}-{last:02}-{monthrange(int(year), last)[1]}"

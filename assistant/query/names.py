@@ -23,34 +23,35 @@ ME = "me"
 class Names:
     def __init__(self, person: Person):
         self.person = person
-        self._seen: dict[Column, list[lists.Value]] = {}
+        self._held: dict[Column, set[str]] = {}
 
     def values(self, column: Column) -> list[lists.Value]:
         """The built-in ones, and those of the asker's records. A hidden one is as unknown as any word."""
-        if column not in self._seen:
-            found = list(column.values.values())
-            if not sees_all(self.person) and any(value.key not in column.built_in_values for value in found):
-                stored = (
-                    visible(self.person, column.of).order_by().values_list(stored_value(column), flat=True)
-                )
-                held = {key for each in stored.distinct() for key in keys_in(str(each))}
-                found = [
-                    v
-                    for v in found
-                    if v.key in held or v.key in column.built_in_values or column.type.is_ordered
-                ]
-            self._seen[column] = found
-        return self._seen[column]
+        if column.type.is_ordered or sees_all(self.person):
+            return list(column.values.values())
+        built_in = column.built_in_values
+        return [v for v in column.values.values() if v.key in built_in or self.is_held(column, v)]
+
+    def is_held(self, column: Column, value: lists.Value) -> bool:
+        """By a record that the asker sees."""
+        if not value.is_used or column.type.is_ordered or sees_all(self.person):
+            return value.is_used
+        if column not in self._held:
+            stored = visible(self.person, column.of).order_by().values_list(stored_value(column), flat=True)
+            self._held[column] = {key for each in stored.distinct() for key in keys_in(each)}
+        return value.key in self._held[column]
 
     def values_named(self, column: Column, name: str, by_meaning: bool = False) -> list[lists.Value]:
         """The owner's word comes first. askgrc's own stands for the values that mean it."""
         known, key = self.values(column), column.key_of(name)
         same = [value for value in known if value.key == key]
-        meant = [value for value in known if value.meaning == key and value.is_used]
-        if same and (same[0].is_used or not meant) and not (by_meaning and name == key):
+        meant = [value for value in known if value.meaning == key != value.key]
+        if meant:
+            held = [value for value in same if self.is_held(column, value)]
+            takes_all = by_meaning and name == key
+            return held if held and not takes_all else held + meant
+        if same:
             return same
-        if found := list(dict.fromkeys([*(value for value in same if value.is_used), *meant])) or same:
-            return found
         # Punctuation is overlooked only as a last resort, since it may be all that tells "A+" from "A".
         loose = name_key(name)
         return [value for value in known if loose and loose in map(name_key, (value.text, *value.names))]
@@ -73,6 +74,8 @@ class Names:
             return ME
         key = name_key(name)
         texts = [*(value.text for value in self.values(column)), *(account.name for account in self.accounts)]
+        # Of two names that differ only in punctuation, the very one that was given wins.
+        texts.sort(key=lambda text: (value_key(text) != value_key(name), text))
         known = {name_key(full_name): full_name for full_name in reversed(texts)}
         if key in known:
             namesakes = [account.username for account in self.accounts if name_key(account.name) == key]

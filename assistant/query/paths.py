@@ -1,8 +1,11 @@
 """Where a tree's names lead: to a column, or along a link, and what sort of value a node gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
+from dateutil.relativedelta import relativedelta
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assistant.query.errors import NotUnderstood
@@ -46,8 +49,9 @@ def hops(list_: List) -> list[Hop]:
 def hop_named(list_: List, name: str) -> Hop:
     """By its own name, or by that of the one list that it leads to."""
     other, _dot, key = name.rpartition(".")
-    link = (list_.catalog[other] if other in list_.catalog else list_).columns.get(key)
-    if link and link.is_link and (link.target == list_.name if other else True):
+    holder = list_.catalog.get(other) if other else list_
+    link = holder.columns.get(key) if holder else None
+    if link and link.is_link and (not other or link.target == list_.name):
         return Hop(link, bool(other))
     found = [hop for hop in hops(list_) if hop.to.name == name]
     if len(found) != 1:
@@ -81,12 +85,34 @@ def column_behind(list_: List, value: Value | None) -> Column | None:
     return None
 
 
+def first_hop(list_: List, value: Value) -> tuple[Hop, Value] | None:
+    """For a column that is reached through links: the first of them, and the same value as seen past it."""
+    match value:
+        case Field(name, (first, *rest)):
+            return hop_named(list_, first), Field(name, tuple(rest))
+        case Part(_, Field(name, (first, *rest))):
+            return hop_named(list_, first), replace(value, of=Field(name, tuple(rest)))
+    return None
+
+
+def day_of(today: Today) -> date:
+    return timezone.localdate() + relativedelta(months=today.months, days=today.days)
+
+
+def as_day(text: str) -> str | None:
+    """As days are stored."""
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        return None
+
+
 def sort_of(list_: List, value: Value) -> Sort:
     match value:
         case Today():
             return "date"
-        case Constant(given):
-            return "label" if isinstance(given, str) else "number"
+        case Constant(str(text)):
+            return "date" if as_day(text) == text else "label"
         case Part():
             return "label"
         case Difference():

@@ -27,7 +27,7 @@ class Card(BaseModel):
 
 class Figure(BaseModel):
     label: str
-    value: bool | float | str | None
+    value: bool | int | float | str | None
     """A share is in percent, and a date is ISO."""
     text: str = ""
     base: str = ""

@@ -12,12 +12,16 @@ from assistant.query.compile import Compiler
 from assistant.query.describe import Describer
 from assistant.query.errors import NotUnderstood, Unsettled
 from assistant.query.footing import uses
+from assistant.query.limits import time_limit
 from assistant.query.names import Names
 from assistant.query.resolve import Resolver, list_named
 from assistant.query.results import Chip
 from assistant.query.tallies import Tally, overall, tally
 from assistant.query.topics import Topics, has_topic
+from assistant.register.lists import List
 from assistant.register.models import Person, Record
+
+_STATUSES_NAMED = 10
 
 
 class Selection:
@@ -36,16 +40,18 @@ class Selection:
         is_dry: bool = False,
     ):
         self.person, self.names, self.is_lenient = person, names or Names(person), is_lenient
-        self.list = list_named(person, query.list)
-        self.asked = self.query = Resolver(self.names, is_lenient).query(query)
+        self.list, self.given = list_named(person, query.list), query
         self.compiler, self.describer = Compiler(self.names, overall), Describer(self.names)
         self.topics = Topics(person)
+        with time_limit():
+            self.asked = self.query = Resolver(self.names, is_lenient).query(query)
         if is_dry:
             return
         if has_topic(query):
             if not may_embed:
                 raise NotUnderstood(_("Ask the assistant to search by meaning."), ["about"])
             self.query = self.topics.pinned(self.asked)
+            self._keep_the_nearest()
         self._check_statuses()
 
     @cached_property
@@ -54,11 +60,24 @@ class Selection:
 
     @property
     def records(self) -> QuerySet[Record]:
-        records = self.compiler.records(self.list, self.query)
+        return self._nearest_first(self.compiler.records(self.list, self.query))
+
+    def _nearest_first(self, records: QuerySet[Record]) -> QuerySet[Record]:
         nearest = next(iter(self.topics.found.values()), [])
-        if nearest and not self.query.order:
-            return records.order_by(Case(*(When(reference=each, then=at) for at, each in enumerate(nearest))))
-        return records
+        if not nearest or self.query.order:
+            return records
+        places = (When(reference=each, then=at) for at, each in enumerate(nearest))
+        return records.order_by(Case(*places, default=len(nearest)), "sort_key")
+
+    def _keep_the_nearest(self) -> None:
+        """With a topic and no order, the first records are the nearest ones."""
+        query = self.query
+        if query.limit and not query.order and not query.by and any(self.topics.found.values()):
+            records = self._nearest_first(self.compiler.matching(self.list, query.where))
+            with time_limit():
+                first = tuple(records.values_list("reference", flat=True)[: query.limit + 1])
+            if query.limit < len(first) <= tree.MOST_SHOWN:
+                self.query = replace(query, where=tree.Among("reference", first[:-1]))
 
     @cached_property
     def tally(self) -> Tally:
@@ -66,10 +85,7 @@ class Selection:
 
     def _tally(self, compiler: Compiler) -> Tally:
         query = self.query
-        tests = (node for test in (query.having, query.test) for node in _comparisons(test))
-        compared = [
-            side for test in tests for side in (test.left, test.right) if not isinstance(side, tree.Constant)
-        ]
+        compared = [*tree.compared(query.having), *tree.compared(query.test)]
         ranked = [query.order.by] if query.by and query.order and tree.is_measure(query.order.by) else []
         records = compiler.records(self.list, query)
         return tally(compiler, self.list, records, query.by, [*query.measures, *compared, *ranked])
@@ -78,19 +94,23 @@ class Selection:
         """A status that is neither open nor finished matters only if it would change the result."""
         states = (tree.Is("open"), tree.Is("finished"))
         for list_ in dict.fromkeys(of for of, node in uses(self.list, self.query) if node in states):
-            status = list_.role("status")
-            unsettled = [v.text for v in self.names.values(status) if v.is_finished is None] if status else []
-            if unsettled and self._outcome(self.compiler) != self._outcome(
-                Compiler(self.names, overall, True)
-            ):
-                listed = ", ".join(_("“{text}”").format(text=text) for text in unsettled[:10])
+            unsettled = self._unsettled(list_)[:_STATUSES_NAMED]
+            if unsettled and self._depends_on_unsettled():
+                listed = ", ".join(_("“{text}”").format(text=text) for text in unsettled)
                 message = _("The answer depends on whether these statuses are open or finished: {statuses}.")
-                raise Unsettled(message.format(statuses=listed), list_.name, unsettled[:10])
+                raise Unsettled(message.format(statuses=listed), list_.name, unsettled)
 
-    def _outcome(self, compiler: Compiler) -> Any:
-        return set(compiler.records(self.list, self.query).values_list("pk", flat=True)), self._tally(
-            compiler
-        )
+    def _unsettled(self, list_: List) -> list[str]:
+        status = list_.role("status")
+        return sorted(v.text for v in self.names.values(status) if v.is_finished is None) if status else []
+
+    def _depends_on_unsettled(self) -> bool:
+        def outcome(compiler: Compiler) -> Any:
+            records = compiler.records(self.list, self.query)
+            return list(records.values_list("pk", flat=True)), self._tally(compiler)
+
+        with time_limit():
+            return outcome(self.compiler) != outcome(Compiler(self.names, overall, True))
 
     @property
     def of_records(self) -> tree.Query:
@@ -99,9 +119,3 @@ class Selection:
         if query.by:
             return tree.Query(query.list, query.where)
         return replace(query, measures=(), test=None)
-
-
-def _comparisons(test: tree.Condition | None) -> list[tree.Compare]:
-    if isinstance(test, tree.Compare):
-        return [test]
-    return [each for child in (tree.children(test) if test else ()) for each in _comparisons(child)]  # type: ignore[arg-type]

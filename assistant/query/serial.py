@@ -10,11 +10,12 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
-from assistant.query.errors import NotUnderstood
+from assistant.query.errors import NotUnderstood, too_large
 from assistant.query.tree import Condition, Node, Query
 
 _DEEPEST = 24
 _MOST_OBJECTS = 200
+_VALUES_TO_AN_OBJECT = 10
 
 
 @cache
@@ -28,7 +29,7 @@ def to_json(value: Any) -> Any:
         return [to_json(each) for each in value]
     if not isinstance(value, Node):
         return int(value) if isinstance(value, float) and value.is_integer() else value
-    entries = ((each, getattr(value, each.name)) for each in fields(value))  # type: ignore[arg-type]
+    entries = ((each, getattr(value, each.name)) for each in fields(value))
     return {
         each.name: to_json(given)
         for each, given in entries
@@ -37,29 +38,35 @@ def to_json(value: Any) -> Any:
 
 
 def condition_from_json(given: Any) -> Condition:
-    return from_json({"list": "", "where": given}).where  # type: ignore[return-value]
+    condition = from_json({"list": "", "where": given}).where
+    if not condition:
+        raise _not_a_query("where", "Field required")
+    return condition
 
 
 def from_json(given: Any) -> Query:
     if _size(given, 0) > _MOST_OBJECTS:
-        raise NotUnderstood(_("This query is too large or too deep."))
+        raise too_large()
     try:
         return _adapter().validate_python(given)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))[:200]
-        raise NotUnderstood(
-            _("This is not a query: {place}: {problem}.").format(place=place, problem=first["msg"][:200]),
-            [place],
-        ) from None
+        raise _not_a_query(".".join(map(str, first["loc"])), first["msg"]) from None
 
 
-def _size(value: Any, depth: int) -> int:
+def _not_a_query(place: str, problem: str) -> NotUnderstood:
+    message = _("This is not a query: {place}: {problem}.")
+    return NotUnderstood(message.format(place=place[:200], problem=problem[:200]), [place[:200]])
+
+
+def _size(value: Any, depth: int) -> float:
     if depth > _DEEPEST:
         return _MOST_OBJECTS + 1
     if isinstance(value, dict):
         return 1 + sum(_size(each, depth + 1) for each in value.values())
-    return sum(_size(each, depth + 1) for each in value) if isinstance(value, list) else 0
+    if isinstance(value, list):
+        return len(value) / _VALUES_TO_AN_OBJECT + sum(_size(each, depth + 1) for each in value)
+    return 0
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,26 +1,18 @@
-"""The few expressions that SQLite and PostgreSQL write differently, and a query's time limit."""
+"""The few expressions that the ORM lacks, or that SQLite and PostgreSQL write differently."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from time import monotonic
+from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
-from django.db import OperationalError, connection, transaction
-from django.db.models import FloatField, Func, TextField
-from django.utils.translation import gettext as _
+from django.db.models import Field, FloatField, Func, TextField, lookups
 
-from assistant.query.errors import NotUnderstood
 from assistant.register.column_types import SEPARATOR
-
-SECONDS = 20
-_STEPS_BETWEEN_CHECKS = 200_000
-_CANCELLED = "57014"
 
 
 class _ByVendor(Func):
     sqlite = postgresql = ""
 
-    def as_sql(self, compiler: Any, connection: Any, **_: Any) -> Any:  # type: ignore[override]
+    def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> Any:
         return super().as_sql(compiler, connection, template=getattr(self, connection.vendor))
 
 
@@ -42,33 +34,26 @@ class ByCodePoint(_ByVendor):
     output_field = TextField()
 
 
-@contextmanager
-def time_limit() -> Iterator[None]:
-    try:
-        with _on_sqlite() if connection.vendor == "sqlite" else _on_postgresql():
-            yield
-    except OperationalError as error:
-        if str(error) != "interrupted" and getattr(error.__cause__, "sqlstate", "") != _CANCELLED:
-            raise
-        raise NotUnderstood(_("That takes too long to compute. Ask about fewer records.")) from None
+class Chained(Func):
+    """Texts end to end. Unlike `Concat`, it is null if one of them is."""
+
+    template, arg_joiner = "(%(expressions)s)", " || "
+    output_field = TextField()
 
 
-@contextmanager
-def _on_sqlite() -> Iterator[None]:
-    deadline = monotonic() + SECONDS
-    connection.ensure_connection()
-    connection.connection.set_progress_handler(lambda: monotonic() > deadline, _STEPS_BETWEEN_CHECKS)
-    try:
-        yield
-    finally:
-        connection.connection.set_progress_handler(None, 0)
+class Mapped(Func):
+    """A text looked up in a table, and null if it is not there. The text is computed only once."""
+
+    def __init__(self, key: Any, table: Mapping[str, float | str], output_field: Field):
+        super().__init__(key, output_field=output_field)
+        self.table = table
+
+    def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> Any:
+        key, params = compiler.compile(self.source_expressions[0])
+        branches = " WHEN %s THEN %s" * len(self.table)
+        return f"CASE {key}{branches} END", (*params, *chain.from_iterable(self.table.items()))
 
 
-@contextmanager
-def _on_postgresql() -> Iterator[None]:
-    with transaction.atomic():
-        # With too little memory to hash it, NOT IN reads its whole subquery again for each row.
-        connection.cursor().execute(
-            f"SET LOCAL statement_timeout = {SECONDS * 1000}; SET LOCAL work_mem = '64MB'; SET LOCAL jit = off"
-        )
-        yield
+class Differs(lookups.Exact):
+    def get_rhs_op(self, connection: Any, rhs: str) -> str:
+        return f"<> {rhs}"

@@ -4,9 +4,8 @@ medians and cells with several values work alike on every database."""
 import operator
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import product
 from math import fsum
 from typing import Any
 
@@ -14,7 +13,7 @@ from django.db import models
 from django.db.models import Case, Count, QuerySet, When
 
 from assistant.query.compile import Compiler
-from assistant.query.paths import column_behind
+from assistant.query.paths import column_behind, day_of, first_hop
 from assistant.query.tree import (
     COUNT,
     Aggregate,
@@ -23,15 +22,14 @@ from assistant.query.tree import (
     Compare,
     Condition,
     Constant,
-    Field,
     Not,
     Share,
+    Today,
     Value,
 )
 from assistant.register.column_types import TEXT, keys_in
 from assistant.register.lists import List
 from assistant.register.models import Record
-from assistant.register.text import value_key
 
 OPERATORS = {
     "=": operator.eq,
@@ -50,12 +48,24 @@ class Tally:
     """For each measure, how often it met each value."""
     parts: dict[Any, "Tally"] = field(default_factory=lambda: defaultdict(Tally))
 
+    def add(self, times: int, groups: list[list[Any]], inputs: list[tuple[Value, list[Any]]]) -> None:
+        """Records that are alike: their groups at each depth, and what they give to each measure."""
+        self.count += times
+        for measure, values in inputs:
+            for value in values:
+                self.inputs[measure][value] += times
+        if groups:
+            for key in groups[0] or [None]:
+                self.parts[key].add(times, groups[1:], inputs)
+
     def base(self, measure: Value) -> int:
         return self.inputs[measure].total()
 
     def figure(self, measure: Value) -> Any:
         if isinstance(measure, Constant):
             return measure.value
+        if isinstance(measure, Today):
+            return day_of(measure).isoformat()
         met = self.inputs[measure]
         if isinstance(measure, Share):
             return 100 * met[1] / met.total() if met else None
@@ -72,7 +82,10 @@ class Tally:
             case "median":
                 return statistics.median(met.elements())
         total = fsum(value * times for value, times in met.items())
-        return total if measure.function == "sum" else total / met.total()
+        if measure.function == "sum":
+            return total
+        # Rounding must not put equal values below their own average.
+        return min(max(total / met.total(), min(met)), max(met))
 
     def passes(self, test: Condition) -> bool:
         match test:
@@ -91,35 +104,22 @@ def tally(
     compiler: Compiler, list_: List, records: QuerySet[Record], by: Sequence[Value], measures: Sequence[Value]
 ) -> Tally:
     measures = [measure for measure in dict.fromkeys(measures) if measure != COUNT]
-    columns = [
-        *(compiler.grouping(list_, value) for value in by),
-        *(_input(compiler, list_, m) for m in measures),
-    ]
+    columns = [compiler.grouping(list_, value) for value in by]
+    columns += [_input(compiler, list_, measure) for measure in measures]
     if not columns:
         return Tally(records.count())
     named = {f"part_{at}": expression for at, expression in enumerate(columns)}
-    splitters = [_Splitter(list_, value) for value in by]
-    distinct = {
-        m: _Splitter(list_, m.of) for m in measures if isinstance(m, Aggregate) and m.function == "distinct"
-    }
+    counted = records.order_by().annotate(**named).values_list(*named).annotate(times=Count("*"))
+    rows = [row for row in counted if row[-1]]
+    split = [
+        *by,
+        *(m.of if isinstance(m, Aggregate) and m.function == "distinct" else None for m in measures),
+    ]
+    splitters = [_Splitter(list_, value, (row[at] for row in rows)) for at, value in enumerate(split)]
     whole = Tally()
-    for *row, times in records.order_by().annotate(**named).values_list(*named).annotate(times=Count("pk")):
-        paths = list(product(*(splitter.keys(key) for splitter, key in zip(splitters, row, strict=False))))
-        reached = {path[:depth] for path in paths for depth in range(len(by) + 1)}
-        for path in reached:
-            part = whole
-            for key in path:
-                part = part.parts[key]
-            part.count += times
-            for measure, given in zip(measures, row[len(by) :], strict=True):
-                for value in (
-                    ()
-                    if given is None
-                    else distinct[measure].keys(given)
-                    if measure in distinct
-                    else (given,)
-                ):
-                    part.inputs[measure][value] += times
+    for *row, times in rows:
+        values = [splitter.values(stored) for splitter, stored in zip(splitters, row, strict=True)]
+        whole.add(times, values[: len(by)], list(zip(measures, values[len(by) :], strict=True)))
     return whole
 
 
@@ -142,18 +142,22 @@ def _input(compiler: Compiler, list_: List, measure: Value) -> Any:
 
 
 class _Splitter:
-    """The groups that a record's value puts it in. Texts that differ only in spelling make one."""
+    """The values that a record has, from what the database gave. Texts that differ in spelling are one."""
 
-    def __init__(self, list_: List, value: Value | None):
+    def __init__(self, list_: List, value: Value | None, all_stored: Iterable[Any]):
         column = column_behind(list_, value)
-        self.is_text = bool(column and column.type is TEXT and column.key != "reference")
-        self.is_several = bool(
-            column and (column.type.is_several or (isinstance(value, Field) and value.via))
-        )
+        is_through_links = value is not None and first_hop(list_, value) is not None
+        self.is_several = is_through_links or bool(column and column.type.is_several)
         self.spellings: dict[str, str] = {}
+        if column and column.type is TEXT and column.key != "reference":
+            usual: dict[str, str] = {}
+            for text in sorted({text for stored in all_stored for text in self._parts(stored)}):
+                self.spellings[text] = usual.setdefault(TEXT.parse(column, text, ""), text)
 
-    def keys(self, stored: Any) -> list[Any]:
-        found = keys_in(stored) if self.is_several and isinstance(stored, str) else [stored]
-        if self.is_text:
-            found = [text and self.spellings.setdefault(value_key(text), text) for text in found]
-        return list(dict.fromkeys(found)) or [None]
+    def values(self, stored: Any) -> list[Any]:
+        return list(dict.fromkeys(self.spellings.get(each, each) for each in self._parts(stored)))
+
+    def _parts(self, stored: Any) -> list[Any]:
+        if self.is_several and isinstance(stored, str):
+            return keys_in(stored)
+        return [] if stored is None else [stored]

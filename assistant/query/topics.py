@@ -6,12 +6,14 @@ from typing import Any
 from django.utils.translation import ngettext
 
 from assistant.query import tree
+from assistant.query.errors import too_large
 from assistant.register import catalog
 from assistant.register.access import visible
 from assistant.register.models import Person
 from assistant.search.search import nearest
 
 MOST_MATCHES = 20
+_MOST_TOPICS = 5
 
 
 class Topics:
@@ -28,13 +30,16 @@ class Topics:
         if isinstance(node, tuple):
             return tuple(map(self.pinned, node))
         if isinstance(node, tree.About):
-            return tree.Among("reference", tuple(self._search(node.topic.strip())))
+            references = tuple(self._search(node.topic.strip()))
+            return tree.Among("reference", references) if references else tree.NOTHING
         if not isinstance(node, tree.Node):
             return node
-        return replace(node, **{f.name: self.pinned(getattr(node, f.name)) for f in fields(node)})  # type: ignore[arg-type, type-var]
+        return replace(node, **{f.name: self.pinned(getattr(node, f.name)) for f in fields(node)})
 
     def _search(self, topic: str) -> list[str]:
         if topic not in self.found:
+            if len(self.found) == _MOST_TOPICS:
+                raise too_large()
             requirements = visible(self.person, catalog.current()["requirements"])
             matches = nearest(topic, requirements, self.person.username, MOST_MATCHES)
             references = dict(

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Discriminator, StringConstraints
 from pydantic import Field as Bounds
 
 MOST_SHOWN = 100
+LARGEST_NUMBER = 1e18
 
 Name = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
@@ -43,7 +44,7 @@ class Field(Node):
 class Constant(Node):
     """A number, or a day as YYYY-MM-DD."""
 
-    value: float | Name
+    value: Annotated[float, Bounds(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)] | Name
     type: Literal["constant"] = "constant"
 
 
@@ -231,12 +232,14 @@ class Query(Node):
     having: Condition | None = None
     test: Condition | None = None
     order: Order | None = None
-    limit: Annotated[int, Bounds(ge=1)] | None = None
+    limit: Annotated[int, Bounds(ge=1, le=1_000_000)] | None = None
     per: Value | None = None
     show: Annotated[tuple[Name, ...], Bounds(max_length=50)] = ()
 
 
 COUNT = Aggregate()
+NOTHING = Empty("reference")
+"""No record meets it."""
 
 
 def all_of(*conditions: Condition | None) -> Condition | None:
@@ -275,6 +278,30 @@ def is_measure(value: Value) -> bool:
     return isinstance(value, Share) or (isinstance(value, Aggregate) and not value.over)
 
 
+def is_fixed(value: Value) -> bool:
+    """It is the same for every record."""
+    if isinstance(value, Difference):
+        return is_fixed(value.left) and is_fixed(value.right)
+    return isinstance(value, Constant | Today | Overall)
+
+
+def leaves(condition: Condition | None) -> Iterator[Condition]:
+    """The tests that `all`, `any` and `not` combine. Those inside one of them are about other records."""
+    if isinstance(condition, All | AnyOf):
+        for part in condition.of:
+            yield from leaves(part)
+    elif isinstance(condition, Not):
+        yield from leaves(condition.of)
+    elif condition:
+        yield condition
+
+
+def compared(condition: Condition | None) -> list[Value]:
+    """The values that it compares, but for the fixed ones."""
+    comparisons = (leaf for leaf in leaves(condition) if isinstance(leaf, Compare))
+    return [side for each in comparisons for side in (each.left, each.right) if not is_fixed(side)]
+
+
 def negation(condition: Condition) -> Condition:
     match condition:
         case Not(inner):
@@ -285,7 +312,7 @@ def negation(condition: Condition) -> Condition:
 
 
 def children(parent: Node) -> Iterator[Node]:
-    for each in fields(parent):  # type: ignore[arg-type]
+    for each in fields(parent):
         value = getattr(parent, each.name)
         yield from (
             item for item in (value if isinstance(value, tuple) else (value,)) if isinstance(item, Node)

@@ -7,11 +7,12 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
+from assistant.query.members import spelling
 from assistant.query.names import Names
 from assistant.query.resolve import list_named
 from assistant.query.results import Chip
 from assistant.register.access import visible
-from assistant.register.lists import List
+from assistant.register.lists import Column, List
 from assistant.register.models import Person
 from assistant.tools.arguments import ID, Argument, arguments_of
 from assistant.tools.validation import validated
@@ -47,17 +48,17 @@ def _where(person: Person, list_: List, arguments: dict[str, Any], depth: int) -
     return tree.all_of(*conditions)
 
 
+def _with_those_meant(names: Names, column: Column, given: list[str]) -> list[str]:
+    """A built-in value takes in the owner's values that mean it."""
+    found = []
+    for name in given:
+        found += list(map(spelling, names.values_named(column, name, by_meaning=True))) or [name]
+    return found
+
+
 def _prepared(person: Person, argument: Argument, value: Any, depth: int) -> Any:
-    if (
-        column := argument.column
-    ) and column.built_in_values:  # A built-in value takes in those that mean it.
-        names = Names(person)
-        meant = {name: names.values_named(column, name, by_meaning=True) for name in value}
-        return [
-            each
-            for name in value
-            for each in [v.key if v.key == v.meaning else v.text for v in meant[name]] or [name]
-        ]
+    if argument.column and argument.column.built_in_values:
+        return _with_those_meant(Names(person), argument.column, value)
     if not argument.other:
         return value
     other = list_named(person, argument.other.name)

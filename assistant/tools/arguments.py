@@ -64,14 +64,14 @@ def arguments_of(list_: List) -> dict[str, Argument]:
 def _of_list(list_: List) -> Iterator[Argument]:
     yield Argument("search", TEXT, partial(tree.Words, prefix=True))
     yield Argument("id", ID, partial(_among, "reference"), other=list_)
-    opposites = {
+    opposites: dict[tree.State, tree.Condition] = {
         "open": tree.Is("finished"),
         "overdue": tree.Not(tree.Is("overdue")),
         "expired": tree.Not(tree.Is("expired")),
     }
     for state, opposite in opposites.items():
-        if applies(list_, state):  # type: ignore[arg-type]
-            yield Argument(state, _FLAG, {True: tree.Is(state), False: opposite}.__getitem__)  # type: ignore[arg-type]
+        if applies(list_, state):
+            yield Argument(state, _FLAG, {True: tree.Is(state), False: opposite}.__getitem__)
 
 
 def _of_column(column: Column) -> Iterator[Argument]:
@@ -107,9 +107,8 @@ def _each(make: Callable[[str], tree.Condition], names: list[str]) -> tree.Condi
 
 
 def _across(list_: List) -> Iterator[Argument]:
-    optional = several(
-        _enum(c.key for c in list_.shown if c.key not in ("reference", "title", "sensitivity"))
-    )
+    always_filled = ("reference", "title", "sensitivity")
+    optional = several(_enum(column.key for column in list_.shown if column.key not in always_filled))
     yield Argument("empty", optional, partial(_each, tree.Empty))
     yield Argument("filled", optional, partial(_each, lambda key: tree.Not(tree.Empty(key))))
     links = {link.of.name: link for link in reversed(list_.incoming)}

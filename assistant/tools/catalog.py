@@ -41,7 +41,8 @@ _GETTERS = {
     "get_action_plan": "action_plans",
     "get_requirement": "requirements",
 }
-_NARROWING = ("framework", "framework_not", "framework_id", "status", "status_not", "owner", "scope", "limit")
+_NARROWING = ("framework", "framework_not", "framework_id", "status", "status_not", "owner", "scope")
+_OF_LISTS = {"list": Argument("list", TEXT)}
 _PAGING = {"offset": Argument("offset", OFFSET)}
 
 
@@ -54,7 +55,7 @@ class Tool:
     def schema(self) -> Schema:
         raise NotImplementedError
 
-    def run(self, person: Person, given: Any, max_records: int, may_embed: bool = True) -> Result:
+    def run(self, person: Person, given: Any, max_records: int) -> Result:
         """Raises Denied or NotUnderstood."""
         raise NotImplementedError
 
@@ -65,25 +66,27 @@ class QueryTool(Tool):
         schema = json_schema()
         return schema | {"properties": schema["properties"] | {"offset": OFFSET}}
 
-    def run(self, person: Person, given: Any, max_records: int, may_embed: bool = True) -> Result:
+    def run(self, person: Person, given: Any, max_records: int) -> Result:
         if not isinstance(given, dict):
             raise NotUnderstood(_("The arguments must be an object."))
         offset = validated(_PAGING, {"offset": given.get("offset")}).get("offset", 0)
         query = from_json({name: value for name, value in given.items() if name != "offset"})
-        return run(Selection(person, query, may_embed=may_embed), max_records, offset)
+        return run(Selection(person, query, may_embed=True), max_records, offset)
 
 
 class ListsTool(Tool):
     @property
     def schema(self) -> Schema:
-        return _schema({"list": Argument("list", TEXT)})
+        return _schema(_OF_LISTS)
 
-    def run(self, person: Person, given: Any, max_records: int, may_embed: bool = True) -> Result:
-        arguments, names = validated({"list": Argument("list", TEXT)}, given), Names(person)
+    def run(self, person: Person, given: Any, max_records: int) -> Result:
+        arguments, names = validated(_OF_LISTS, given), Names(person)
         lists = [list_named(person, arguments["list"])] if arguments else readable_lists(person)
         counts = {list_: visible(person, list_).count() for list_ in lists}
         described = [
-            describe_list(names, each, True) | {"records": n} for each, n in counts.items() if n or arguments
+            describe_list(names, list_, with_values=True) | {"records": count}
+            for list_, count in counts.items()
+            if count or arguments
         ]
         has_phi = visible(person, *lists).filter(is_phi=True).exists()
         return Result(tool=self.name, arguments=arguments, total=len(described), lists=described, phi=has_phi)
@@ -104,7 +107,7 @@ class NamedTool(Tool):
     def schema(self) -> Schema:
         return _schema(self.arguments(BUILT_IN[self.kind]))
 
-    def run(self, person: Person, given: Any, max_records: int, may_embed: bool = True) -> Result:
+    def run(self, person: Person, given: Any, max_records: int) -> Result:
         list_ = list_named(person, self.kind)
         arguments = validated(self.arguments(list_), given)
         if self.needs_one_of and not arguments.keys() & self.needs_one_of:
@@ -117,13 +120,12 @@ class NamedTool(Tool):
             query = replace(
                 query, where=tree.all_of(tree.About(arguments["query"], said="query"), query.where)
             )
-        selection = Selection(person, query, is_lenient=True, may_embed=may_embed)
+        selection = Selection(person, query, is_lenient=True, may_embed=True)
         wanted = arguments.get("limit", max_records)
         result = run(selection, min(wanted, max_records), arguments.get("offset", 0))
         result.tool, result.arguments, result.chips = self.name, arguments, named_chips(query, result.chips)
-        if query.by and query.order:  # Here the order is the cards', and not the groups'.
+        if query.by and query.order:  # Here the order is the cards', which a tree with groups cannot say.
             result.query = to_json(replace(selection.asked, order=None))
-            result.records = run(Selection(person, replace(query, by=()), True), len(result.records)).records
         if min(wanted, result.total) > max_records:
             result.notices.append(_("An answer shows {count} records at most.").format(count=max_records))
         if self.name == COMPLIANCE_SUMMARY:
@@ -160,6 +162,6 @@ SEMANTIC_TOOL = NamedTool(
     SEMANTIC_SEARCH,
     "The requirements closest in meaning to a topic, in any language. `query` is the topic alone.",
     "requirements",
-    ("query", *_NARROWING),
+    ("query", *_NARROWING, "limit", "offset"),
     ("query",),
 )

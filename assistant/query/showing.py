@@ -1,0 +1,139 @@
+"""The records that a result shows: one page of cards, each with what brought it there."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet, lookups
+from django.utils.translation import ngettext
+
+from assistant.query import tree
+from assistant.query.cards import cards
+from assistant.query.errors import NotUnderstood
+from assistant.query.footing import columns_used
+from assistant.query.groups import format_figure
+from assistant.query.paths import column_behind, first_hop, hop_named
+from assistant.query.results import Card, Fact, Figure, Group, Result
+from assistant.query.selection import Selection
+from assistant.query.serial import url_of
+from assistant.register.display import format_value
+from assistant.register.lists import Column
+from assistant.register.models import Record
+
+
+def add_cards(result: Result, selection: Selection, most_cards: int, offset: int) -> None:
+    query, list_ = selection.query, selection.list
+    is_top = bool(query.limit and not query.per and not query.by)
+    size = min(query.limit or 0, tree.MOST_SHOWN) if is_top else most_cards
+    if is_top:
+        _tell_of_the_rest(result, selection)
+    if not size or offset >= result.total:
+        return
+    page = _page(selection, result.total, offset, size + 1)
+    result.next_offset = offset + size if page[size:] else None
+    result.records = cards(selection.person, list_, page[:size], _columns_asked_about(selection))
+    names = _add_computed_facts(result.records, selection)
+    if query.order and not query.by and isinstance(query.order.by, tree.Aggregate):
+        result.groups = _as_groups(selection, query.order.by, result.records, names[query.order.by])
+
+
+def _page(selection: Selection, total: int, offset: int, size: int) -> list[Record]:
+    witnesses = _witnesses(selection)
+    records = selection.records if witnesses is None else witnesses
+    # Knowing the total, the database can stop at the last match.
+    return list(records.defer("search_text", "imported")[offset : min(offset + size, total)])
+
+
+def _witnesses(selection: Selection) -> QuerySet[Record] | None:
+    """For yes or no, the records that settle it, if there are any."""
+    counted = (each.where for each in tree.compared(selection.query.test) if isinstance(each, tree.Aggregate))
+    if not (witness := next(filter(None, counted), None)):
+        return None
+    records = selection.records.filter(selection.compiler.condition(selection.list, witness))
+    return records if records.exists() else None
+
+
+def _columns_asked_about(selection: Selection) -> list[Column]:
+    """A card shows why it is there: the columns that were filtered, sorted or asked for."""
+    list_, query = selection.list, selection.query
+    shown = {list_.columns[key] for key in query.show} | {column_behind(list_, query.per)}
+    naming = ("reference", list_.roles.get("title"), "source_sheet")
+
+    def is_worth_showing(column: Column) -> bool:
+        if column in shown:
+            return column.key != "reference"
+        return not column.is_link and column.key not in naming
+
+    return [each for each in columns_used(list_, query) if each.of is list_ and is_worth_showing(each)]
+
+
+def _add_computed_facts(shown: list[Card], selection: Selection) -> dict[tree.Value, str]:
+    """The values that are in no cell: a count of linked records, a column of one, a difference."""
+    query, list_ = selection.query, selection.list
+    sorted_by = [query.order.by] if query.order and not query.by else []
+    expressions = {}
+    for value in (*tree.compared(query.where), *sorted_by):
+        is_linked_column = isinstance(value, tree.Field) and first_hop(list_, value)
+        if is_linked_column or isinstance(value, tree.Difference | tree.Aggregate):
+            with suppress(NotUnderstood):  # A record has several, so none can stand for it.
+                expressions[value] = selection.compiler.value(list_, value)
+    names: dict[tree.Value, str] = {value: f"computed_{at}" for at, value in enumerate(expressions)}
+    for value, expression in expressions.items():
+        label, column = selection.describer.value(list_, value), column_behind(list_, value)
+        if column and not column.type.is_ordered:
+            expression = selection.compiler.grouping(list_, value)
+        found = _of_each(shown, expression)
+        for card in shown:
+            card.facts.append(_fact(names[value], label, column, found.get(card.reference)))
+    return names
+
+
+def _of_each(shown: list[Card], expression: Any) -> dict[str, Any]:
+    records = Record.objects.filter(pk__in=[card.id for card in shown]).order_by()
+    return dict(records.values_list("reference", expression))
+
+
+def _fact(name: str, label: str, column: Column | None, value: Any) -> Fact:
+    if value is None:
+        return Fact(name=name, label=label, value=None, text="")
+    if column and not column.type.is_ordered:
+        text = format_value(column, value)
+        return Fact(name=name, label=label, value=text, text=text)
+    return Fact(name=name, label=label, value=value, text=format_figure(column, value))
+
+
+def _as_groups(selection: Selection, aggregate: tree.Aggregate, shown: list[Card], name: str) -> list[Group]:
+    """Records that are ranked by what is linked to them are also bars, which open those linked records."""
+    hop = hop_named(selection.list, aggregate.over or "")
+    counter = tree.Aggregate("count", where=aggregate.where, over=aggregate.over)
+    counts = _of_each(shown, selection.compiler.value(selection.list, counter))
+    groups = []
+    for card in shown:
+        linked = tree.Linked(hop.back.name, "some", tree.Among("reference", (card.reference,)))
+        group = Group(value=card.reference, label=card.title, count=counts.get(card.reference, 0))
+        group.url = url_of(tree.Query(hop.to.name, tree.all_of(aggregate.where, linked)))
+        if aggregate != counter:
+            fact = next(fact for fact in card.facts if fact.name == name)
+            group.figures = [Figure(label=fact.label, value=fact.value, text=fact.text)]
+        groups.append(group)
+    return groups
+
+
+def _tell_of_the_rest(result: Result, selection: Selection) -> None:
+    """How many records a limit cut the result from, and how many of them are tied with its last."""
+    query, list_, compiler = selection.query, selection.list, selection.compiler
+    matching = compiler.matching(list_, query.where)
+    if not query.order or result.total != query.limit:
+        result.matching = matching.count()
+        return
+    key = compiler.sort_key(list_, query.order.by)
+    places = list(selection.records.values_list(key, flat=True))
+    is_tied = Q(lookups.In(key, places[-1:]))
+    counts = matching.aggregate(matching=Count("*"), tied=Count("list", filter=is_tied))
+    result.matching = counts["matching"]
+    if count := counts["tied"] and counts["tied"] - places.count(places[-1]):
+        notice = ngettext(
+            "{count} more is tied with the last one shown.",
+            "{count} more are tied with the last one shown.",
+            count,
+        )
+        result.notices.append(notice.format(count=count))
