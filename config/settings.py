@@ -77,7 +77,7 @@ else:
         "NAME": HOME / "askgrc.sqlite3",
         # Several processes write: take the lock at BEGIN, where SQLite can wait for it.
         "OPTIONS": {
-            "timeout": 20,
+            "timeout": 60,
             "transaction_mode": "IMMEDIATE",
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
         },
@@ -95,6 +95,8 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 PASSWORD_RESET_TIMEOUT = 24 * 3600  # how long a sign-in link works
 SESSION_COOKIE_AGE = 12 * 3600
+CSRF_FAILURE_VIEW = "assistant.web.drafts.csrf_failure"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a list's settings have two for each value of each column
 
 if _server.url:
     CSRF_TRUSTED_ORIGINS = [str(_server.url).rstrip("/")]

@@ -1,7 +1,5 @@
 """Reads the cells that a migration moved, as an import would. A migration must not depend on today's code."""
 
-from typing import Any
-
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
@@ -10,9 +8,9 @@ from assistant.exchange.inference import describe_numbers, infer_type
 from assistant.exchange.link_finding import link_up
 from assistant.register.column_types import PROSE, TEXT, several
 from assistant.register.editing import lock_register, machine_user
-from assistant.register.lists import List
+from assistant.register.lists import Column, List
 from assistant.register.models import ListRow, Record
-from assistant.register.retyping import proven_convention
+from assistant.register.retyping import convention_for, text_in_doubt
 from assistant.register.translations import is_translation
 from assistant.register.writing import Writer
 
@@ -26,7 +24,7 @@ def finish_upgrade() -> None:
         names = list(ListRow.objects.filter(awaits_upgrade=True).values_list("name", flat=True))
         for name in names:
             writer = Writer(machine_user())
-            _read(writer, writer.catalog[name], list(Record.objects.filter(list=name)))
+            _upgrade(writer, writer.catalog[name], list(Record.objects.filter(list=name)))
             writer.save()
         writer = Writer(machine_user())
         link_up(writer, [writer.catalog[name] for name in names])
@@ -34,31 +32,49 @@ def finish_upgrade() -> None:
         ListRow.objects.update(awaits_upgrade=False)
 
 
-def _read(writer: Writer, list_: List, records: list[Record]) -> None:
+def _upgrade(writer: Writer, list_: List, records: list[Record]) -> None:
+    list_.columns = {key: list_.columns[key] for key in (*list_.declared, *list_.columns)}
     own = {column.heading: column for column in list_.columns.values() if not column.declared}
-    texts = {h: [r.cells[c.key] for r in records if c.key in r.cells] for h, c in own.items()}
+    texts = {heading: _texts(column, records) for heading, column in own.items()}
     for heading, column in own.items():
-        column.type = PROSE if is_translation(heading) else infer_type(heading, texts[heading])
-        column.convention = proven_convention(column, set(texts[heading]))
-        if column.type.is_ordered and not column.convention and _is_in_doubt(column, texts[heading]):
-            column.type = TEXT
-        describe_numbers(column, texts[heading])
+        _give_type(column, texts[heading])
     types = {heading: column.type for heading, column in own.items()}
     for role, heading in column_roles.roles_by_heading(texts, types).items():
-        if not any(list_.roles.get(role) in record.cells for record in records):
-            is_derived = list_.roles.get(role) == "level" and any("impact" in r.cells for r in records)
-            list_.roles[role] = "level" if is_derived else own[heading].key
+        if not _is_filled(list_.role(role), records):
+            list_.roles[role] = own[heading].key
     column_roles.pair_with_target(list_)
     writer.read_links(records)
     for record in records:
-        account, waiting = record.owner_account_id, record.values
-        record.values = {}
-        writer.set_cells(record, dict(record.cells))
-        record.owner_account_id = account or record.owner_account_id
-        for key, text in waiting.items():  # The links that matched nothing.
-            record.values[key] = several([list_.columns[key].learn(text).key])
-        writer.derive(record)
+        _read(writer, list_, record)
 
 
-def _is_in_doubt(column: Any, texts: list[str]) -> bool:
-    return any(len(set(column.type.readings(column, text).values())) > 1 for text in set(texts))
+def _texts(column: Column, records: list[Record]) -> list[str]:
+    return [record.cells[column.key] for record in records if column.key in record.cells]
+
+
+def _give_type(column: Column, texts: list[str]) -> None:
+    """Nobody is there to say how 01/02/2027 is read, so it stays text until the settings page is told."""
+    type_ = PROSE if is_translation(column.heading) else infer_type(column.heading, texts)
+    column.type = TEXT if text_in_doubt(column, type_, texts) else type_
+    column.convention = convention_for(column, column.type, texts)
+    describe_numbers(column, texts)
+
+
+def _is_filled(column: Column | None, records: list[Record]) -> bool:
+    if not column:
+        return False
+    keys = {"level", "impact"} if column.key == "level" else {column.key}
+    return any(keys & record.cells.keys() for record in records)
+
+
+def _read(writer: Writer, list_: List, record: Record) -> None:
+    """The migration left in `values` each link that matched nothing, and each number that was a word."""
+    account, earlier = record.owner_account_id, record.values
+    record.values = {}
+    writer.set_cells(record, dict(record.cells))
+    for key, value in earlier.items():
+        column = list_.columns[key]
+        record.values[key] = several([column.learn(value).key]) if column.is_link else value
+    writer.set_cells(record, {})  # A level follows the numbers that were put back.
+    record.owner_account_id = account or record.owner_account_id
+    writer.derive(record)

@@ -61,18 +61,20 @@ class Catalog(dict[str, List]):
         """The opposite of `describe`."""
         list_ = self.get(name) or self._add(List(self, name))
         vars(list_).update({field: described[field] for field in _LIST_FIELDS})
-        list_.roles = (list_.kind.roles if list_.kind else {}) | list_.roles
+        list_.roles = list_.roles or dict(list_.kind.roles if list_.kind else {})
         for saved in described["columns"]:
             column = list_.columns.pop(saved["key"], None) or Column(list_, saved["key"], TYPES["text"])
             list_.columns[column.key] = column
             column.type = TYPES[column.declared.type if column.declared else saved["type"]]
             vars(column).update({field: saved[field] for field in _COLUMN_FIELDS})
-            column.values |= {value["key"]: Value(**value) for value in saved["values"]}
+            for value in saved["values"]:
+                column.values[value["key"]] = Value(**value, is_used=bool(value["text"]))
 
     def save(self) -> None:
         """In a transaction that holds `lock_register`."""
         now = {name: describe(list_) for name, list_ in self.items()}
-        if changed := [name for name in now | self._saved if now.get(name) != self._saved.get(name)]:
+        changed = [name for name in now | self._saved if now.get(name) != self._saved.get(name)]
+        if changed:
             ListRow.objects.filter(name__in=changed).delete()
             for name in (name for name in changed if name in now):
                 _write(name, now[name])
@@ -97,13 +99,12 @@ class Catalog(dict[str, List]):
 
 def describe(list_: List) -> dict[str, Any]:
     """As plain data, which shares nothing with the list."""
-    columns = [
-        {"key": column.key, "type": column.type.name}
-        | _fields(column, _COLUMN_FIELDS)
-        | {"values": [_fields(value, _VALUE_FIELDS) for value in column.values.values() if value.is_used]}
-        for column in list_.columns.values()
-    ]
-    return _fields(list_, _LIST_FIELDS) | {"columns": columns}
+    return _fields(list_, _LIST_FIELDS) | {"columns": list(map(_describe_column, list_.columns.values()))}
+
+
+def _describe_column(column: Column) -> dict[str, Any]:
+    values = [_fields(each, _VALUE_FIELDS) for each in column.values.values() if each.is_used or each.names]
+    return {"key": column.key, "type": column.type.name, **_fields(column, _COLUMN_FIELDS), "values": values}
 
 
 def _fields(source: object, names: tuple[str, ...]) -> dict[str, Any]:

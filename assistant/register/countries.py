@@ -13,7 +13,9 @@ from assistant.register.text import name_key
 def country_names() -> dict[str, list[str]]:
     """By each name of a country, all of them, beginning with the English and the French one."""
     found = {}
-    for code in (code for code in Locale("en").territories if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")):
+    for code in (
+        code for code in Locale("en").territories if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")
+    ):
         names = [Locale(language).territories.get(code, "") for language in words.LANGUAGES]
         names += words.load("countries").get(code, [])
         found |= dict.fromkeys(map(name_key, names), names)

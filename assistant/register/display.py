@@ -14,9 +14,9 @@ from assistant.register.formats import format_day, format_quantity
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import Column, List
 from assistant.register.models import Link, Person, Record
+from assistant.register.saving import batches
 from assistant.register.text import value_key
 from assistant.register.translations import translated
-from assistant.register.writing import batches
 
 _TONES = {
     "bad": {"critical", "non_compliant", "not_achieved", "suspended", "phi"},

@@ -1,12 +1,17 @@
 """The rules that every write follows, whether it comes from a file or from a form."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import count
 from uuid import UUID
 
+from django.conf import settings
+from django.db import connection, transaction
 from django.db.models import QuerySet
+from filelock import FileLock
 
 from assistant.register.access import visible
-from assistant.register.lists import List
+from assistant.register.lists import NUMBERED, List
 from assistant.register.models import Person, Record, Revision
 from assistant.register.roles import EDIT_RECORDS, Role
 from assistant.register.text import name_key
@@ -37,11 +42,37 @@ def home_scope(person: Person) -> Record | None:
     return limits[0] if len(limits) == 1 else None
 
 
+def next_reference(person: Person, list_: List) -> str:
+    """In the list's own style. It is counted from what this person sees, so it tells little of the rest."""
+    # A reference that an import made up ends in hexadecimal digits.
+    numbered = writable(person, list_).filter(reference__regex=r"(^|[^0-9A-Fa-f])[0-9]{1,8}$")
+    last = numbered.filter(reference__startswith=f"{list_.prefix}-").last()
+    if not last and list_.is_imported:
+        last = numbered.last()
+    found = NUMBERED.fullmatch(last.reference) if last else None
+    prefix, digits = found.groups() if found else (f"{list_.prefix}-", "0")
+    width = len(digits) if digits.startswith("0") else 1
+    candidates = (f"{prefix}{number:0{width}}" for number in count(max(int(digits), list_.last_number) + 1))
+    records = Record.objects.filter(list=list_.name)
+    return next(reference for reference in candidates if not records.filter(reference=reference).exists())
+
+
 def lock_register() -> UUID:
     """Makes other writers wait until this transaction ends. Gives the register's revision."""
-    return (
-        Revision.objects.select_for_update().get_or_create(pk=1, defaults={"token": NEVER_WRITTEN})[0].token
-    )
+    revision, _ = Revision.objects.select_for_update().get_or_create(pk=1, defaults={"token": NEVER_WRITTEN})
+    return revision.token
+
+
+def writers_turn() -> AbstractContextManager[object]:
+    """Taken before a transaction. On SQLite, that would hold up every question as well as other writers."""
+    return FileLock(settings.HOME / "register.lock") if connection.vendor == "sqlite" else nullcontext()
+
+
+@contextmanager
+def changing_register() -> Iterator[None]:
+    with writers_turn(), transaction.atomic():
+        lock_register()
+        yield
 
 
 def ancestors(scope: UUID, parents: Mapping[UUID, UUID | None]) -> set[UUID]:

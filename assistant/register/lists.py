@@ -1,5 +1,6 @@
 """A list, its columns and their values: one interface for built-in kinds and the user's own lists."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,8 @@ from assistant.register.translations import is_translation
 if TYPE_CHECKING:
     from assistant.register.catalog import Catalog
 
+NUMBERED = re.compile(r"(?P<prefix>.*?)(?P<digits>[0-9]{1,15})")
+_MADE_UP = re.compile(r"-(?=[0-9]*[A-F])[0-9A-F]{10}(-[0-9]+)?$")
 _LONGEST_VALUE = 255
 _CARD_SIZE = 5
 # The list tools' own arguments, which no column may shadow.
@@ -73,6 +76,16 @@ class Column:
         return self.type is LINK
 
     @property
+    def names_one_scope(self) -> bool:
+        """A record's scope, or a scope's parent."""
+        return self.target == "scopes" and self.declared is not None
+
+    @property
+    def protects(self) -> bool:
+        """A link that decides who sees its record."""
+        return self.names_one_scope or self is self.of.parent
+
+    @property
     def linked(self) -> "List":
         return self.of.catalog[self.target]
 
@@ -103,9 +116,9 @@ class Column:
 
     def key_of(self, text: str) -> str:
         """A built-in value's labels in either language are spellings of it."""
-        if self.type in (CHOICE, YES_NO) and not self.declared and (answer := meanings.yes_or_no(text)):
-            if len(text) > 1 or self.type is YES_NO:  # N and O may be grades
-                return answer
+        answer = meanings.yes_or_no(text) if self.type in (CHOICE, YES_NO) and not self.declared else None
+        if answer and (len(text) > 1 or self.type is YES_NO):  # N and O may be grades
+            return answer
         label_of = meanings.labelled(self.of.name, self.built_in_values).get(term_key(text))
         return label_of or value_key(text)[:_LONGEST_VALUE]
 
@@ -126,6 +139,10 @@ class Column:
             return Value(key, text, key)
         value = Value(key, text, rank=meanings.rank_of(text), is_finished=meanings.is_finished(kind, text))
         if declared and declared.values:
+            for built_in in filter(None, map(self.values.get, declared.values)):
+                if key in map(value_key, built_in.names):  # Someone has said what it means.
+                    self.give_meaning(value, built_in.key)
+                    return value
             meaning = meanings.built_in_value(kind, declared.values, text)
             if declared.is_ranked and not meaning:
                 meaning = meanings.step_among(declared.values, self.heading, text)
@@ -190,6 +207,12 @@ class List:
         pattern = ngettext("{count} record of “{list}”", "{count} records of “{list}”", count)
         return pattern.format(count=number, list=self.title)
 
+    def retire(self, reference: str) -> None:
+        """No new record will be given it."""
+        numbered = NUMBERED.fullmatch(reference)
+        if numbered and not _MADE_UP.search(reference):
+            self.last_number = max(self.last_number, int(numbered["digits"]))
+
     def role(self, role: str) -> Column | None:
         return self.columns.get(self.roles.get(role, ""))
 
@@ -201,6 +224,13 @@ class List:
         """The columns of its pages and exports."""
         unshown = {SHEET, "scope"} if self.name == "scopes" else {SHEET}
         return [c for c in self.columns.values() if c.key not in unshown and not is_translation(c.heading)]
+
+    @property
+    def in_use(self) -> list[Column]:
+        """Those that are shown, without the built-in ones that its sheets do without."""
+        if not self.is_imported:
+            return self.shown
+        return [column for column in self.shown if column.heading or column.key in self.roles.values()]
 
     @property
     def is_imported(self) -> bool:

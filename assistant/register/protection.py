@@ -7,11 +7,13 @@ from uuid import UUID
 
 from django.db.models import F
 
-from assistant.register.lists import List
+from assistant.register.lists import Column
 from assistant.register.models import Link, Record
+from assistant.register.saving import batches
 from assistant.register.storage import Stored
 
-_BATCH = 500
+_MOST_NAMED = 500
+"""Past this many parents, it is quicker to look at every child."""
 
 
 class Protection(NamedTuple):
@@ -28,23 +30,23 @@ def protection(own: Protection, parents: Sequence[Protection], has_unknown_paren
     return Protection(next(iter(scopes)) if len(scopes) == 1 else None, is_phi, len(scopes) > 1)
 
 
-def pass_down(children: List, parents: Sequence[UUID] | None = None) -> bool:
-    """Brings up to date the children of these parents, or all of them. Says whether any changed."""
-    assert children.parent
-    key, records = children.parent.key, Record.objects.filter(list=children.name).order_by()
-    if parents is not None and len(parents) <= _BATCH:
-        records = records.filter(pk__in=Link.objects.filter(target__in=parents, column=key).values("source"))
+def pass_down(parent: Column, changed: Sequence[UUID]) -> bool:
+    """Brings up to date the records whose `parent` link leads to these. Says whether any of them changed."""
+    children = Record.objects.filter(list=parent.of.name).order_by()
+    if len(changed) <= _MOST_NAMED:
+        links = Link.objects.filter(target__in=changed, column=parent.key)
+        children = children.filter(pk__in=links.values("source"))
     above = defaultdict(list)
-    links = Link.objects.filter(source__in=records.values("pk"), column=key)
+    links = Link.objects.filter(source__in=children.values("pk"), column=parent.key)
     for child, scope, is_phi in links.values_list("source", "target__scope", "target__is_phi").iterator():
         above[child].append(Protection(scope, is_phi))
     moves = defaultdict(list)
-    own = (F("own_scope"), Stored("values", "sensitivity"), Stored("values", key))
-    for pk, scope, sensitivity, unmatched, *now in records.values_list("pk", *own, *Protection._fields):
+    own = (F("own_scope"), Stored("values", "sensitivity"), Stored("values", parent.key))
+    for pk, scope, sensitivity, unmatched, *now in children.values_list("pk", *own, *Protection._fields):
         wanted = protection(Protection(scope, sensitivity == "phi"), above.get(pk, ()), bool(unmatched))
         if wanted != tuple(now):
             moves[wanted].append(pk)
     for wanted, pks in moves.items():
-        for start in range(0, len(pks), _BATCH):
-            Record.objects.filter(pk__in=pks[start : start + _BATCH]).update(**wanted._asdict())
+        for batch in batches(pks):
+            Record.objects.filter(pk__in=batch).update(**wanted._asdict())
     return bool(moves)

@@ -2,9 +2,8 @@
 
 import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Any
 from uuid import UUID
 
 from assistant.register import numbers
@@ -17,15 +16,12 @@ from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
 from assistant.register.models import Link, Person, Record, Revision
 from assistant.register.protection import Protection, pass_down, protection
+from assistant.register.saving import Place, add_links, batches, remove_links, save_records
 from assistant.register.text import name_key, natural_key, words
 
 TITLE_LENGTH = 120
 _INDEXED_LENGTH = 500
-_BATCH = 1000
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|\n")
-_UPDATED = [field.name for field in Record._meta.concrete_fields if not field.primary_key]
-
-Item = TypeVar("Item")
 
 
 class Writer:
@@ -35,8 +31,8 @@ class Writer:
         self.person, self.catalog = person, catalog or Catalog.load()
         self.directory, self.owners = Directory(person), Owners()
         self.records: dict[UUID, Record] = {}
-        self.links: dict[tuple[UUID, str], list[UUID]] = {}
-        self._stored_links: dict[tuple[UUID, str], list[UUID]] = {}
+        self.links: dict[Place, list[UUID]] = {}
+        self._stored_links: dict[Place, list[UUID]] = {}
         self._links_read: set[UUID] = set()
         self._parsed: dict[tuple[Any, ...], Any] = {}
 
@@ -60,8 +56,9 @@ class Writer:
                 self._set_owner(record, column, text)
         if list_.name == "risks":
             self._set_level(record, followed_product and "level" not in cells)
-        if (sensitivity := record.values.get("sensitivity")) and "sensitivity" in cells:
-            record.values["sensitivity"] = list_.columns["sensitivity"].values[sensitivity].meaning
+        if "sensitivity" in cells and "sensitivity" in record.values:
+            value = list_.columns["sensitivity"].values[record.values["sensitivity"]]
+            record.values["sensitivity"] = value.meaning
         self.records[record.pk] = record
 
     def parse(self, column: Column, text: str, convention: str = "") -> Any:
@@ -69,8 +66,9 @@ class Writer:
             return None
         if not column.type.is_ordered:
             return column.type.parse(column, text, "")
+        convention = convention or column.convention
         # The number 1.234 of a workbook and the text "1.234" are equal strings, yet only one is in doubt.
-        known = (column, column.type, convention := convention or column.convention, text, type(text))
+        known = (column, column.type, convention, text, type(text))
         if known not in self._parsed:
             self._parsed[known] = column.type.parse(column, text, convention)
         return self._parsed[known]
@@ -78,8 +76,7 @@ class Writer:
     def link(self, record: Record, column: Column) -> list[str]:
         """Links to what the cell names, and gives the parts that name nothing. Hidden links are kept."""
         text, listing = record.cells.get(column.key, ""), self.directory.targets(column)
-        is_single = column.target == "scopes" and bool(column.declared)
-        entries, unmatched = listing.resolve(text, is_single) if text else ([], [])
+        entries, unmatched = listing.resolve(text, column.names_one_scope) if text else ([], [])
         if column.key == "scope":
             if not unmatched and record.list != "scopes":
                 record.own_scope_id = entries[0].pk if entries else None
@@ -138,40 +135,17 @@ class Writer:
 
     def save(self) -> None:
         self.catalog.save()
-        new = [record for record in self.records.values() if record.is_new]
         stored = [record for record in self.records.values() if not record.is_new]
-        relinked = defaultdict(list)
-        for source, key in (place for place in self.links if place in self._stored_links):
-            relinked[key].append(source)
-        for key, sources in relinked.items():
-            for batch in batches(sources):
-                Link.objects.filter(source__in=batch, column=key).delete()
-        self._free_references(stored)
-        for batch in batches(stored):
-            Record.objects.bulk_create(
-                batch, update_conflicts=True, unique_fields=["id"], update_fields=_UPDATED
-            )
-        for batch in batches(new):
-            Record.objects.bulk_create(batch)
-        rows = [(source, key, target) for (source, key), pks in self.links.items() for target in pks]
-        for batch in batches(rows):
-            Link.objects.bulk_create(Link(source_id=s, column=key, target_id=t) for s, key, t in batch)
+        remove_links(place for place in self.links if place in self._stored_links)
+        save_records(list(self.records.values()))
+        add_links(self.links)
         changed = {record.list for record in self.records.values()}
-        for children in (each for each in self.catalog.values() if each.parent):
-            parents = [
-                record.pk for record in stored if children.parent and record.list == children.parent.target
-            ]
-            if parents and pass_down(children, parents):
-                changed.add(children.name)
+        for link in filter(None, (list_.parent for list_ in self.catalog.values())):
+            parents = [record.pk for record in stored if record.list == link.target]
+            if parents and pass_down(link, parents):
+                changed.add(link.of.name)
         if changed:
             Revision.advance(*changed)
-
-    def _free_references(self, stored: Sequence[Record]) -> None:
-        """Renumbered records swap references, and the database checks row by row."""
-        for batch in batches(stored):
-            before = dict(Record.objects.filter(pk__in=[r.pk for r in batch]).values_list("pk", "reference"))
-            moved = [Record(pk=r.pk, reference=f"\x01{r.pk}") for r in batch if before[r.pk] != r.reference]
-            Record.objects.bulk_update(moved, ["reference"], batch_size=100)
 
     def _set_owner(self, record: Record, column: Column, text: str) -> None:
         account = self.owners.account(text) if text else None
@@ -180,7 +154,8 @@ class Writer:
             record.values[column.key] = column.type.parse(column, account.name, "")
 
     def _level_is_the_product(self, record: Record) -> bool:
-        return record.list == "risks" and record.values.get("level") == _product(record) is not None
+        level = record.values.get("level")
+        return record.list == "risks" and level is not None and level == _product(record)
 
     def _set_level(self, record: Record, follows: bool) -> None:
         product = _product(record)
@@ -215,7 +190,7 @@ def _shortened(text: str) -> str:
 
 def _product(record: Record) -> float | None:
     likelihood, impact = record.values.get("likelihood"), record.values.get("impact")
-    return None if likelihood is None or impact is None else likelihood * impact
+    return None if likelihood is None or impact is None else round(likelihood * impact, 9)
 
 
 def _put(target: dict[str, Any], key: str, value: Any) -> None:
@@ -223,10 +198,6 @@ def _put(target: dict[str, Any], key: str, value: Any) -> None:
         target.pop(key, None)
     else:
         target[key] = value
-
-
-def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
 def rename_owner(person: Person, **_: Any) -> None:

@@ -1,6 +1,6 @@
 """The form field of a column, for each type. A field holds the cell's text."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from django import forms
 from django.utils.html import escape
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from assistant.query.names import Names
 from assistant.register import numbers
 from assistant.register.access import visible
-from assistant.register.column_types import DATE, NUMBER, PROSE, YES_NO
+from assistant.register.column_types import CHOICES, DATE, NUMBER, PERSON, PROSE, YES_NO
 from assistant.register.display import Cell
 from assistant.register.editing import MAX_KEY_LENGTH
 from assistant.register.lists import Column
@@ -17,92 +17,96 @@ from assistant.register.models import Record
 
 _LONGEST_MENU = 300
 _MOST_SUGGESTED = 200
+_BLANK = {"": "–"}
 
 
 class Suggesting(forms.TextInput):
-    """Any text will do, and the column's values are offered."""
+    """Any text will do, and some are offered."""
 
-    def __init__(self, key: str, suggestions: list[str]):
+    def __init__(self, key: str, labels: Iterable[tuple[str, str]]):
         super().__init__({"list": f"values-{key}", "autocomplete": "off"})
-        self.suggestions = suggestions[:_MOST_SUGGESTED]
+        self.suggestions = list(dict(labels).items())[:_MOST_SUGGESTED]
 
 
 def text_of(record: Record, cell: Cell) -> str:
-    """What the field starts with. A date or number that was read is given plainly, so that any form can take it."""
-    column, typed = cell.column, record.cells.get(cell.column.key, "")
-    if column.key == "reference" or (column.key == "title" and column.declared):
+    """What the field starts with. A date or a number that was read is given plainly."""
+    column = cell.column
+    typed, value = record.cells.get(column.key, ""), record.values.get(column.key)
+    if column.declared and column.key in ("reference", "title"):
         return getattr(record, column.key)
     if column.is_link:
         return "; ".join([*(each.reference for each in cell.linked), *cell.unmatched])
-    value = record.values.get(column.key)
     if column.key == "sensitivity":
         return value or "ordinary"
-    if column.type is DATE and value:
-        return value
-    if column.type is NUMBER and typed and value is not None and not typed[0].isalpha():
-        return numbers.plain(value)
-    return value if value in column.built_in_values or (column.type is YES_NO and value) else typed
+    if value is None or not typed:
+        return typed
+    if column.type is NUMBER:
+        return typed if any(map(str.isalpha, typed)) else numbers.plain(value)
+    is_plain = column.type in (DATE, YES_NO) or value in column.built_in_values
+    return value if is_plain else typed
 
 
 def field_for(names: Names, column: Column, text: str, is_read: bool) -> forms.Field:
-    options: dict[str, Any] = {
-        "required": False,
-        "label": column.label,
-        "initial": text,
-        "show_hidden_initial": True,
-    }
+    field = _field(names, column, text, is_read)
+    field.label, field.initial = column.label, text
+    field.required, field.show_hidden_initial = False, True
+    return field
+
+
+def _field(names: Names, column: Column, text: str, is_read: bool) -> forms.Field:
     if column.is_link:
-        return _link(names, column, text, options)
+        return _link(names, column, text)
     if column.built_in_values or column.type is YES_NO:
-        labels = {
-            v.key if v.meaning == v.key else v.text: column.value_label(v.key) for v in names.values(column)
-        }
-        labels |= {
-            key: column.built_in_label(key)
-            for key in ("yes", "no")
-            if column.type is YES_NO and key not in labels
-        }
-        blank = {} if column.key == "sensitivity" else {"": "–"}
-        return forms.ChoiceField(
-            choices=list((blank | labels | ({} if text in blank | labels else {text: text})).items()),
-            **options,
-        )
-    if column.type is DATE and (is_read or not text):
-        return forms.CharField(widget=forms.TextInput({"type": "date"}), **options)
-    if column.type is NUMBER:
-        hint = (
-            _("Leave it empty for likelihood × impact.")
-            if column.declared and column.key == "level"
-            else column.unit
-        )
-        return forms.CharField(
-            widget=forms.TextInput({"inputmode": "decimal"}), help_text=escape(hint), **options
-        )
+        return _menu(names, column, text)
     if column.type is PROSE or "\n" in text:
-        return forms.CharField(widget=forms.Textarea({"rows": 4}), **options)
+        return forms.CharField(widget=forms.Textarea({"rows": 4}))
+    if column.type is DATE and (is_read or not text):
+        return forms.CharField(widget=forms.TextInput({"type": "date"}))
+    if column.type is NUMBER:
+        is_level = column.declared and column.key == "level"
+        hint = _("Leave it empty for likelihood × impact.") if is_level else column.unit
+        return forms.CharField(widget=forms.TextInput({"inputmode": "decimal"}), help_text=escape(hint))
     if column.type.has_values:
-        people = (
-            [each.name for each in names.accounts if each.is_active] if column.type.name == "person" else []
+        return _open_choice(names, column)
+    return forms.CharField(max_length=MAX_KEY_LENGTH if column.key in ("reference", "number") else None)
+
+
+def _menu(names: Names, column: Column, text: str) -> forms.Field:
+    if column.key == "sensitivity":
+        return forms.ChoiceField(
+            choices=[(key, column.built_in_label(key)) for key in column.built_in_values]
         )
-        suggestions = list(dict.fromkeys([*people, *(value.text for value in names.values(column))]))
-        return forms.CharField(widget=Suggesting(column.key, suggestions), **options)
-    return forms.CharField(
-        max_length=MAX_KEY_LENGTH if column.key in ("reference", "number") else None, **options
-    )
+    labels = dict(_BLANK)
+    # The owner's own words come before askgrc's.
+    for value in sorted(names.values(column), key=lambda value: bool(column.heading) and not value.is_used):
+        labels[value.key if value.meaning == value.key else value.text] = column.value_label(value.key)
+    for key in ("yes", "no") if column.type is YES_NO else ():
+        labels.setdefault(key, column.built_in_label(key))
+    labels.setdefault(text, text)
+    return forms.ChoiceField(choices=list(labels.items()))
 
 
-def _link(names: Names, column: Column, text: str, options: dict[str, Any]) -> forms.Field:
-    targets = list(
-        visible(names.person, column.linked).only("list", "reference", "title", "cells")[: _LONGEST_MENU + 1]
-    )
-    labels = {"": "–"} | {each.reference: f"{each.reference} · {each.shown_title}" for each in targets}
-    if column.key == "scope":
-        options["help_text"] = _("With no scope, everyone whose role reads this kind sees the record.")
-        if column.of.parent:
-            options["help_text"] = _("It counts only while the record has no parent to take a scope from.")
-    if column.declared and len(targets) <= _LONGEST_MENU and text in labels:
-        return forms.CharField(widget=forms.Select(choices=list(labels.items())), **options)
-    widget = Suggesting(column.key, [each.reference for each in targets])
-    return forms.CharField(
-        widget=widget, **{"help_text": _("References, with semicolons between them.")} | options
-    )
+def _open_choice(names: Names, column: Column) -> forms.Field:
+    texts = [value.text for value in names.values(column)]
+    if column.type is PERSON:
+        texts += [account.name for account in names.accounts if account.is_active]
+    hint = _("One or several, with semicolons between them.") if column.type is CHOICES else ""
+    return forms.CharField(widget=Suggesting(column.key, ((text, "") for text in texts)), help_text=hint)
+
+
+def _link(names: Names, column: Column, text: str) -> forms.Field:
+    records = visible(names.person, column.linked).only("list", "reference", "title", "cells")
+    titles = {record.reference: record.shown_title for record in records[: _LONGEST_MENU + 1]}
+    if column.declared and len(titles) <= _LONGEST_MENU and (not text or text in titles):
+        labels = _BLANK | {reference: f"{reference} · {title}" for reference, title in titles.items()}
+        return forms.CharField(widget=forms.Select(choices=list(labels.items())), help_text=_on_scope(column))
+    hint = _on_scope(column) or _("References, with semicolons between them.")
+    return forms.CharField(widget=Suggesting(column.key, titles.items()), help_text=hint)
+
+
+def _on_scope(column: Column) -> str:
+    if column.key != "scope":
+        return ""
+    if column.of.parent:
+        return _("It counts only while the record has no parent to take a scope from.")
+    return _("With no scope, everyone who reads this list sees the record.")

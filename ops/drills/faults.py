@@ -238,10 +238,9 @@ def queue_full(scene: Scene) -> None:
 @drill
 def backup_restored(scene: Scene) -> None:
     """The commands of docs/operations.md."""
-    stack, tables = (
-        scene.stack,
-        ("register_risk", "register_person", "policy_auditentry", "feedback_assistantfeedback"),
-    )
+    stack = scene.stack
+    tables = [f"register_{name}" for name in ("record", "link", "columnrow", "valuerow", "person")]
+    tables += ["policy_auditentry", "feedback_assistantfeedback"]
     url, dump = stack.env("web")["DATABASE_URL"], str(stack.folder / "askgrc.dump")
     scene.expect(scene.ask(3), "answered")
     wait(scene.flights)

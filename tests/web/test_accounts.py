@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from assistant.register.models import Risk, Scope
+from tests.support.imports import record
 from tests.support.register import person, run_command, signed_in, tool
 
 pytestmark = pytest.mark.django_db
@@ -71,7 +71,7 @@ def test_an_expired_session_sends_the_whole_page_to_sign_in():
 
 def test_an_administrator_adds_a_person_limited_to_a_scope():
     form = {"name": "New Colleague", "username": "new", "role": "contributor", "is_active": "on"}
-    form["scopes"] = Scope.objects.get(reference="SCOPE-5").pk
+    form["scopes"] = record("scopes", "SCOPE-5").pk
 
     assert signed_in("ciso").post("/administration/people/new/", form).status_code == 403
     page = signed_in("admin").post("/administration/people/new/", form).text
@@ -96,4 +96,4 @@ def test_a_renamed_person_keeps_their_records():
     ciso.save()
 
     assert tool("list_risks", owner="me")["total"] == owned
-    assert Risk.objects.get(reference="RISK-3").owner == "Claire Fontaine-Roy"
+    assert record("risks", "RISK-3").cells["owner"] == "Claire Fontaine-Roy"

@@ -50,13 +50,13 @@ def move_kind(apps, old, name):
     while batch := list(islice(rows, 1000)):
         records, links = [], []
         for row in batch:
-            cells, waiting = {}, {}
+            cells, earlier = {}, {}
             for key, field in fields.items():
                 value, typed = getattr(row, field.attname), row.extra.get(key + AS_TYPED)
                 if field.is_relation and value and key != "scope":
                     links.append(Link(source_id=row.pk, column=key, target_id=value))
-                if field.is_relation and typed:
-                    waiting[key] = typed
+                if typed and (field.is_relation or isinstance(value, float)):
+                    earlier[key] = typed if field.is_relation else value
                 cells[key] = typed or (references[key].get(value) if field.is_relation else text_of(value))
             for heading, text in row.extra.items():
                 if heading.removesuffix(AS_TYPED) not in fields or not heading.endswith(AS_TYPED):
@@ -75,7 +75,7 @@ def move_kind(apps, old, name):
                     sort_key=row.sort_key,
                     title=row.title,
                     cells={key: text for key, text in cells.items() if text},
-                    values=waiting,
+                    values=earlier,
                 )
             )
         Record.objects.bulk_create(records)
@@ -83,11 +83,16 @@ def move_kind(apps, old, name):
     listed = apps.get_model("register", "ListRow").objects.create(name=name, awaits_upgrade=True)
     ColumnRow = apps.get_model("register", "ColumnRow")
     for heading, key in own_keys.items():
-        ColumnRow.objects.create(list=listed, key=key, type="text", heading=heading.removesuffix(" (extra)"))
+        typed = heading.removesuffix(" (extra)")
+        ColumnRow.objects.create(list=listed, key=key, type="text", heading=heading if typed in own_keys else typed)
 
 
 def text_of(value):
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value or "")
+    if not isinstance(value, float):
+        return str(value or "")
+    text = repr(value).removesuffix(".0")
+    # 1.234 could be read as thousands.
+    return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
 
 
 def key_for(heading, taken):

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
+from assistant.web import drafts
 from assistant.web.guards import SignedInRequest
 from assistant.web.sign_in import is_throttled, person_of_link
 
@@ -40,7 +41,7 @@ def follow_link(request: HttpRequest, person_id: int, token: str) -> HttpRespons
             request, _("That link has been used, or has expired. Ask an administrator for another.")
         )
         return redirect("sign-in")
-    return redirect("home")
+    return redirect(drafts.waiting(request) or "home")
 
 
 def account(request: SignedInRequest) -> HttpResponse:

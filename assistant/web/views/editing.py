@@ -1,84 +1,61 @@
 """Creating, editing and deleting one record."""
 
-from contextlib import suppress
-from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import transaction
+from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from assistant.register import deletion
 from assistant.register.access import visible
-from assistant.register.editing import lock_register, writable
+from assistant.register.deletion import Deletion
+from assistant.register.editing import changing_register, writable
 from assistant.register.lists import List
 from assistant.register.models import Person, Record
 from assistant.register.roles import EDIT_RECORDS
 from assistant.register.writing import Writer
+from assistant.web import drafts
 from assistant.web.guards import SignedInRequest, needs, readable_list
-from assistant.web.record_form import NEW_ID, RecordForm
+from assistant.web.record_form import RecordForm, id_of_new
 
 
 @needs(EDIT_RECORDS)
 def edit_record(request: SignedInRequest, list_name: str, record_id: UUID | None = None) -> HttpResponse:
-    list_, person = readable_list(request, list_name), request.user
-
-    def form(data: Any = None) -> RecordForm:
-        return RecordForm(
-            Writer(person), _own(person, list_, record_id) if record_id else Record(list=list_name), data
-        )
-
     if request.method != "POST":
-        return _form_page(request, list_, form())
-    with transaction.atomic():
-        lock_register()
-        if not record_id and (made := _already_made(request, list_)):
-            return redirect(made)
-        posted = form(request.POST)
-        record = posted.save() if posted.is_valid() else None
-    if not record:
-        return _form_page(request, list_, posted)
-    messages.success(request, _("{name} is saved.").format(name=record.reference))
-    return redirect(record)
+        return _form_page(request, _form(request, list_name, record_id))
+    with changing_register():
+        form = _form(request, list_name, record_id)
+        saved = Record.objects.filter(pk=form.record.pk).first() if form.is_new else None
+        if not saved and form.is_valid():
+            saved = form.save()
+            messages.success(request, _("{name} is saved.").format(name=saved.reference))
+    return redirect(saved) if saved else _form_page(request, form)
 
 
-def _already_made(request: SignedInRequest, list_: List) -> Record | None:
-    with suppress(ValidationError):
-        if Record.objects.filter(pk=request.POST.get(NEW_ID) or None).exists():
-            return get_object_or_404(visible(request.user, list_), pk=request.POST[NEW_ID])
-    return None
+def _form(request: SignedInRequest, list_name: str, record_id: UUID | None) -> RecordForm:
+    list_, person = readable_list(request, list_name), request.user
+    record = _own(person, list_, record_id) if record_id else Record(id_of_new(request.POST), list=list_name)
+    return RecordForm(Writer(person), record, drafts.form_data(request))
 
 
-def _form_page(request: SignedInRequest, list_: List, form: RecordForm) -> HttpResponse:
-    return render(request, "records/edit.html", {"form": form, "list": list_})
+def _form_page(request: SignedInRequest, form: RecordForm) -> HttpResponse:
+    context = {"form": form, "list": form.list, "author": drafts.signature(request)}
+    return render(request, "records/edit.html", context)
 
 
 @needs(EDIT_RECORDS)
 def delete_record(request: SignedInRequest, list_name: str, record_id: UUID) -> HttpResponse:
     list_, person = readable_list(request, list_name), request.user
     record = _own(person, list_, record_id)
-    doomed = deletion.with_requirements(Record.objects.filter(pk=record.pk))
+    deletion = Deletion.of_record(person, list_, record)
     if request.method == "POST":
-        with transaction.atomic():
-            lock_register()
+        with changing_register():
             _own(person, list_, record_id)
-            # A framework's requirements go with it, if their number is the one that was confirmed.
-            is_confirmed = request.POST.get("count", "1") == str(doomed.count())
-            if is_confirmed and not deletion.obstacles(person, list_.catalog, doomed):
-                deletion.delete(doomed)
+            if deletion.carry_out_if_confirmed(request.POST.get("count", "1")):
                 messages.success(request, _("{name} is deleted.").format(name=record.reference))
                 return redirect("records", list_.name)
-    count = doomed.count()
-    context = {
-        "list": list_,
-        "record": record,
-        "count": count,
-        "requirements": count > 1 and list_.catalog["requirements"].counted(count - 1),
-        "obstacles": deletion.obstacles(person, list_.catalog, doomed),
-    }
+    context = {"list": list_, "record": record, "deletion": deletion}
     return render(request, "records/delete.html", context, status=409 if request.method == "POST" else 200)
 
 

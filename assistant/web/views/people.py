@@ -2,15 +2,16 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
+from assistant.register.editing import changing_register
 from assistant.register.models import Person, Record
 from assistant.register.roles import MANAGE_PEOPLE, Role
+from assistant.web import drafts
 from assistant.web.guards import SignedInRequest, needs
 from assistant.web.sign_in import sign_in_path
 
@@ -49,11 +50,13 @@ def people(request: SignedInRequest) -> HttpResponse:
 @needs(MANAGE_PEOPLE)
 def edit_person(request: SignedInRequest, person_id: int | None = None) -> HttpResponse:
     person = get_object_or_404(Person, pk=person_id) if person_id else None
-    form = PersonForm(request.POST or None, instance=person)
-    if not form.is_valid():
-        return render(request, "people/edit.html", {"form": form, "person": person})
-    with transaction.atomic():
-        saved = form.save()
+    form, saved = PersonForm(drafts.form_data(request), instance=person), None
+    if request.method == "POST":
+        with changing_register():
+            saved = form.save() if form.is_valid() else None
+    if not saved:
+        context = {"form": form, "person": person, "author": drafts.signature(request)}
+        return render(request, "people/edit.html", context)
     if person is None:
         return _link_page(request, saved)
     messages.success(request, _("{name} is saved.").format(name=saved.name))
