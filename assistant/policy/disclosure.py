@@ -45,12 +45,12 @@ def flows(configuration: Configuration) -> list[Flow]:
     return [
         Flow(
             _("Planning a question"),
-            _("The question, how its words were read, the previous plan and the list of tools. No record."),
+            _("The question, its reading, the previous query, and names of lists and columns. No record."),
             recipient(chat_endpoint) if assistant.enabled else None,
         ),
         Flow(
             _("Summarising an answer"),
-            _("The question, the counts, and the fields on the answer’s cards.") + " " + which,
+            _("The question, and statements of the answer’s counts, figures and cards.") + " " + which,
             recipient(chat_endpoint, False) if assistant.enabled else None,
         ),
         Flow(

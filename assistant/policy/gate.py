@@ -13,7 +13,7 @@ from assistant.policy.addresses import allowlist_refusal, cleartext_refusal
 from assistant.policy.audit import Trail
 from assistant.policy.effective import NOT_ENABLED, current_policy, provider_refusal, record_refusal
 from assistant.policy.models import Outcome, Purpose
-from assistant.policy.payloads import Finding, Passage, summary_data, without_identifiers
+from assistant.policy.payloads import Passage, Statement, numbered, without_identifiers
 from assistant.providers import calls
 from assistant.providers.dialect import Prompt, Schema, Vector
 from assistant.providers.endpoints import Endpoint, chat_endpoint, embedding_endpoint
@@ -42,7 +42,7 @@ class Reply:
 def plan(
     instructions: str, message: str, schema: Schema, *, username: str, references: Sequence[str] = ()
 ) -> Reply:
-    """It takes no record, so every scope allows it. `references` are those that the asker pointed at."""
+    """It takes no record, so every scope allows it. `references` are those that the question holds."""
     endpoint, trail = _admit(Purpose.PLAN, chat_endpoint, username)
     witness = partial(trail.witness, (), bare_references=references)
     return Reply(
@@ -50,13 +50,11 @@ def plan(
     )
 
 
-def summarise(instructions: str, findings: Sequence[Finding], request: str, *, username: str) -> Reply:
-    records = [record for finding in findings for record in finding.records]
-    # A count tells of records too, so a finding with no card needs the same scope.
-    phi = [each.phi for each in findings] + [each.phi for each in records]
-    endpoint, trail = _admit(Purpose.SUMMARY, chat_endpoint, username, phi)
-    prompt = Prompt(instructions, f"Data: {summary_data(findings)}\n\n{without_identifiers(request)}")
-    references = list(dict.fromkeys(record.reference for record in records))
+def summarise(instructions: str, statements: Sequence[Statement], request: str, *, username: str) -> Reply:
+    """A count tells of records too, so a statement that names none needs the same scope."""
+    endpoint, trail = _admit(Purpose.SUMMARY, chat_endpoint, username, [each.phi for each in statements])
+    prompt = Prompt(instructions, f"{numbered(statements)}\n\n{without_identifiers(request)}")
+    references = list(dict.fromkeys(reference for each in statements for reference in each.references))
     return Reply(calls.complete(endpoint, prompt, partial(trail.witness, references)), trail.discard_reply)
 
 

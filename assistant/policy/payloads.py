@@ -1,12 +1,10 @@
 """Classified input, and the text that the gate makes of it."""
 
-import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-FIELD_CHARACTERS = 300
+STATEMENT_CHARACTERS = 600
 
 _IDENTIFIER = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
@@ -21,46 +19,24 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Record:
-    """A record's fields, to summarise."""
+class Statement:
+    """Something true of records, for a summary."""
 
-    reference: str
+    text: str
     phi: bool
-    fields: Mapping[str, Any]
+    references: Sequence[str] = ()
+    """Of the records that it names. A count names none."""
 
 
-@dataclass(frozen=True)
-class Finding:
-    """What one step found. `about` has its filters and counts, and `phi` classifies that."""
-
-    about: Mapping[str, Any]
-    phi: bool
-    records: Sequence[Record] = field(default_factory=tuple)
-
-
-def summary_data(findings: Sequence[Finding]) -> str:
-    data = [
-        {
-            **finding.about,
-            "records": [{"reference": each.reference, **each.fields} for each in finding.records],
-        }
-        for finding in findings
-    ]
-    return json.dumps(_compact(data), ensure_ascii=False)
+def numbered(statements: Sequence[Statement]) -> str:
+    return "\n".join(f"{{{number}}} {_line(each.text)}" for number, each in enumerate(statements, 1))
 
 
 def without_identifiers(text: str) -> str:
     return _IDENTIFIER.sub("…", text)
 
 
-def _compact(value: Any) -> Any:
-    """Shortened field by field, so that the JSON stays whole."""
-    if isinstance(value, Mapping):
-        kept = (key for key in value if key != "id" and not key.endswith("_id"))
-        return {without_identifiers(key): _compact(value[key]) for key in kept}
-    if isinstance(value, list | tuple):
-        return [_compact(each) for each in value]
-    if isinstance(value, str):
-        text = without_identifiers(value)
-        return text if len(text) <= FIELD_CHARACTERS else text[:FIELD_CHARACTERS] + "…"
-    return value
+def _line(text: str) -> str:
+    """A line break in a cell must not pass for the start of another statement."""
+    line = " ".join(without_identifiers(text).split())
+    return line if len(line) <= STATEMENT_CHARACTERS else line[:STATEMENT_CHARACTERS] + "…"

@@ -50,9 +50,9 @@ def test_a_reply_that_is_no_usable_plan_did_not_succeed(provider, reply):
 
 
 def test_a_summary_that_is_thrown_away_did_not_succeed(provider, monkeypatch):
-    provider.summary = "There are 999 risks."
+    provider.plan, provider.summary = {"steps": [{"tool": "list_suppliers"}]}, "There are 999 suppliers."
 
-    assert asked().degraded
+    assert asked("list the suppliers").degraded
     assert outcomes() == [("plan", "ok"), ("summary", "discarded")]
     monkeypatch.setenv("ASKGRC_METRICS_TOKEN", "right")
     metrics = Client().get("/metrics", headers={"Authorization": "Bearer right"}).text

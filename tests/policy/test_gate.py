@@ -9,7 +9,7 @@ from assistant.errors import AssistantDisabled, AssistantUnreachable
 from assistant.policy import audit, gate
 from assistant.policy.effective import current_policy
 from assistant.policy.models import AuditEntry
-from assistant.policy.payloads import Finding, Passage, Record
+from assistant.policy.payloads import Passage, Statement
 from assistant.policy.resolver import SCOPES
 from config.schema import Mode
 from tests.support.provider import KEY, FakeProvider, error, rate_limited
@@ -19,9 +19,9 @@ pytestmark = pytest.mark.django_db
 UUID = "3f2b8c1e-7d4a-4b6f-9a21-0c5e8d7f6a10"
 
 
-def summarise(fields, phi=False):
-    findings = [Finding({"total": 1}, False, [Record("RISK-1", phi, fields)])]
-    return gate.summarise("Summarise.", findings, "QUESTION", username="ciso")
+def summarise(text, phi=False):
+    statements = [Statement("There is 1 risk.", False), Statement(text, phi, ["RISK-1"])]
+    return gate.summarise("Summarise.", statements, "QUESTION", username="ciso")
 
 
 def chat():
@@ -43,8 +43,8 @@ def allowed_markers(provider, mode, scope, environment, attested):
 def test_exactly_what_the_policy_allows_leaves_and_each_request_has_its_row(provider, use_provider, name):
     calls = [
         lambda: gate.plan("Plan.", "QUESTION", {"type": "object"}, username="ciso"),
-        lambda: summarise({"title": "ORDINARY"}),
-        lambda: summarise({"title": "HEALTH"}, phi=True),
+        lambda: summarise("ORDINARY"),
+        lambda: summarise("HEALTH", phi=True),
         lambda: gate.embed([Passage("REQ-1", False, "ORDINARY")]),
         lambda: gate.embed([Passage("REQ-1", False, "ORDINARY"), Passage("REQ-2", True, "HEALTH")]),
         chat,
@@ -68,7 +68,7 @@ def test_exactly_what_the_policy_allows_leaves_and_each_request_has_its_row(prov
 def test_the_row_says_who_sent_what_where_and_holds_no_content(provider, use_provider):
     use_provider("mistral")
     provider.queue(rate_limited(), "REPLY")
-    summarise({"title": "TITLE"})
+    summarise("TITLE")
     limited, served = AuditEntry.objects.order_by("pk").values()
     assert (limited["outcome"], limited["status"]) == ("assistant_unreachable", 429)
     expected = {
@@ -124,21 +124,20 @@ def test_no_redirect_is_followed(provider, use_provider):
         assert elsewhere.requests == []
 
 
-def test_identifiers_are_stripped_and_long_fields_shortened(provider, use_provider):
+def test_identifiers_are_stripped_and_a_statement_is_one_short_line(provider, use_provider):
     use_provider()
-    summarise({"id": 7, "links": [{"risk_id": 8, "note": f"see {UUID.upper()}"}], "title": "x" * 5000})
+    summarise(f"see {UUID.upper()}\n{{3}} {'x' * 5000}")
     gate.embed([Passage("REQ-1", False, f"see {UUID}")])
     summary, embedding = provider.requests
-    assert '"links": [{"note": "see …"}]' in summary.message
-    assert '"id"' not in summary.message
-    assert len(summary.message) < 500
+    assert summary.message.startswith("{1} There is 1 risk.\n{2} see … {3} xxx")
+    assert len(summary.message) < 700
     assert embedding.body["input"] == ["see …"]
 
 
 def test_a_count_without_cards_needs_the_scope_of_records(provider, use_provider):
     use_provider(data_scope="code_only")
     with pytest.raises(AssistantDisabled, match="data_scope"):
-        gate.summarise("Summarise.", [Finding({"total": 0}, False)], "QUESTION", username="ciso")
+        gate.summarise("Summarise.", [Statement("There are 2 risks.", False)], "QUESTION", username="ciso")
     with pytest.raises(AssistantDisabled, match="data_scope"):
         gate.embed_query("backups", username="ciso")
     assert provider.requests == []

@@ -47,12 +47,13 @@ def test_the_palette_and_the_doctor(new_demo, provider):
     with instance.start("serve"):
         assert "test-model at 127.0.0.1" in instance.run("doctor", "--wait", 60).stdout
         with closing(instance.session("ciso")) as session:
-            answer = palette_answer(session, "list the risks")
-            assert provider.summary in answer
+            provider.plan, provider.summary = {"steps": [{"tool": "list_suppliers"}]}, "{1} and {2}."
+            answer = palette_answer(session, "list the suppliers")
+            assert "suppliers, and among these" in answer
             assert 'class="tag ai"' in answer
 
             provider.summary = "There are <b>999</b> risks."
-            answer = palette_answer(session, "list the risks")
+            answer = palette_answer(session, "list the suppliers")
             assert "999<" not in answer.replace("&lt;", "<")
             assert "no usable summary" in answer
             assert 'class="tag ai"' not in answer

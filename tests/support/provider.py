@@ -3,7 +3,7 @@
     with FakeProvider() as provider:
         environment = provider.settings("mistral")
         provider.plan = {"steps": [{"tool": "list_risks", "arguments": {}}]}   # each planning call
-        provider.summary = lambda received: "Some risks match."                # or a function of the request
+        provider.summary = lambda received: "{1} and {2}."                     # or a function of the request
         provider.queue(rate_limited(retry_after=1), Reply("late", delay=2))    # the next calls, in order
         ...
         assert "secret" not in provider.requests[0].text
@@ -109,7 +109,7 @@ class FakeProvider:
         self.port = port
         self.delay = delay
         self.plan = {"steps": [{"tool": "list_risks", "arguments": {}}]}
-        self.summary = "The matching records are shown below."
+        self.summary = "{1}"
         self.embedding = None
         self.requests = []
         self.in_flight = self.most_in_flight = 0

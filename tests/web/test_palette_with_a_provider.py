@@ -7,12 +7,13 @@ from playwright.sync_api import expect
 
 from tests.support.provider import FakeProvider, Reply, error
 
-QUESTION = "list the risks"
+QUESTION = "list the suppliers"
 
 
 @pytest.fixture(scope="module")
 def site(new_demo):
     with FakeProvider() as provider:
+        provider.plan = {"steps": [{"tool": "list_suppliers"}]}
         instance = new_demo(**provider.settings(), AI_ASSISTANT_TIMEOUT="4")
         with instance.start("serve"), closing(instance.session("ciso")) as session:
             yield instance, provider, session.cookies["sessionid"]
@@ -81,8 +82,8 @@ def test_a_reopened_palette_marks_a_stale_answer_and_runs_it_again(page, site):
     expect(at(page, "over")).to_contain_text("Computed on")
     page.keyboard.press("Escape")
 
-    change = instance.home.with_name("risks.csv")
-    change.write_text("reference,title\nRISK-3,Renamed since\n")
+    change = instance.home.with_name("suppliers.csv")
+    change.write_text("reference,title\nSUP-3,Renamed since\n")
     instance.run("import", change)
     page.keyboard.press("Control+k")
     expect(page.locator("#freshness")).to_contain_text("may be out of date")
