@@ -21,7 +21,7 @@ from assistant.exchange.reading import read_sheets
 from assistant.exchange.report import Report
 from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, UnreadableFile
 from assistant.register.column_types import PROSE
-from assistant.register.editing import NEVER_WRITTEN, lock_register, machine_user
+from assistant.register.editing import NEVER_WRITTEN, lock_register, machine_user, writers_turn
 from assistant.register.lists import List
 from assistant.register.models import Person, Revision
 from assistant.register.roles import EDIT_RECORDS, MANAGE_LISTS
@@ -94,20 +94,25 @@ class Import:
                 return mapper.report
         if not self.dry_run:
             self.on_progress(WRITING, 0, 0)
-        with transaction.atomic():
-            if lock_register() != revision or has_people:
-                mapper = source.mapped(person)
+        with writers_turn():
+            latest = Revision.current() or NEVER_WRITTEN
+            if latest != revision and not has_people:
+                revision, mapper = latest, source.mapped(person)
                 self._plan(mapper)
-            report = mapper.report
-            if self.dry_run or report.errors:
-                transaction.set_rollback(True)
-                return report
-            if self.previewed not in (None, report.digest):
-                raise Outdated(report)
-            if report.created + report.updated and source.sheets:
-                _stop_being_synthetic(report)
-            mapper.writer.save()
-            self.on_written(report)
+            with transaction.atomic():
+                if lock_register() != revision or has_people:
+                    mapper = source.mapped(person)
+                    self._plan(mapper)
+                report = mapper.report
+                if self.dry_run or report.errors:
+                    transaction.set_rollback(True)
+                    return report
+                if self.previewed not in (None, report.digest):
+                    raise Outdated(report)
+                if report.created + report.updated and source.sheets:
+                    _stop_being_synthetic(report)
+                mapper.writer.save()
+                self.on_written(report)
         return report
 
     def _plan(self, mapper: Mapper) -> None:
