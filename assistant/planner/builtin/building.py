@@ -252,6 +252,8 @@ class _Builder:
             or self.list.columns.get("priority")
             or self.list.columns.get("criticality")
         )
+        if {"longest", "shortest"} & set(self.context.words):
+            raise Unusable
         is_a_size = self.context.language == "en" and {"biggest", "largest", "smallest"} & set(
             self.context.words
         )
@@ -397,7 +399,8 @@ class _Builder:
     def _shown(self) -> None:
         query, mentions = self.query, self.mentions
         is_a_counted_record = self.is_one_record and "count" in self.marks and not mentions
-        if is_a_counted_record or any(each.is_a_noun for each in mentions):
+        is_a_pivot = self.subject.head == "them" and any(each.column.is_link for each in mentions)
+        if is_a_counted_record or is_a_pivot or any(each.is_a_noun for each in mentions):
             raise Unusable
         if "distinct" in self.marks and not mentions and "count" not in self.marks:
             raise Unusable
@@ -440,7 +443,7 @@ class _Builder:
         )
         if (
             is_a_breakdown
-            and mentions[0].asks in ("which", "who", "")
+            and mentions[0].asks in ("which", "who", "where", "distinct", "")
             and not (is_few or query.order or query.by or self.subject.is_singular)
         ):
             self._set(by=(tree.Field(columns[0].key),))

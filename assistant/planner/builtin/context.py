@@ -43,6 +43,7 @@ class Context:
         self.places: dict[Column | None, int] = {}
         """Where each is first named."""
         self.nouns: list[range] = []
+        self.plain_nouns: list[range] = []
         self.named: set[List] = set()
         """The lists that it plainly names."""
         self.topic_ends: set[int] = set()

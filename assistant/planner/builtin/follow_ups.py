@@ -43,6 +43,10 @@ def edited(context: Context, subject: Subject) -> tree.Query | None:
         return _one_earlier(previous, subject)
     if subject.list.name != previous.list:
         return _on_another_list(context, subject, previous)
+    if subject.limit and subject == Subject(
+        subject.list, limit=subject.limit, head="none", marks=subject.marks
+    ):
+        return replace(previous, limit=subject.limit, measures=previous.measures if previous.by else ())
     if (
         subject.head == "record"
         or "only" not in subject.marks

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from assistant.planner.builtin import words
 from assistant.planner.builtin.lexicon import stem
 from assistant.planner.builtin.tokens import key_of
-from assistant.register.text import fold
+from assistant.register.text import fold, name_key
 from assistant.register.words import LANGUAGES
 
 SAME, OTHER_FORM, SYNONYM, LOOK_ALIKE = 0, 2, 5, 6
@@ -59,6 +59,4 @@ def means(text: str, name: str) -> bool:
         for sense, cost in senses(word).items()
         if cost != LOOK_ALIKE
     }
-    return any(
-        wanted & senses(word).keys() for word in fold(text).replace("(", " ").replace(")", " ").split()
-    )
+    return any(wanted & senses(word).keys() for word in name_key(text).split())

@@ -30,8 +30,6 @@ from assistant.tools.catalog import COMPLIANCE_SUMMARY
 from assistant.tools.compliance import compliance_rate
 
 MOST_WORDS = 60
-_CLOSE = 2
-"""Readings whose costs differ by no more are equally likely."""
 _NEAR = 6
 """Past this, a reading is no stand-in for a likelier one that the register cannot answer."""
 _MOST_OPTIONS = 4
@@ -88,7 +86,7 @@ class BuiltInPlanner:
         problem: NotUnderstood | None = None
         for reading in readings:
             best = min((each.cost for each, _selections in valid.values()), default=None)
-            if reading.cost > (readings[0].cost + _NEAR if best is None else best + _CLOSE):
+            if reading.cost > (readings[0].cost + _NEAR if best is None else best):
                 break
             try:
                 reading, selections = self._checked(reading)
@@ -106,7 +104,18 @@ class BuiltInPlanner:
         options = list(valid.values())
         if options[1:] and len(distinct := self._distinct(options)) > 1:
             raise self._which(parse, distinct)
-        return self._plan(parse, *options[0])
+        reading, selections = options[0]
+        if len(reading.queries) == 1:  # Where they differ in the column that they show, all are shown.
+            shown = (
+                key
+                for each, _selections in options
+                if each.queries[0].list == reading.queries[0].list
+                for key in each.queries[0].show
+            )
+            reading = replace(
+                reading, queries=(replace(reading.queries[0], show=tuple(dict.fromkeys(shown))),)
+            )
+        return self._plan(parse, reading, selections)
 
     def _checked(self, reading: Reading) -> tuple[Reading, list[Selection]]:
         """Across lists, those that cannot answer, or have nothing, are left out."""
@@ -136,7 +145,7 @@ class BuiltInPlanner:
         outcomes: dict[str, tuple[Reading, list[Selection]]] = {}
         for reading, selections in options:
             outcomes.setdefault(
-                repr([outcome_of(each) for each in selections] or reading.queries), (reading, selections)
+                repr([outcome_of(each)[:-1] for each in selections] or reading.queries), (reading, selections)
             )
         if len({reading.queries[0].list for reading, _selections in options}) > 1:
             # Where the words fit several lists, one that has no such record was not meant.

@@ -117,6 +117,8 @@ class Spans:
             if following and said[following] in ("plus", "que", "qu"):
                 found = [each for each in found if each[:2] != (following, following + 1)]
                 found.append((following, following + 1, "not" if said[following] == "plus" else "only"))
+        if said[:1] in (["where"], ["où"]):  # It asks for a place.
+            found = [each for each in found if each != (0, 1, GLUE)]
         is_a_code = [
             len(t.text) > 1
             and t.text.isupper()
@@ -180,7 +182,10 @@ class Spans:
         if not (column.is_flag and (is_a_noun or (is_a_verb and not is_its_word))):
             is_the_default = column is column.of.role("rank") and not found.is_whole
             yield Span(
-                found.start, found.end, Col(column, is_loose=not found.is_whole), cost - 2 * is_the_default
+                found.start,
+                found.end,
+                Col(column, is_loose=not found.is_whole),
+                cost - 2 * is_the_default + 8 * is_a_noun,
             )
 
     def _other_countries(self) -> Iterator[Span]:
@@ -317,6 +322,9 @@ class Spans:
             for s in sorted(own, key=lambda s: (-s.cost, -s.start))
             if isinstance(s.value, Col)
         }
+        context.plain_nouns = [
+            range(span.start, span.end) for span in nouns if span not in inner and span.cost <= NAME + 2
+        ]
         context.topic_ends = {at for at in range(length + 1) if at == length or at not in self.unknown}
         spans = [span for span in self.operators if span.value not in (GLUE, RELATING)]
         return [*spans, *own, *self.figures, *self._texts(widely), *self._pronouns()]

@@ -74,4 +74,6 @@ def keys_of(text: str) -> Keys:
 @lru_cache(maxsize=100_000)
 def key_of(word: str) -> str:
     """Drops number and gender only. A stemmer would make "accepted" and "acceptance" one word."""
+    if word.lower() == "ids":
+        return "id"
     return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", word_of(word)))

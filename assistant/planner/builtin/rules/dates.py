@@ -1,5 +1,6 @@
 """Periods, and conditions on dates."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
@@ -11,8 +12,9 @@ from assistant.planner.builtin.items import Bound, Col, Cond, Duration, Num, Per
 from assistant.planner.builtin.records import NAME
 from assistant.query import tree
 from assistant.query.paths import sort_of
-from assistant.register.column_types import DATE
+from assistant.register.column_types import DATE, NUMBER
 from assistant.register.lists import Column
+from assistant.register.text import name_key
 
 
 @rule(Period)
@@ -100,6 +102,23 @@ def dated(match: Match, first: Any, second: Any) -> Iterator[Any]:
     term, when = (first, second) if isinstance(first, Term) else (second, first)
     if sort_of(term.list, term.value) == "date":
         yield Costly(_condition(match, term, when), (first is when) - 3)
+    elif term.column and _holds_years(term.column):
+        yield _in_years(term.column, when)
+
+
+def _holds_years(column: Column) -> bool:
+    return column.type is NUMBER and bool(re.search(r"\b(year|annee)\b", name_key(column.heading)))
+
+
+def _in_years(column: Column, when: When) -> Cond | None:
+    """None unless the period is made of whole years."""
+    is_whole = all(
+        (day.month, day.day) == ((1, 1) if op in (">=", "<") else (12, 31)) for op, day in when.limits
+    )
+    tests = tuple(
+        tree.Compare(tree.Field(column.key), op, tree.Constant(day.year)) for op, day in when.limits
+    )
+    return Cond(column.of, tree.All(tests) if tests[1:] else tests[0], column) if is_whole else None
 
 
 @rule(When)
@@ -113,6 +132,8 @@ def undated(match: Match, when: When) -> Iterator[Any]:
             column = list_.columns["planned_date"]
         elif is_ahead and list_.role("due") and list_.name != "risks":
             column = list_.role("due")
+        for each in filter(_holds_years, list_.columns.values()) if not dates else ():
+            yield Costly(_in_years(each, when), 11)
         for each in dates:
             costs = (
                 [11] * (each is column)

@@ -11,6 +11,7 @@ from assistant.planner.builtin.rules.subjects import is_plain
 from assistant.query import tree
 from assistant.query.paths import Hop, hops
 from assistant.register.lists import List
+from assistant.register.text import name_key
 
 
 def _hops_to(match: Match, list_: List) -> Iterator[tuple[List, Hop]]:
@@ -65,7 +66,7 @@ def linked_to_a_subject(match: Match, subject: Subject) -> Iterator[Any]:
                 continue
             condition = tree.Linked(hop.name, "every", where)
         is_scope = hop.link.key == "scope" and not where and not subject.threshold and not hop.is_incoming
-        cond = Cond(list_, condition, _column_of(hop), follows=True)
+        cond = Cond(list_, condition, _column_of(hop), follows=subject.head != "them")
         if _goes_back(hop, where):
             continue
         if where or subject.threshold or subject.head == "them":
@@ -199,6 +200,10 @@ def of_the_last_answer(match: Match, _their: str, subject: Subject) -> Iterator[
 @rule(Cond)
 def implied_link(match: Match, cond: Cond) -> Iterator[Any]:
     """A column that only the linked list has: "incidents at tier 1", "students with a cat"."""
+    if not all(
+        name_key(value) in name_key(match.context.text) for value in getattr(cond.condition, "values", ())
+    ):
+        return
     is_own = (
         cond.column and not cond.column.declared and isinstance(cond.condition, tree.Among | tree.Compare)
     )

@@ -26,6 +26,14 @@ _OF_DATES: dict[str, tree.Operator] = {"after": ">", "before": "<"}
 _OPEN_ENDED: dict[str, tree.Operator] = {"or_more": ">=", "or_less": "<="}
 _DEGREES: dict[str, tree.Operator] = {"more": ">", "less": "<"}
 OPPOSITES: dict[str, tree.Operator] = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "!=", "!=": "="}
+_ADJECTIVES: dict[str, tuple[str, tree.Operator]] = {
+    "dearer": ("cost", ">"),
+    "cheaper": ("cost", "<"),
+    "older": ("age", ">"),
+    "younger": ("age", "<"),
+    "heavier": ("weight", ">"),
+    "lighter": ("weight", "<"),
+}
 _SCALES = {"thousand": 1e3, "million": 1e6}
 _IN_THOUSANDS = re.compile(r"\bk ?(?:[€$£]|eur|usd|gbp)|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)
 _IN_MILLIONS = re.compile(r"\bm ?(?:[€$£]|eur|usd|gbp)|[€$£] ?m\b", re.IGNORECASE)
@@ -82,6 +90,12 @@ def between(match: Match, _between: str, low: Num, _to: str, high: Num) -> Itera
         return
     if low.value < high.value:
         yield Bound(((">=", replace(low, unit=high.unit or low.unit)), ("<=", high)))
+
+
+@rule(Num, "to", Num)
+def from_one_to_another(match: Match, low: Num, _to: str, high: Num) -> Iterator[Any]:
+    if "and" not in match.context.tags[match.spans[1].start]:
+        yield from between(match, "", low, "", high)
 
 
 @rule(Num, "or", Num)
@@ -148,6 +162,22 @@ def bounded(match: Match, first: Any, second: Any) -> Iterator[Any]:
         first is bound and set(match.gap(1)) - {"of", "de", "d", "in", "en"}
     ):
         yield Costly(condition_on(term, bound), 6 * is_bare + (first is bound))
+
+
+@rule(tuple(COMPARISONS), Term, Num)
+def bounded_around(match: Match, tag: str, term: Term, num: Num) -> Iterator[Any]:
+    """Above level 12."""
+    if sort_of(term.list, term.value) == "number":
+        yield condition_on(term, Bound(((COMPARISONS[tag], num),)))
+
+
+@rule(tuple(_ADJECTIVES), Num)
+def bounded_by_an_adjective(match: Match, tag: str, num: Num) -> Iterator[Any]:
+    """Dearer than 500, where a column holds a cost."""
+    concept, operator = _ADJECTIVES[tag]
+    for list_ in match.context.lists:
+        for column in (c for c in list_.columns_of(NUMBER) if likeness.means(c.heading, concept)):
+            yield condition_on(Term(list_, tree.Field(column.key), column), Bound(((operator, num),)))
 
 
 @rule(Num, Term, tuple(_OPEN_ENDED))

@@ -70,7 +70,7 @@ def two_keys(match: Match, first: Keys, joint: str, second: Keys) -> Iterator[An
 def by(match: Match, tag: str, keys: Keys) -> Iterator[Any]:
     list_, word = keys.keys[0].list, match.context.words[match.spans[0].start]
     if tag == "each":
-        yield Costly(Part(list_, each=keys.keys), -3)
+        yield Costly(Part(list_, each=keys.keys), -6)
     elif word in ("on", "for", "en"):  # They give a ranking its key, but ask for no breakdown.
         yield Costly(Part(list_, by=keys.keys, marks=frozenset(["weakly"])), 8)
     elif not match.gap(1) or match.gap(1)[0] not in ("a", "an", "un", "une"):
@@ -145,13 +145,7 @@ def by_an_adjective(match: Match, tag: str) -> Iterator[Any]:
     concept = "age" if tag in ("youngest", "earliest") else "cost"
     for list_ in match.context.lists:
         for column in list_.columns_of(NUMBER):
-            senses = {
-                sense
-                for word in column.heading.split()
-                for sense, cost in likeness.senses(word).items()
-                if cost < likeness.LOOK_ALIKE
-            }
-            if senses & likeness.senses(concept).keys():
+            if likeness.means(column.heading, concept):
                 yield Part(list_, rank=Rank("size", tag in ("dearest", "earliest"), tree.Field(column.key)))
 
 

@@ -131,6 +131,9 @@ def of_everything(match: Match, _tag: str) -> Iterator[Any]:
 def implied(match: Match, part: Part) -> Iterator[Any]:
     """Only what begins a question implies its subject."""
     if match.context.is_first(match.spans[0].start):
+        is_plural = match.context.words[match.spans[0].end - 1].endswith("s")
+        if part == Part(part.list, mentions=part.mentions) and is_plural:  # "list the root causes"
+            part = replace(part, mentions=tuple(replace(each, is_asked=True) for each in part.mentions))
         yield Costly(merged(Subject(part.list, head="none"), part), _IMPLIED)
 
 
@@ -180,7 +183,7 @@ def mention(match: Match, col: Col) -> Iterator[Any]:
     )
 
 
-@rule(("which", "their", "how_much", "when", "where"), Col)
+@rule(("which", "their", "how_much", "when", "where", "distinct"), Col)
 def asked_for(match: Match, tag: str, col: Col) -> Iterator[Any]:
     if tag != "where" or col.column.type.has_values:
         yield Costly(Part(col.list, mentions=(Mention(col.column, True, tag, col.is_a_noun),)), 3)
@@ -205,8 +208,18 @@ def several_mentions(match: Match, first: Part, _and: str, second: Part) -> Iter
 
 @rule(Cond, Subject)
 def condition_before(match: Match, cond: Cond, subject: Subject) -> Iterator[Any]:
-    if cond.list is subject.list and subject.head != "none" and not cond.follows:
+    if (
+        cond.list is subject.list
+        and subject.head != "none"
+        and not cond.follows
+        and not _opens_another_clause(match)
+    ):
         yield _checked(replace(subject, conditions=(cond.condition, *subject.conditions)))
+
+
+def _opens_another_clause(match: Match) -> bool:
+    """In "what is due, risk reviews too?" the risks are not the subject of what comes before the comma."""
+    return "," in match.gap(1) and "which" in match.context.tags[0]
 
 
 @rule(Subject, Cond)

@@ -44,6 +44,11 @@ def unannounced(match: Match, text: Text) -> Iterator[Any]:
     ):
         is_beside_a_noun = context.begins_a_noun(span.end) or context.follows_a_noun(span.start)
         for list_ in context.lists if text.is_quoted or is_beside_a_noun else ():
+            if not text.is_quoted and (
+                not context.names_a(list_)
+                or any(span.start <= noun.start < span.end for noun in context.plain_nouns)
+            ):
+                continue
             if condition := context.remembered(_holding, list_, text.text, not text.is_quoted):
                 yield Costly(Cond(list_, condition), 12)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from assistant.planner.builtin import likeness
 from assistant.planner.builtin.chart import Costly, Match, rule
 from assistant.planner.builtin.items import Col, Cond, Has, Noun, Num, Text, Val
 from assistant.query import tree
@@ -46,6 +47,18 @@ def who(match: Match, tag: str) -> Iterator[Any]:
     for list_ in match.context.lists:
         for column in list_.columns_of(PERSON):
             yield Costly(Col(column, asks=tag), 3 if column is list_.role("owner") else 9)
+
+
+@rule("where")
+def where(match: Match, tag: str) -> Iterator[Any]:
+    for list_ in match.context.lists if match.spans[0].start == 0 else ():
+        for column in list_.shown:
+            if (
+                column.type.has_values
+                and not column.is_link
+                and likeness.means(column.heading or column.key, "place")
+            ):
+                yield Costly(Col(column, asks=tag), 3)
 
 
 @rule(Col, Col)
