@@ -1,159 +1,268 @@
 """The local sentence: written from the results alone, so it cannot be wrong about them."""
 
+from collections.abc import Iterable
+
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
-from assistant.planner.plan import Step, parent_steps
+from assistant.planner.plan import Step, parent_steps, tree_of
+from assistant.query import tree
 from assistant.query.describe import lower_first
+from assistant.query.footing import columns_used
 from assistant.query.results import Card, Fact, Figure, Group, Result
+from assistant.query.topics import has_topic
 from assistant.register import catalog, words
 from assistant.register.formats import format_number
-from assistant.register.lists import List
 from assistant.tools.catalog import COMPLIANCE_SUMMARY
 from assistant.tools.compliance import RATE
 
 _GROUPS_SAID = 8
 _RECORDS_SAID = 5
+_TITLES_SAID = 3
 _LONGEST_TEXT = 240
 
 
 def local_sentence(steps: list[Step], results: list[Result]) -> str:
-    parents, lists = parent_steps(steps), catalog.current()
-    asked = [result for number, result in enumerate(results, 1) if number not in parents and not result.error]
-    if len(asked) > 2:
+    parents = parent_steps(steps)
+    asked = [
+        _Wording(result)
+        for number, result in enumerate(results, 1)
+        if number not in parents and not result.error
+    ]
+    if len(asked) > 2 and all(each.is_a_plain_list for each in asked):
         return _across(asked)
-    return " ".join(_describe(result, lists[result.kind or ""]) for result in asked)
+    return " ".join(each.sentence() for each in asked)
 
 
-def _across(results: list[Result]) -> str:
-    lists = catalog.current()
-    found = [lists[result.kind or ""].counted(result.total) for result in results if result.total]
+def _across(asked: list["_Wording"]) -> str:
+    if len({each.list for each in asked}) < len(asked):  # Only their conditions tell them apart.
+        return " ".join(each.sentence() for each in asked)
+    found = [each.list.counted(each.result.total) for each in asked if each.result.total]
     if not found:
-        return _("Nothing matches in any list ({conditions}).").format(conditions=_conditions(results[0]))
+        return _("Nothing matches in any list ({conditions}).").format(conditions=asked[0].conditions)
     return _("Found: {counts}.").format(counts=", ".join(found))
 
 
-def _describe(result: Result, list_: List) -> str:
-    query = result.query or {}
-    if "test" in query:
-        return _verdict(result, list_)
-    if not result.total:
-        return _none(result, list_)
-    if result.tool == COMPLIANCE_SUMMARY:
-        return " ".join(_with_facts(card, [RATE]) for card in result.records)
-    if "'about'" in repr(query.get("where")):
-        return _("Nearest in meaning: {records}.").format(records="; ".join(map(_name, result.records[:3])))
-    if "by" in query and (result.total > 1 or result.figures):
-        return _grouped(result, list_)
-    if "order" in query and "per" not in query:
-        return f"{_counted(result, list_)} {_ranked(result)}"
-    if result.figures:
-        return f"{_counted(result, list_)} {_figures(result.figures)}"
-    if result.total == 1 and result.records:
-        is_named = (
-            result.arguments.keys() & {"reference", "id"}
-            or query.get("where", {}).get("column") == "reference"
+class _Wording:
+    """Of one result. The answer comes first, and no more is listed than can be read at a glance."""
+
+    def __init__(self, result: Result):
+        self.result, self.list = result, catalog.current()[result.kind or ""]
+        self.query = tree_of(result) or tree.Query(self.list.name)
+
+    @property
+    def is_a_plain_list(self) -> bool:
+        query = self.query
+        return not (query.by or query.measures or query.test or self.result.figures)
+
+    def sentence(self) -> str:
+        return " ".join(filter(None, self._sentences()))
+
+    def _sentences(self) -> list[str]:
+        result, query = self.result, self.query
+        if query.test:
+            return [f"{result.figures[0].text}.", *self._evidence()]
+        if not result.total:
+            return [self._none()]
+        if result.tool == COMPLIANCE_SUMMARY:
+            return self._each_with([RATE])
+        if has_topic(query):
+            return [_("Nearest in meaning: {records}.").format(records=self._first_names())]
+        if query.by:
+            is_of_one_record = result.total == 1 and result.records and not (query.measures or query.having)
+            return self._one(result.records[0]) if is_of_one_record else self._grouped()
+        if query.per:
+            return self._best_of_each()
+        if query.order:
+            return self._ranked(query.order)
+        if result.figures:
+            return self._figures(result.figures)
+        if result.total == 1 and result.records:
+            return self._one(result.records[0])
+        return [self._counted(), *(self._each_with(query.show) if query.show else [])]
+
+    def _chip(self, place: str) -> str:
+        return next((chip.text for chip in self.result.chips if chip.place == place), "")
+
+    @property
+    def conditions(self) -> str:
+        chips = self.result.chips
+        said = (
+            [chip.text for chip in chips if chip.place.startswith("where")] if chips else self.result.reading
         )
-        facts = _with_facts(result.records[0], query.get("show"))
-        return facts if is_named else f"{_counted(result, list_)} {facts}"
-    shown = (
-        [_with_facts(card, query["show"]) for card in result.records[:_RECORDS_SAID]]
-        if "show" in query
-        else []
-    )
-    return " ".join([_counted(result, list_), *shown])
+        return _listed(map(lower_first, said))
 
+    def _none(self) -> str:
+        if not self.list.kind:
+            subject = _("No record of “{list}”").format(list=self.list.title)
+        elif words.kind_entry(self.list.name).get("feminine"):
+            subject = pgettext("feminine", "No {kind}").format(kind=self.list.singular)
+        else:
+            subject = pgettext("masculine", "No {kind}").format(kind=self.list.singular)
+        if self.result.matching:  # Some match, but none has a place in the ranking.
+            return f"{self._counted()} {_said(self._chip('order'), _('no value'))}"
+        if self.conditions:
+            return _("{none} matches ({conditions}).").format(none=subject, conditions=self.conditions)
+        return _("{none} is in the register that you can see.").format(none=subject)
 
-def _verdict(result: Result, list_: List) -> str:
-    verdict = f"{result.figures[0].text}."
-    if not result.total:
-        return f"{verdict} {_none(result, list_)}"
-    if result.total == 1 and result.records:
-        return f"{verdict} {_with_facts(result.records[0], None)}"
-    return " ".join(
-        [verdict, _counted(result, list_), *([_figures(result.figures[1:])] if result.figures[1:] else [])]
-    )
-
-
-def _chip(result: Result, place: str) -> str:
-    return next((chip.text for chip in result.chips if chip.place == place), "")
-
-
-def _conditions(result: Result) -> str:
-    said = [chip.text for chip in result.chips if chip.place.startswith(("where", "per", "having"))]
-    if _chip(result, "per"):
-        said.insert(-1, _chip(result, "order"))
-    return "; ".join(map(lower_first, said if result.chips else result.reading))
-
-
-def _none(result: Result, list_: List) -> str:
-    is_feminine = words.kind_entry(list_.name).get("feminine")
-    none = pgettext("feminine", "No {kind}") if is_feminine else pgettext("masculine", "No {kind}")
-    subject = (
-        none.format(kind=list_.singular)
-        if list_.kind
-        else _("No record of “{list}”").format(list=list_.title)
-    )
-    if conditions := _conditions(result):
-        return _("{none} matches ({conditions}).").format(none=subject, conditions=conditions)
-    return _("{none} is in the register that you can see.").format(none=subject)
-
-
-def _counted(result: Result, list_: List) -> str:
-    count = max(result.total, result.matching)
-    records = list_.counted(count)
-    if conditions := _conditions(result):
+    def _counted(self) -> str:
+        count = max(self.result.total, self.result.matching)
+        records = self.list.counted(count)
+        if not self.conditions:
+            return ngettext("There is {records}.", "There are {records}.", count).format(records=records)
         pattern = ngettext("{records} matches ({conditions}).", "{records} match ({conditions}).", count)
-        return pattern.format(records=records, conditions=conditions)
-    return ngettext("There is {records}.", "There are {records}.", count).format(records=records)
+        return pattern.format(records=records, conditions=self.conditions)
+
+    def _counted_if_filtered(self) -> str:
+        return self._counted() if self.conditions else ""
+
+    def _evidence(self) -> list[str]:
+        """What follows a yes or a no."""
+        result = self.result
+        verdict, *figures = result.figures
+        if not result.total:
+            return [self._none()]
+        if figures:
+            return self._figures(figures)
+        if result.total == 1 and result.records:
+            return [
+                _with_facts(
+                    result.records[0], self._columns_in(self.query.test) or self._columns_in(self.query)
+                )
+            ]
+        tested = (node for node in tree.walk(self.query.test) if isinstance(node, tree.Compare))
+        allows_no_exception = any(_counts_exceptions(compare) for compare in tested)
+        if allows_no_exception and not verdict.value:
+            return [self._counted(), _("Exceptions include {records}.").format(records=self._first_names())]
+        return [self._counted()]
+
+    def _columns_in(self, node: tree.Node | None) -> list[str]:
+        return [column.key for column in columns_used(self.list, node) if column.of is self.list]
+
+    def _one(self, card: Card) -> list[str]:
+        query = self.query
+        asked = [*query.show, *(value.column for value in query.by if isinstance(value, tree.Field))]
+        if isinstance(query.where, tree.Among) and query.where.column == "reference":
+            return [_with_facts(card, asked)]
+        return [self._counted(), _with_facts(card, asked) if asked else f"{_name(card)}."]
+
+    def _each_with(self, columns: Iterable[str]) -> list[str]:
+        cards = self.result.records[:_RECORDS_SAID]
+        rest = self.result.total - len(cards)
+        more = _("And {count} more.").format(count=format_number(rest)) if rest > 0 else ""
+        return [*(_with_facts(card, columns) for card in cards), more]
+
+    def _first_names(self) -> str:
+        return _listed(map(_name, self.result.records[:_TITLES_SAID]))
+
+    def _figures(self, figures: list[Figure]) -> list[str]:
+        counted = self._counted_if_filtered()
+        over_all = _("over {records}").format(records=self.list.counted(self.result.total))
+
+        def text(figure: Figure) -> str:
+            is_already_said = counted and figure.base == over_all
+            return f"{figure.text} ({figure.base})" if figure.base and not is_already_said else figure.text
+
+        return [counted, *(_said(figure.label, text(figure)) for figure in figures)]
+
+    def _grouped(self) -> list[str]:
+        result, query = self.result, self.query
+        if result.figures:
+            opening = self._figures(result.figures)
+        else:
+            opening = [self._counted_if_filtered() if query.limit or query.having else self._counted()]
+        if self._is_a_long_series():
+            return [*opening, self._series()]
+        heading = [self._chip("by.0"), lower_first(self._chip("having")), lower_first(self._group_order())]
+        items = [f"{group.label} ({size_of(group)})" for group in result.groups[:_GROUPS_SAID]]
+        items += _more(len(result.groups) - _GROUPS_SAID)
+        return [*opening, _said(", ".join(filter(None, heading)), ", ".join(items) or _("none"))]
+
+    def _group_order(self) -> str:
+        order = self.query.order
+        if order and order.by == tree.COUNT:
+            pattern = _("the most {kinds}") if order.descending else _("the fewest {kinds}")
+            return pattern.format(kinds=lower_first(self.list.plural))
+        return self._chip("order") if order and tree.is_measure(order.by) else ""
+
+    def _is_a_long_series(self) -> bool:
+        query, groups = self.query, self.result.groups
+        is_whole = not (query.order or query.having or query.limit) and len(groups) < tree.MOST_SHOWN
+        return isinstance(query.by[0], tree.Part) and is_whole and len(self._periods()) > _GROUPS_SAID
+
+    def _periods(self) -> dict[str, tuple[float, Group]]:
+        sizes = ((amount_of(group), group) for group in self.result.groups if group.value)
+        return {group.label: (size, group) for size, group in sizes if size is not None}
+
+    def _series(self) -> str:
+        periods = self._periods()
+        first, *_between, last = periods
+        peak, highest = max(periods.values(), key=lambda pair: pair[0])
+        at_the_peak = [label for label, (size, _group) in periods.items() if size == peak]
+        when = ", ".join([*at_the_peak[:_TITLES_SAID], *_more(len(at_the_peak) - _TITLES_SAID)])
+        pattern = _("{heading}, from {first} to {last}, the peak is {size} ({when}).")
+        return pattern.format(
+            heading=self._chip("by.0"), first=first, last=last, size=size_of(highest), when=when
+        )
+
+    def _ranked(self, order: tree.Order) -> list[str]:
+        result = self.result
+        if 1 < result.total < result.matching:
+            pattern = _("First {count} of {records}")
+            cut = pattern.format(count=result.total, records=self.list.counted(result.matching))
+            opening = f"{cut} ({self.conditions})." if self.conditions else f"{cut}."
+        else:
+            opening = self._counted_if_filtered() if result.total == 1 else self._counted()
+        return [opening, _said(self._chip("order"), self._with_values([order.by]))]
+
+    def _best_of_each(self) -> list[str]:
+        query = self.query
+        heading = f"{self._chip('per')}, {lower_first(self._chip('order'))}"
+        if self.conditions:
+            heading = f"{heading} ({self.conditions})"
+        return [_said(heading, self._with_values([query.per, query.order.by if query.order else None]))]
+
+    def _with_values(self, values: list[tree.Value | None]) -> str:
+        """The first records, each with what it was ranked on."""
+        cards = self.result.records[:_TITLES_SAID]
+        keys = [value.column for value in values if isinstance(value, tree.Field) and not value.via]
+        roles = self.list.roles
+        if roles.get("event") in keys and "rank" in roles:  # Of the latest one, its size is what is wanted.
+            keys.append(roles["rank"])
+        items = []
+        for card in cards:
+            computed = [fact.name for fact in card.facts if fact.name.startswith("computed_")]
+            texts = ", ".join(map(_text, _facts(card, [*keys, *computed, *self.query.show])))
+            items.append(f"{_name(card)} ({texts})" if texts else _name(card))
+        return _listed([*items, *_more(self.result.total - len(cards))])
 
 
-def _figures(figures: list[Figure]) -> str:
-    said = (f"{figure.text} ({figure.base})" if figure.base else figure.text for figure in figures)
-    return " ".join(
-        _("{heading}: {items}.").format(heading=f.label, items=text)
-        for f, text in zip(figures, said, strict=True)
-    )
+def amount_of(group: Group) -> float | None:
+    """Its first figure, or else its count. None if that figure is no number."""
+    value = group.figures[0].value if group.figures else group.count
+    return value if isinstance(value, int | float) else None
 
 
-def _grouped(result: Result, list_: List) -> str:
-    def size(group: Group) -> str:
-        return ", ".join(figure.text for figure in group.figures) or format_number(group.count)
-
-    counts = [f"{group.label} ({size(group)})" for group in result.groups[:_GROUPS_SAID]]
-    if len(result.groups) > _GROUPS_SAID:
-        counts.append(_("{count} more").format(count=len(result.groups) - _GROUPS_SAID))
-    heading = ", ".join(filter(None, [_chip(result, "by.0"), lower_first(_chip(result, "order"))]))
-    groups = _("{heading}: {items}.").format(heading=heading, items=", ".join(counts) or _("none"))
-    return " ".join(filter(None, [_counted(result, list_), _figures(result.figures), groups]))
+def size_of(group: Group) -> str:
+    return " · ".join(figure.text for figure in group.figures) or format_number(group.count)
 
 
-def _ranked(result: Result) -> str:
-    query = result.query or {}
-    key = query["order"]["by"].get("column", "") if "via" not in query["order"]["by"] else ""
-    items: list[str] = []
-    for card in result.records[: min(query.get("limit") or result.arguments.get("limit", 1), 10)]:
-        computed = [fact.name for fact in card.facts if fact.name.startswith("computed_")]
-        values = ", ".join(_text(fact) for fact in _facts(card, [key, *computed, *query.get("show", [])]))
-        name = card.reference if items else _name(card)
-        items.append(f"{name} ({values})" if values else name)
-    return _("{heading}: {items}.").format(heading=_chip(result, "order"), items="; ".join(items))
+def _counts_exceptions(compare: tree.Compare) -> bool:
+    is_a_count = isinstance(compare.left, tree.Aggregate) and compare.left.function == "count"
+    is_none = compare.operator == "=" and compare.right == tree.Constant(0)
+    return is_a_count and is_none and compare.left != tree.COUNT
 
 
-def _with_facts(card: Card, names: list[str] | None) -> str:
-    facts = _facts(card, names or []) or card.facts
-    said = [
-        _("{label} is {value}").format(label=lower_first(fact.label), value=_text(fact)) for fact in facts
-    ]
-    return (
-        _("{heading}: {items}.").format(heading=_name(card), items=", ".join(said))
-        if said
-        else f"{_name(card)}."
-    )
+def _with_facts(card: Card, names: Iterable[str]) -> str:
+    """With all that the card has, if it has none of those named."""
+    facts = _facts(card, names) or card.facts
+    pattern = _("{label} is {value}")
+    said = [pattern.format(label=lower_first(fact.label), value=_text(fact)) for fact in facts]
+    return _said(_name(card), ", ".join(said)) if said else f"{_name(card)}."
 
 
-def _facts(card: Card, names: list[str]) -> list[Fact]:
+def _facts(card: Card, names: Iterable[str]) -> list[Fact]:
     return [fact for name in dict.fromkeys(names) for fact in card.facts if fact.name == name]
 
 
@@ -163,8 +272,19 @@ def _text(fact: Fact) -> str:
 
 def _name(card: Card) -> str:
     reference = card.number or card.reference
-    return (
-        reference
-        if reference == card.title
-        else _("{reference} “{title}”").format(reference=reference, title=card.title)
-    )
+    if card.title in (reference, ""):
+        return reference
+    title = Truncator(card.title).chars(_LONGEST_TEXT)
+    return _("{reference} “{title}”").format(reference=reference, title=title)
+
+
+def _said(heading: str, items: str) -> str:
+    return _("{heading}: {items}.").format(heading=heading, items=items)
+
+
+def _listed(items: Iterable[str]) -> str:
+    return pgettext("between the items of a list", "; ").join(items)
+
+
+def _more(count: int) -> list[str]:
+    return [_("{count} more").format(count=format_number(count))] if count > 0 else []

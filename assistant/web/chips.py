@@ -1,153 +1,118 @@
-"""The controls behind an answer's chips, and what a part of the query becomes once they are changed."""
+"""An answer's chips: one for each part of its query, which can be changed or removed."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
-from assistant.query.editing import part_at
-from assistant.query.errors import NotUnderstood
-from assistant.query.paths import sort_of
+from assistant.query.editing import part_at, with_part
+from assistant.query.results import Chip
 from assistant.query.selection import Selection
-from assistant.register.column_types import NUMBER
-from assistant.tools.arguments import is_groupable, is_sortable
-from assistant.web.controls import Control, choices
+from assistant.query.serial import from_json, to_json
+from assistant.register.access import visible
+from assistant.web import editors
+from assistant.web.controls import Control
+from assistant.web.editors import Editor, Editors
 
-VALUE = "value"
-
-
-def controls_for(selection: Selection, place: str) -> list[Control]:
-    """None, if the chip can only be removed."""
-    part, list_ = part_at(selection.asked, place), selection.list
-    match part:
-        case tree.Among(key, values) | tree.Not(tree.Among(key, values)):
-            column = list_.columns[key]
-            menu = choices(selection.names, column, VALUE, values) if column.type.has_values else None
-            return (
-                [menu]
-                if menu
-                else [Control(VALUE, column.label, "text", each) for each in values[:5] if len(values) <= 5]
-            )
-        case tree.Compare() | tree.All() if bounds := _bounds(part):
-            return [_bound(selection, each) for each in bounds]
-        case tree.Words(text) | tree.About(text):
-            return [Control(VALUE, _("Words"), "text", text)]
-        case tree.Is() | tree.Not(tree.Is()):
-            return [_one_of({"same": _("Yes"), "opposite": _("No")}, "same")]
-        case int():
-            return [Control(VALUE, _("How many"), "number", str(part))]
-        case tree.Order(by):
-            options = _orders(selection, by)
-            chosen = next(key for key, order in options.items() if order == part)
-            return [
-                _one_of(
-                    {key: selection.describer.order(list_, order) for key, order in options.items()}, chosen
-                )
-            ]
-        case tree.Field() | tree.Part() if not place.startswith("measures"):
-            keys = _keys(selection, part)
-            chosen = next(key for key, value in keys.items() if value == part)
-            return [
-                _one_of({key: selection.describer.value(list_, value) for key, value in keys.items()}, chosen)
-            ]
-        case tree.Aggregate(function, of) if of and sort_of(list_, of) == "number" and function in _FUNCTIONS:
-            return [
-                _one_of(
-                    {f: selection.describer.value(list_, replace(part, function=f)) for f in _FUNCTIONS},
-                    function,
-                )
-            ]
-    return []
+_VALUE = "value"
+_TITLES_SHOWN = 3
 
 
-_FUNCTIONS: tuple[Any, ...] = ("sum", "average", "median", "min", "max")
+@dataclass(frozen=True)
+class EditableChip:
+    place: str
+    text: str
+    detail: str = ""
+    controls: list[Control] = field(default_factory=list)
 
 
-def changed_part(selection: Selection, place: str, posted: QueryDict) -> Any:
-    """None if it is to be removed. Raises NotUnderstood."""
-    part, given = part_at(selection.asked, place), [text.strip() for text in posted.getlist(VALUE)]
-    if not any(given):
-        return None
-    try:
-        match part:
-            case tree.Among():
-                return replace(part, values=tuple(filter(None, given)))
-            case tree.Not(tree.Among() as among):
-                return tree.Not(replace(among, values=tuple(filter(None, given))))
-            case tree.Compare() | tree.All() if bounds := _bounds(part):
-                return tree.all_of(
-                    *(_with_bound(selection, b, text) for b, text in zip(bounds, given, strict=True) if text)
-                )
-            case tree.Words():
-                return replace(part, text=given[0])
-            case tree.About():
-                return tree.About(given[0])
-            case tree.Is() | tree.Not(tree.Is()):
-                return part if given[0] == "same" else tree.negation(part)
-            case int() if 1 <= int(given[0]) <= tree.MOST_SHOWN:
-                return int(given[0])
-            case tree.Order(by):
-                return _orders(selection, by)[given[0]]
-            case tree.Field() | tree.Part():
-                return _keys(selection, part)[given[0]]
-            case tree.Aggregate() if given[0] in _FUNCTIONS:
-                return replace(part, function=given[0])  # type: ignore[arg-type]
-    except (KeyError, ValueError):
-        pass
-    raise NotUnderstood(_("“{value}” cannot be used there.").format(value=given[0][:80]))
-
-
-def _bounds(part: Any) -> list[tree.Compare]:
-    parts = part.of if isinstance(part, tree.All) else (part,)
-    are_bounds = all(
-        isinstance(each, tree.Compare) and isinstance(each.right, tree.Constant | tree.Today)
-        for each in parts
-    )
-    return list(parts) if are_bounds else []
-
-
-def _bound(selection: Selection, compare: tree.Compare) -> Control:
-    sort = sort_of(selection.list, compare.left)
-    value = selection.compiler.value(selection.list, compare.right).value
-    label = f"{selection.describer.value(selection.list, compare.left)} {compare.operator}"
-    return Control(
-        VALUE, label, sort if sort in ("number", "date") else "text", str(value).removesuffix(".0")
-    )
-
-
-def _with_bound(selection: Selection, compare: tree.Compare, text: str) -> tree.Compare:
-    is_number = sort_of(selection.list, compare.left) == "number"
-    return replace(compare, right=tree.Constant(float(text) if is_number else text))
-
-
-def _orders(selection: Selection, by: tree.Value) -> dict[str, tree.Order]:
-    values = {"": by} if selection.asked.by or not isinstance(by, tree.Field) or by.via else {}
-    if not selection.asked.by:
-        columns = (
-            c
-            for c in selection.list.shown
-            if is_sortable(c) and (c.heading or not selection.list.is_imported or tree.Field(c.key) == by)
+def chips_of(selection: Selection, chips: list[Chip]) -> list[EditableChip]:
+    """`chips` are the result's own. What is tested and what is shown get one too."""
+    query, list_ = selection.asked, selection.list
+    parts = {chip.place: (chip.text, chip.detail or titles_behind(selection, chip.place)) for chip in chips}
+    if query.limit:  # A named tool's limit is in its arguments.
+        parts.setdefault("limit", (_("First {count}").format(count=query.limit), ""))
+    if query.test:
+        parts.setdefault("test", (_test_in_words(selection, query.test), ""))
+    if query.show:
+        columns = ", ".join(list_.columns[key].label for key in query.show)
+        parts.setdefault("show", (_("Showing: {columns}").format(columns=columns), ""))
+    return [
+        EditableChip(
+            place, text, detail, _editor(selection, place).controls if has_part(query, place) else []
         )
-        values |= {column.key: tree.Field(column.key) for column in columns}
-    return {f"{sign}{key}": tree.Order(value, sign == "-") for key, value in values.items() for sign in "-+"}
-
-
-def _keys(selection: Selection, current: tree.Value) -> dict[str, tree.Value]:
-    list_ = selection.list
-    columns = [
-        c
-        for c in list_.shown
-        if is_groupable(c) and c.type is not NUMBER and (c.heading or not list_.is_imported)
+        for place, (text, detail) in parts.items()
     ]
-    keys: dict[str, tree.Value] = {column.key: tree.Field(column.key) for column in columns}
-    if isinstance(current, tree.Part):
-        keys = {f"@{part}": replace(current, part=part) for part in ("month", "quarter", "year")} | keys  # type: ignore[arg-type]
-    return keys if current in keys.values() else {"@": current} | keys
 
 
-def _one_of(labels: dict[str, str], chosen: str) -> Control:
-    return Control(
-        VALUE, "", "radio", options=[(value, label, value == chosen) for value, label in labels.items()]
-    )
+def titles_behind(selection: Selection, place: str) -> str:
+    """Of the records that a chip names by their references."""
+    match part_at(selection.asked, place):
+        case tree.Among("reference", references) | tree.Not(tree.Among("reference", references)):
+            named = visible(selection.person, selection.list).filter(reference__in=references)
+            return ", ".join(record.shown_title for record in named[:_TITLES_SHOWN])
+    return ""
+
+
+def has_part(query: tree.Query, place: str) -> bool:
+    return bool(getattr(query, place)) if place in ("test", "show") else part_at(query, place) is not None
+
+
+def changed(selection: Selection, place: str, posted: QueryDict) -> tree.Query:
+    """With no value posted, the part is removed. Raises NotUnderstood."""
+    is_removed = not any(name.partition(".")[0] == _VALUE for name in posted)
+    part = None if is_removed else _editor(selection, place).read(posted)
+    if place == "show":
+        query = replace(selection.asked, show=part or ())
+    else:
+        query = with_part(selection.asked, place, part)
+    return from_json(to_json(query))  # which checks its bounds
+
+
+def _editor(selection: Selection, place: str) -> Editor:
+    query, of_list = selection.asked, Editors(selection, selection.list)
+    name, _dot, position = place.partition(".")
+    if name == "where":
+        return of_list.condition(_VALUE, tree.conjuncts(query.where)[int(position)])
+    if name == "by":
+        return of_list.grouping(_VALUE, query.by[int(position)])
+    if name == "measures":
+        return of_list.measure(_VALUE, query.measures[int(position)])
+    if name == "order":
+        return of_list.order(_VALUE, query)
+    if name == "limit" and query.limit:
+        return editors.limit(_VALUE, query.limit)
+    if name == "per" and query.per:
+        return of_list.grouping(_VALUE, query.per)
+    if name == "having" and query.having:
+        return of_list.condition(_VALUE, query.having)
+    if name == "test" and query.test:
+        rule = _rule_of(query.test)
+        return (
+            of_list.condition(_VALUE, rule).then(_for_all) if rule else of_list.condition(_VALUE, query.test)
+        )
+    return of_list.shown_columns(_VALUE, query.show)
+
+
+_ANY = tree.Compare(tree.COUNT, ">", tree.Constant(0))
+
+
+def _for_all(rule: tree.Condition) -> tree.Condition:
+    """There are some records, and none breaks the rule."""
+    return tree.All((_ANY, tree.Compare(tree.Aggregate(where=tree.negation(rule)), "=", tree.Constant(0))))
+
+
+def _rule_of(test: tree.Condition) -> tree.Condition | None:
+    match test:
+        case tree.All((_, tree.Compare(tree.Aggregate(where=exception)))) if exception:
+            rule = tree.negation(exception)
+            return rule if _for_all(rule) == test else None
+    return None
+
+
+def _test_in_words(selection: Selection, test: tree.Condition) -> str:
+    if test == _ANY:
+        return _("Yes or no: is there any?")
+    condition = selection.describer.condition(selection.list, _rule_of(test) or test)
+    return _("Yes or no ({condition})").format(condition=condition)

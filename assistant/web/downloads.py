@@ -1,8 +1,21 @@
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from assistant.exchange.export import export_list
 from assistant.exchange.writing import CONTENT_TYPES
+from assistant.query.selection import Selection
 from assistant.register.lists import List
+from assistant.web.computed import computed_columns
+
+
+def exported(selection: Selection, file_format: str) -> bytes:
+    """Every column, and then what the query computes for each record. Raises CellTooLong."""
+    records = selection.records
+    added = {
+        each.label: [each.cell(stored) for stored in records.values_list(each.expression, flat=True)]
+        for each in computed_columns(selection)
+    }
+    return export_list(selection.person, selection.list, records, file_format, added)
 
 
 def spreadsheet(content: bytes, list_: List, file_format: str) -> HttpResponse:

@@ -11,13 +11,14 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.policy.effective import assistant_refusal
 from assistant.register import roles
-from assistant.register.access import readable_lists
+from assistant.register.access import readable_lists, visible
+from assistant.register.lists import List
 from assistant.register.models import Person
 from config import env
 
 THEMES = {"": _("Automatic"), "light": _("Light"), "dark": _("Dark")}
 
-_OWN_LISTS = _("Your lists")
+_OWN_LISTS, _EMPTY_LISTS = _("Your lists"), _("Empty lists")
 # By the first part of a kind's permission.
 _SECTIONS = {
     "risks": _("Risk"),
@@ -36,9 +37,20 @@ _ADMINISTRATION = [
 
 @dataclass(frozen=True)
 class Link:
-    label: Any
+    label: object
     url: str
     is_current: bool
+
+
+@dataclass(frozen=True)
+class Section:
+    title: object
+    links: list[Link]
+    is_folded: bool = False
+
+    @property
+    def is_current(self) -> bool:
+        return any(link.is_current for link in self.links)
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
@@ -51,20 +63,30 @@ def frame(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def _sections(request: HttpRequest) -> list[tuple[Any, list[Link]]]:
+def _sections(request: HttpRequest) -> list[Section]:
     person = request.user
     if not isinstance(person, Person):
         return []
 
-    def link(label: Any, url: str) -> Link:
+    def link(label: object, url: str) -> Link:
         return Link(label, url, request.path.startswith(url))
 
-    sections: dict[Any, list[Link]] = {title: [] for title in (_OWN_LISTS, *_SECTIONS.values())}
+    sections: dict[object, list[Link]] = {
+        each: [] for each in (_OWN_LISTS, *_SECTIONS.values(), _EMPTY_LISTS)
+    }
     for list_ in readable_lists(person):
-        title = _SECTIONS[list_.kind.permission.split(".")[0]] if list_.kind else _OWN_LISTS
-        sections[title].append(link(capfirst(list_.plural), reverse("records", args=[list_.name])))
+        url = reverse("records", args=[list_.name])
+        sections[_section_of(person, list_)].append(link(capfirst(list_.plural), url))
     allowed = ((label, name) for label, name, permission in _ADMINISTRATION if person.has_perm(permission))
     sections[_("Administration")] = [link(label, reverse(name)) for label, name in allowed]
     if person.has_perm(roles.READ_CONFIG) and env.current().assistant.enabled:
         sections[_("Administration")].append(link(_("Semantic index"), reverse("assistant:semantic-index")))
-    return [(title, links) for title, links in sections.items() if links]
+    return [Section(title, links, title is _EMPTY_LISTS) for title, links in sections.items() if links]
+
+
+def _section_of(person: Person, list_: List) -> object:
+    if not list_.kind:
+        return _OWN_LISTS
+    if not visible(person, list_).exists():
+        return _EMPTY_LISTS
+    return _SECTIONS[list_.kind.permission.split(".")[0]]

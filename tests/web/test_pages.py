@@ -1,97 +1,95 @@
+"""The list and record pages."""
+
 import pytest
 from django.utils.html import escape
 
-from assistant.jobs.models import Job
-from assistant.jobs.questions import answer_question
-from assistant.register.models import Risk
-from assistant.tools import listing
-from tests.support.register import demo_rows, signed_in
+from tests.support.imports import counts, imported, record
+from tests.support.register import signed_in
+from tests.web.conftest import INCIDENTS
+from tests.web.pages import see_all
 
 pytestmark = pytest.mark.django_db
 
 MARKUP = '"><script>alert(1)</script>{count}%(x)s'
+QUOTED = MARKUP.replace('"', '""')
+RISKS = """\
+Risk ID,Risk,Department,Probability,Severity,Status
+R-01,Scams,Compliance,4,5,Closed
+R-02,Mules,Finance,4,5,Done
+R-03,Outage,Finance,1,2,Open
+"""
 
 
-def test_markup_in_a_record_stays_text_everywhere(builtin):
-    risk = Risk.objects.create(reference="R<i>", title=MARKUP, owner=MARKUP, status=MARKUP, level=99)
-    client = signed_in("ciso")
-    pages = [
-        client.get(url)
-        for url in ("/register/risks/", risk.get_absolute_url(), "/api/assistant/search/?q=script")
+def test_markup_in_a_record_or_a_heading_stays_text_everywhere(ciso):
+    cell = f'"{QUOTED}"'
+    imported(f"reference,title,owner,status,level,{cell}\nR<i>,{cell},{cell},{cell},99,{cell}\n")
+    addresses = [
+        "/register/risks/?order_by=-level",
+        record("risks", "R<i>").get_absolute_url(),
+        "/api/assistant/search/?q=script",
+        *(ciso.ask(question)["data-url"] for question in ("biggest risk", "risks by status")),
     ]
-    for question in ("biggest risk", "risks by status"):
-        client.post("/api/assistant/ask/", {"q": question})
-        job = Job.objects.latest("created")
-        answer_question(job.pk)
-        pages.append(client.get(f"/api/assistant/answers/{job.pk}/"))
 
-    for page in pages:
+    for page in map(ciso.client.get, addresses):
         assert escape(MARKUP) in page.text
         assert "<script>alert" not in page.text and "R<i>" not in page.text
         assert "script-src 'self';" in page["Content-Security-Policy"]
 
 
 @pytest.mark.parametrize(
-    ("question", "starts"),
-    [
-        (
-            "critical risks",
-            [f"{row['reference']}," for row in demo_rows("risks") if row["priority"] == "critical"],
-        ),
-        ("top 2 risks", ["RISK-3,", "RISK-7,"]),
-        ("top 8 risks", ["RISK-3,", "RISK-7,", *["RISK-"] * 6]),
-        ("issues by type", ["Internal,5", "External,5"]),
-    ],
+    ("filters", "named"),
+    [("budget=5", "“budget”"), ("level_min=nan", "“nan”"), ("query=[1]", "This is not a query")],
 )
-def test_an_answer_is_exported_whole_and_for_its_asker_alone(builtin, question, starts):
-    client = signed_in("ciso")
-    client.post("/api/assistant/ask/", {"q": question})
-    answer_question(job_id := Job.objects.get().pk)
-    address = f"/api/assistant/answers/{job_id}/0.csv"
-
-    _, *lines = client.get(address).text.splitlines()
-
-    assert len(lines) == len(starts)
-    assert all(map(str.startswith, lines, starts))
-    assert signed_in("admin").get(address).status_code == 404
-
-
-def test_a_breakdown_is_exported_with_more_groups_than_an_answer_shows(builtin, monkeypatch):
-    monkeypatch.setattr(listing, "MAX_GROUPS", 1)
-    client = signed_in("ciso")
-    client.post("/api/assistant/ask/", {"q": "issues by type"})
-    answer_question(job_id := Job.objects.get().pk)
-
-    exported = client.get(f"/api/assistant/answers/{job_id}/0.csv").getvalue().decode()
-
-    assert exported.splitlines()[1:] == ["Internal,5", "External,5"]
-
-
-def test_search_works_while_the_assistant_is_off():
-    client = signed_in("ciso")
-    refusal = client.post("/api/assistant/ask/", {"q": "critical risks"})
-
-    assert refusal.status_code == 200
-    assert "The assistant is turned off" in refusal.text
-    assert client.get("/api/v1/search/?q=a.5.3").json()["results"][0]["title"] == "Segregation of duties"
-
-
-def test_a_question_that_is_too_long_is_refused_before_any_job(builtin):
-    assert "2000 characters at most" in signed_in("ciso").post("/api/assistant/ask/", {"q": "a" * 2001}).text
-    assert not Job.objects.exists()
-
-
-def test_a_filter_that_cannot_be_honoured_is_named_and_lists_nothing():
-    page = signed_in("ciso").get("/register/risks/?budget=5")
+def test_a_filter_that_cannot_be_honoured_is_named_and_lists_nothing(filters, named):
+    page = signed_in("ciso").get(f"/register/risks/?{filters}")
 
     assert page.status_code == 400
-    assert "“budget”" in page.text
+    assert named in page.text
     assert "RISK-1" not in page.text
 
 
-@pytest.mark.parametrize("username", ["ciso", "contributor", "viewer", "operator"])
-def test_the_overview_counts_only_what_one_may_see(username):
-    page = signed_in(username).get("/").text
+def test_an_own_list_shows_every_column_under_its_heading(ciso, incidents):
+    headings = INCIDENTS.splitlines()[0].split(",")
+    page = ciso.page("/register/incidents/")
 
-    assert ("Open critical risks" in page) == (username in ("ciso", "contributor"))
-    assert ("Référentiel de sécurité des soins" in page) == (username in ("ciso", "viewer"))
+    assert page.texts("thead th") == headings
+    assert page.texts(".filters summary") == headings[2:]
+    assert ciso.page(page.one("td.wide a")["href"]).texts(".fields dt") == [*headings[2:], "Sheet"]
+    assert list(ciso.download("/register/incidents/export.csv")[0]) == headings
+
+
+def test_a_built_in_kind_keeps_its_owners_headings_and_values(ciso):
+    assert counts(imported(RISKS, "--kind", "risks")) == (3, 0, 0)
+    headings = set(RISKS.splitlines()[0].split(","))
+    page = ciso.page("/register/risks/", {"department": ["Finance", "Compliance"]})
+    filters = page.one("form.filters")
+
+    assert headings <= set(page.texts("thead th"))
+    assert headings <= set(ciso.download("/register/risks/export.csv")[0])
+    assert page.one(".heat-map caption").text == "Risks by probability (rows) and severity (columns)"
+    assert ciso.references_at("/register/risks/", filters.fields() | filters.choice("Closed")) == ["R-01"]
+
+
+def test_the_filter_bar_shows_and_changes_the_filters_of_an_answer(ciso, incidents):
+    page = ciso.page(see_all(ciso.ask("open SEV1 incidents with a loss over 100")))
+    filters = page.one("form.filters")
+
+    assert page.texts("td.reference") == ["INC-5"]
+    assert (filters.fields()["severity"], filters.fields()["open"]) == (["SEV1"], ["true"])
+    assert ciso.references_at("/register/incidents/", filters.fields() | filters.choice("SEV2")) == ["INC-7"]
+
+
+def test_sorting_or_filtering_a_ranking_brings_in_no_other_record(ciso, incidents):
+    page = ciso.page(see_all(ciso.ask("top 3 incidents by loss")))
+    filters = page.one("form.filters")
+    by_summary = ciso.page(page.one("thead a", "Summary")["href"])
+
+    assert by_summary.texts("td.reference") == ["INC-1", "INC-7", "INC-5"]
+    assert ciso.references_at("/register/incidents/", filters.fields() | filters.choice("SEV2")) == ["INC-7"]
+    assert [ciso.count_at(each["href"]) for each in by_summary.all("a.remove")] == [7, 3]
+
+
+def test_a_records_page_lists_what_links_to_it(ciso):
+    panel = ciso.page(record("risks", "RISK-9").get_absolute_url()).one("section", "Treatment plans")
+
+    assert panel.texts(".card .reference") == ciso.references_at(panel.one("h2 a")["href"]) == ["TP-15"]

@@ -1,10 +1,18 @@
+from datetime import datetime
+
 from django import template
 
-from assistant.register.formats import format_number
-from assistant.web import charts
+from assistant.engine.sentence import size_of
+from assistant.register.formats import format_day, format_number
+from assistant.web.charts.bars import bars, stacked
 
 register = template.Library()
-register.filter("bars", charts.bars)
-register.filter("stacked", charts.stacked)
-register.filter("size", charts.size_text)
+register.filter("bars", bars)
+register.filter("stacked", stacked)
+register.filter("size", size_of)
 register.filter("number", format_number)
+
+
+@register.filter(expects_localtime=True)
+def day(moment: datetime) -> str:
+    return format_day(moment.date())

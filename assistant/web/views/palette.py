@@ -26,18 +26,22 @@ from assistant.jobs.queue import TooMany
 from assistant.jobs.replies import reply_when_ready
 from assistant.planner.builtin.completion import completions
 from assistant.planner.builtin.lexicon import detect_language
-from assistant.planner.plan import PageRecord, Question, Step, tree_of
-from assistant.query.editing import part_at, with_part
+from assistant.planner.plan import PageRecord, Question, Step, parent_steps, tree_of
+from assistant.policy.effective import assistant_refusal
+from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.run import QUERY
 from assistant.query.selection import Selection
-from assistant.query.serial import from_json, to_json
+from assistant.query.serial import to_json
+from assistant.query.topics import has_topic
 from assistant.register import catalog
 from assistant.register.access import visible
+from assistant.register.models import Person
 from assistant.register.words import active_language
+from assistant.tools.catalog import COMPLIANCE_SUMMARY
 from assistant.tools.search import search_everywhere
 from assistant.web.answers import sections
-from assistant.web.chips import changed_part
+from assistant.web.chips import changed, has_part
 from assistant.web.guards import SignedInRequest
 
 _LONG_POLL_SECONDS = 20  # under the idle limit of common proxies
@@ -46,7 +50,10 @@ _LONG_POLL_SECONDS = 20  # under the idle limit of common proxies
 @require_GET
 def search(request: SignedInRequest) -> HttpResponse:
     text = request.GET.get("q", "")
-    context = {"cards": search_everywhere(request.user, text), "completions": completions(request.user, text)}
+    context = {
+        "cards": search_everywhere(request.user, text),
+        "completions": [] if assistant_refusal() else completions(request.user, text),
+    }
     return render(request, "palette/search.html", context)
 
 
@@ -55,25 +62,28 @@ def ask(request: SignedInRequest) -> HttpResponse:
     text = request.POST.get("q", "").strip()
     if problem := question_problem(text):
         return _refusal(request, problem)
-    language = detect_language(text, default=active_language())
-    return _submit(
-        request, Question(text=text, language=language, previous=_previous(request), record=_record(request))
-    )
+    language, record = detect_language(text, default=active_language()), _record(request)
+    question = Question(text=text, language=language, previous=_previous(request, record), record=record)
+    return _submit(request, question)
 
 
-def _previous(request: SignedInRequest) -> list[Step]:
-    with suppress(ValidationError):
-        previous = request.POST.get("previous")
-        if previous and (job := Job.of(request.user, ASK).filter(pk=previous).first()):
-            return plan_to_follow(job)
-    return []
+def _previous(request: SignedInRequest, record: PageRecord | None) -> list[Step]:
+    """What was asked on one record's page is not followed on another's, where "its" has changed hands."""
+    try:
+        job = Job.of(request.user, ASK).filter(pk=request.POST.get("previous") or None).first()
+    except ValidationError:
+        return []
+    if not job:
+        return []
+    earlier = question_of(job).record
+    return [] if record and earlier and earlier != record else plan_to_follow(job)
 
 
 def _record(request: SignedInRequest) -> PageRecord | None:
     with suppress(ValidationError):
         if kind := catalog.current().get(request.POST.get("kind", "")):
             record = visible(request.user, kind).filter(pk=request.POST.get("record") or None).first()
-            return record and PageRecord(kind=kind.name, reference=record.reference)
+            return PageRecord(kind=kind.name, reference=record.reference) if record else None
     return None
 
 
@@ -84,26 +94,37 @@ def edit(request: SignedInRequest, job_id: UUID) -> HttpResponse:
     if not (answer := answer_of(job)):
         raise Http404
     options = {str(at): option.steps for at, option in enumerate(answer.options)}
+    question = question_of(job)
     try:
-        plan = options.get(request.POST.get("option", "")) or _edited(request, answer)
+        with override(answer.language):
+            plan = options.get(request.POST.get("option", "")) or _edited(request, answer)
     except Denied:
         raise Http404 from None
     except NotUnderstood as error:
         return _state(request, job, problem=error.message)
-    return _submit(request, question_of(job).model_copy(update={"edited": plan, "previous": answer.queries}))
+    return _submit(request, question.model_copy(update={"edited": plan, "previous": answer.queries}))
 
 
 def _edited(request: SignedInRequest, answer: Answer) -> list[Step]:
-    results, place = {str(at): each for at, each in enumerate(answer.results)}, request.POST.get("place", "")
-    result = results.get(request.POST.get("step", ""))
-    if not result or not (query := tree_of(result)) or part_at(query, place) is None:
+    """Raises NotUnderstood here, while the answer can still be kept, and not in the worker."""
+    person, place = request.user, request.POST.get("place", "")
+    result = {str(at): each for at, each in enumerate(answer.results)}.get(request.POST.get("step", ""))
+    query = tree_of(result) if result else None
+    if not result or not query or not has_part(query, place):
         raise Http404
-    selection = Selection(request.user, query, is_lenient=True, is_dry=True)
-    changed = from_json(
-        to_json(with_part(selection.asked, place, changed_part(selection, place, request.POST)))
-    )
-    step = Step(tool=QUERY, arguments=to_json(Selection(request.user, changed, is_dry=True).asked))
-    return [step if each.arguments == to_json(query) else each for each in answer.queries]
+    wanted = changed(Selection(person, query, is_lenient=True, is_dry=True), place, request.POST)
+    wanted = Selection(person, wanted, is_dry=has_topic(wanted)).asked
+    parents = parent_steps(answer.plan)
+    asked = (each for number, each in enumerate(answer.results, 1) if number not in parents)
+    queries = ((each, wanted if each is result else tree_of(each)) for each in asked)
+    return [_step(person, each.tool, query) for each, query in queries if query]
+
+
+def _step(person: Person, tool: str, query: tree.Query) -> Step:
+    if tool != COMPLIANCE_SUMMARY:
+        return Step(tool=QUERY, arguments=to_json(query))
+    frameworks = Selection(person, query).records if query.where else []
+    return Step(tool=tool, arguments={"reference": [each.reference for each in frameworks]})
 
 
 @require_POST

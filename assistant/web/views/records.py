@@ -1,5 +1,6 @@
 """The page of each list, and of each record."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -9,41 +10,35 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import capfirst
 
-from assistant.exchange.export import export_list
 from assistant.exchange.writing import CONTENT_TYPES, CellTooLong
 from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood, Unsettled
+from assistant.query.limits import time_limit
 from assistant.query.results import Result
 from assistant.query.run import run
 from assistant.query.selection import Selection
-from assistant.query.sql import time_limit
 from assistant.register.access import may_read, visible
-from assistant.register.column_types import NUMBER, PROSE
-from assistant.register.display import rows
+from assistant.register.column_types import PROSE
+from assistant.register.display import Cell, rows
 from assistant.register.editing import writable
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List
 from assistant.register.models import Person, Record
 from assistant.register.roles import EDIT_RECORDS
 from assistant.tools.adapter import named_chips
-from assistant.tools.arguments import is_sortable
-from assistant.tools.catalog import COMPLIANCE_SUMMARY, REGISTER_TOOLS
-from assistant.web import charts, controls
+from assistant.web import charts
 from assistant.web.addresses import Address
-from assistant.web.downloads import spreadsheet
+from assistant.web.chips import titles_behind
+from assistant.web.compliance import compliance_of
+from assistant.web.downloads import exported, spreadsheet
+from assistant.web.filter_bar import filter_bar
 from assistant.web.guards import SignedInRequest, readable_list
+from assistant.web.tables import table_of
 
 _PAGE_SIZE = 50
 _LINKED_SHOWN = 6
-
-
-@dataclass(frozen=True)
-class Heading:
-    label: str
-    url: str | None
-    sort: str | None
-    """As aria-sort has it."""
 
 
 def record_list(request: SignedInRequest, list_name: str, file_format: str | None = None) -> HttpResponse:
@@ -55,7 +50,7 @@ def record_list(request: SignedInRequest, list_name: str, file_format: str | Non
         if file_format:
             return _export(request, address, selection, file_format)
         with time_limit():
-            context |= _table(request, address, selection)
+            context |= _contents(address, selection, request.GET.get("page"))
     except Denied:
         raise PermissionDenied from None
     except NotUnderstood as error:
@@ -64,26 +59,20 @@ def record_list(request: SignedInRequest, list_name: str, file_format: str | Non
     return render(request, "records/list.html", context)
 
 
-def _table(request: SignedInRequest, address: Address, selection: Selection) -> dict[str, Any]:
-    list_, query = selection.list, selection.query
-    naming = [list_.columns["reference"], list_.role("title")]
-    usual = (
-        [c for c in list_.shown if c.heading] + list_.card
-        if list_.is_imported
-        else list_.card + [c for c in list_.shown if c.heading]
-    )
-    columns = [
-        c for c in dict.fromkeys([*usual, *(list_.columns[key] for key in query.show)]) if c not in naming
+def _contents(address: Address, selection: Selection, page_number: str | None) -> dict[str, Any]:
+    page = Paginator(selection.records.defer("search_text"), _PAGE_SIZE).get_page(page_number)
+    chips = [
+        (chip.text, chip.detail or titles_behind(selection, chip.place), without.url)
+        for chip in named_chips(selection.query, selection.chips)
+        if (without := address.without(chip))
     ]
-    page = Paginator(selection.records.defer("search_text"), _PAGE_SIZE).get_page(request.GET.get("page"))
     return {
         "page": page,
         "formats": CONTENT_TYPES,
-        "rows": rows(request.user, page, columns),
-        "headings": [_heading(column, address, query) for column in (*naming, *columns)],
-        "chips": [(chip, address.without(chip.argument).url) for chip in named_chips(query, selection.chips)],
-        "bar": controls.filter_bar(selection.names, address),
-        "chart": charts.for_list(selection),
+        "table": table_of(selection, address, page),
+        "chips": chips,
+        "bar": filter_bar(selection.names, address),
+        "chart": charts.of_records(selection),
     }
 
 
@@ -93,55 +82,63 @@ def _export(
     if file_format not in CONTENT_TYPES:
         raise Http404
     try:
-        content = export_list(request.user, selection.list, selection.records, file_format)
+        return spreadsheet(exported(selection, file_format), selection.list, file_format)
     except CellTooLong as error:
         messages.error(request, str(error))
         return redirect(address.url)
-    return spreadsheet(content, selection.list, file_format)
-
-
-def _heading(column: Column | None, address: Address, query: tree.Query) -> Heading:
-    if not column:
-        return Heading(address.list.singular, None, None)
-    is_sorted = query.order and query.order.by == tree.Field(column.key)
-    sort = ("descending" if query.order.descending else "ascending") if query.order and is_sorted else None
-    descends = sort == "ascending" if sort else column.type is NUMBER or column.is_ranked
-    url = address.with_arguments(order_by="-" * descends + column.key).url
-    return Heading(column.label, url if is_sortable(column) else None, sort)
 
 
 def record_page(request: SignedInRequest, list_name: str, record_id: UUID) -> HttpResponse:
     list_, person = readable_list(request, list_name), request.user
     record = get_object_or_404(visible(person, list_), pk=record_id)
-    columns = [c for c in (*list_.shown, list_.columns[SHEET]) if c.key != "reference"]
-    cells = [
-        cell
-        for cell in rows(person, [record], columns)[0].cells
-        if cell.text != record.shown_title or cell.column is not list_.role("title")
-        if cell.text or cell.column.heading or not (list_.is_imported or cell.column.key in (SHEET, "title"))
-    ]
+    (row,) = rows(person, [record], [*list_.shown, list_.columns[SHEET]])
+    cells = [cell for cell in row.cells if _is_worth_a_line(record, cell)]
     context = {
         "list": list_,
         "record": record,
         "prose": [cell for cell in cells if cell.column.type is PROSE and cell.text],
-        "cells": [cell for cell in cells if cell.column.type is not PROSE],
+        "cells": [cell for cell in cells if cell.column.type is not PROSE or _is_blank_of_the_owners(cell)],
         "may_edit": writable(person, list_).filter(pk=record.pk).exists(),
-        "linked": _linked(person, list_, record),
+        "linked": [each for link in list_.incoming if (each := _linked(person, link, record))],
     }
-    if list_.name == "frameworks":
-        context["compliance"] = REGISTER_TOOLS[COMPLIANCE_SUMMARY].run(person, {"id": str(record.pk)}, 1)
-    if list_.name == "indicators":
-        measured = tree.Query("measurements", tree.Among("indicator", (record.reference,)))
-        context["chart"] = charts.for_list(Selection(person, measured))
+    with suppress(Denied):
+        if list_.name == "frameworks":
+            context["compliance"] = compliance_of(person, record)
+        if list_.name == "indicators":
+            measured = tree.Query("measurements", tree.Among("indicator", (record.reference,)))
+            context["chart"] = charts.of_records(Selection(person, measured))
     return render(request, "records/record.html", context)
 
 
-def _linked(person: Person, list_: List, record: Record) -> list[tuple[List, Result]]:
-    found = []
-    for link in (link for link in list_.incoming if may_read(person, link.of)):
-        event = link.of.role("event")
-        where = tree.Among(link.key, (record.reference,))
-        query = tree.Query(link.of.name, where, order=event and tree.Order(tree.Field(event.key), True))
-        if (result := run(Selection(person, query), _LINKED_SHOWN)).total:
-            found.append((link.of, result))
-    return found
+def _is_worth_a_line(record: Record, cell: Cell) -> bool:
+    column, list_ = cell.column, cell.column.of
+    is_the_title = column is list_.role("title") and cell.text in (record.shown_title, "")
+    if column.key == "reference" or is_the_title:  # The page's head has them.
+        return False
+    if column.heading or not (list_.is_imported or column.key == SHEET):
+        return True
+    return record.is_phi if column.key == "sensitivity" else bool(cell.text)
+
+
+def _is_blank_of_the_owners(cell: Cell) -> bool:
+    return bool(cell.column.heading and not cell.text)
+
+
+@dataclass(frozen=True)
+class Linked:
+    list: List
+    place: str
+    heading: str
+    result: Result
+
+
+def _linked(person: Person, link: Column, record: Record) -> Linked | None:
+    other, event = link.of, link.of.role("event")
+    if not may_read(person, other):
+        return None
+    latest_first = tree.Order(tree.Field(event.key), descending=True) if event else None
+    query = tree.Query(other.name, tree.Among(link.key, (record.reference,)), order=latest_first)
+    result = run(Selection(person, query), _LINKED_SHOWN)
+    has_a_twin = sum(each.of is other for each in link.linked.incoming) > 1
+    heading = capfirst(other.plural) + (f" · {link.label}" if has_a_twin else "")
+    return Linked(other, f"page-{link.key}", heading, result) if result.total else None

@@ -15,6 +15,18 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// A menu near the right edge opens towards the left. The event does not bubble.
+document.addEventListener(
+  "toggle",
+  ({ target }) => {
+    const popover = target.matches(".menu[open]") && target.querySelector(".popover");
+    if (!popover) return;
+    const edge = (target.closest("dialog") ?? document.documentElement).getBoundingClientRect().right;
+    popover.classList.toggle("leftwards", target.getBoundingClientRect().left + popover.offsetWidth > edge - 16);
+  },
+  true,
+);
+
 document.addEventListener("keydown", (event) => {
   const menu = event.key === "Escape" && document.querySelector(".menu[open]");
   if (!menu) return;
