@@ -35,6 +35,10 @@ class Record(models.Model):
     imported = models.JSONField(default=dict)
     """For each cell that was edited since, what the last import gave."""
 
+    scope_id: uuid.UUID | None
+    own_scope_id: uuid.UUID | None
+    owner_account_id: int | None
+
     objects: ClassVar[models.Manager["Record"]] = models.Manager()
 
     class Meta:
