@@ -2,17 +2,16 @@
 
 from django.utils.translation import gettext as _
 
-from assistant.exchange.identity import Line
+from assistant.exchange.lines import Line
 from assistant.exchange.manifest import TYPED_REFERENCE
 from assistant.exchange.report import Remarks, Report
 from assistant.exchange.tables import Table, quoted
-from assistant.register.column_types import CHOICE
+from assistant.register.column_types import CHOICE, keys_in
 from assistant.register.editing import home_scope
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
 from assistant.register.models import Record
-from assistant.register.text import value_key
 from assistant.register.writing import Writer
 
 
@@ -47,6 +46,9 @@ class Changes:
         if not (cells or record.is_new or self._links(record) != links_before):
             return False
         self.writer.derive(record)
+        if cells.get("scope") and self.list.parent and record.own_scope_id != record.scope_id:
+            message = _("The scope of the record's parent counts, and not this one, row {rows}.")
+            self.remarks.add(message, line.number, "scope")
         changed = [(self.table.heading(key), before.get(key, ""), str(text)) for key, text in cells.items()]
         self.report.add_change(record.reference, record.title, None if record.is_new else changed)
         for key, text in cells.items() if not record.is_new else ():
@@ -86,7 +88,8 @@ class Changes:
             column = self.list.columns[key]
             if key in record.imported and self._says_the_same(column, text, record.imported[key]):
                 continue  # The file has not changed it, so the edit stays.
-            if self._is_as_it_stands(record, column, text):
+            is_new_reference = key == "reference" and line.is_renumbered
+            if not is_new_reference and self._is_as_it_stands(record, column, text):
                 if record.imported.pop(key, None) is not None:
                     self.writer.records[record.pk] = record
             elif not text and self._protects(record, column):
@@ -133,9 +136,8 @@ class Changes:
             return (not typed and text == record.title) or not text
         if key == "sensitivity" and text:
             is_phi = column.learn(text).meaning == "phi"
-            return is_phi == record.is_phi and not (
-                self.table.is_strict and is_phi and record.values.get(key) != "phi"
-            )
+            is_inherited = record.is_phi and record.values.get(key) != "phi"
+            return is_phi == record.is_phi and not (self.table.is_strict and is_inherited)
         if key == self.list.roles.get("owner") and record.owner_account_id:
             account = self.writer.owners.account(text)
             return account.pk == record.owner_account_id if account else False
@@ -146,18 +148,11 @@ class Changes:
         entries, unmatched = listing.resolve(text) if text else ([], [])
         now = [record.own_scope_id] if column.key == "scope" else self.writer.linked(record, column)
         seen = {pk for pk in now if pk in listing.by_id}
-        if (
-            column.key == "scope"
-            and entries
-            and not self.table.is_strict
-            and entries[0].pk == record.scope_id
-        ):
+        is_the_scope_in_force = column.key == "scope" and entries and entries[0].pk == record.scope_id
+        if is_the_scope_in_force and not self.table.is_strict:
             return True
-        waiting = record.values.get(column.key, "")
-        is_waiting = all(value_key(part) in waiting for part in unmatched) and bool(unmatched) == bool(
-            waiting
-        )
-        return is_waiting and seen == {entry.pk for entry in entries}
+        waiting = set(keys_in(record.values.get(column.key)))
+        return waiting == set(map(column.key_of, unmatched)) and seen == {entry.pk for entry in entries}
 
     def _protects(self, record: Record, column: Column) -> bool:
         """Whether the stored value may be what keeps the record from some people."""
@@ -177,8 +172,9 @@ class Changes:
             self.remarks.kept[column][str(part)].append(line.number)
 
     def _remark_on_strays(self, line: Line, given: dict[str, str]) -> None:
-        values = line.record.values
-        for key, text in given.items():
-            if text and key not in values and key in line.record.cells and not self.list.columns[key].is_link:
-                if not is_placeholder(text) or self.list.columns[key].type.is_ordered:
-                    self.remarks.kept[self.list.columns[key]][str(text)].append(line.number)
+        record = line.record
+        for key in (key for key in given if key not in record.values and key in record.cells):
+            column, text = self.list.columns[key], given[key]
+            is_worth_telling = text and (column.type.is_ordered or not is_placeholder(text))
+            if is_worth_telling and not column.is_link:
+                self.remarks.kept[column][str(text)].append(line.number)

@@ -42,15 +42,16 @@ def reference_heading(title: str, texts: Texts, rows: int, is_link: Callable[[st
         )
         is_placed = position == 0 or (position < 3 and rest != said and set(rest) <= subject)
         is_filled = 2 * len(cells) >= rows and is_unique(cells, 0.7)
-        if is_key and is_placed and is_filled and not (is_anothers and _names_a_thing(title)):
-            if not is_link(heading):
-                return heading
+        is_a_mention = is_anothers and _names_a_thing(title)
+        if is_key and is_placed and is_filled and not is_a_mention and not is_link(heading):
+            return heading
     return None
 
 
 def names_something_else(heading: str, title: str) -> bool:
-    about = {word for word in terms(heading) if (word,) not in listed("keys", "own")}
-    return bool(about) and subject_of(title)[-1:] != tuple(about)[:1] and not set(subject_of(title)) <= about
+    about = tuple(word for word in terms(heading) if (word,) not in listed("keys", "own"))
+    subject = subject_of(title)
+    return bool(about) and subject[-1:] != about[:1] and not set(subject) <= set(about)
 
 
 def _names_a_thing(title: str) -> bool:
@@ -71,7 +72,8 @@ def title_heading(title: str, texts: Texts, types: Mapping[str, ColumnType]) -> 
             return 0, len(titles) - 1.5 if place is None else place
         if place is not None:
             return 1, place
-        return (2, 0) if types[heading] is not CHOICE or heading == next(iter(types)) else None
+        may_name = types[heading] is not CHOICE or heading == next(iter(types))
+        return (2, not is_unique(texts[heading])) if may_name else None
 
     fitting = [(found, at, heading) for at, heading in enumerate(worded) if (found := fit(heading))]
     return min(fitting)[2] if fitting else None
@@ -118,10 +120,13 @@ def _owner(types: Mapping[str, ColumnType]) -> str | None:
     options = [
         (place_in(heading, listed("people", "own")) or 0, at, heading)
         for at, (heading, type_) in enumerate(types.items())
-        if type_ is PERSON
-        and (place_in(heading, listed("not_owners", "own")) is None or "owned" in terms(heading))
+        if type_ is PERSON and _names_an_owner(terms(heading))
     ]
     return min(options)[-1] if options else None
+
+
+def _names_an_owner(said: tuple[str, ...]) -> bool:
+    return bool(mentions(said, listed("owned_by", "own"))) or not mentions(said, listed("not_owners", "own"))
 
 
 def _status_by_values(texts: Texts, types: Mapping[str, ColumnType]) -> str | None:

@@ -1,7 +1,6 @@
 """Whether a table writes the day or the month first, and which mark is its decimal one."""
 
 from dataclasses import replace
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -9,42 +8,68 @@ from assistant.exchange.choices import Choices
 from assistant.exchange.report import Report
 from assistant.exchange.tables import Table
 from assistant.register import dates, numbers
-from assistant.register.column_types import DATE, NUMBER
+from assistant.register.column_types import DATE, NUMBER, Date, Number
 from assistant.register.lists import Column, List
+
+
+class _Evidence:
+    """What the cells of one column show."""
+
+    def __init__(self, table: Table, column: Column, type_: Date | Number):
+        self.proven: set[str] = set()
+        self.unclear: list[str] = []
+        # The number 1.234 of a workbook and the text "1.234" are equal strings, yet only one is in doubt.
+        for text, _type in dict.fromkeys((text, type(text)) for text in table.texts(column.key)):
+            readings = type_.readings(column, text)
+            if len(readings) == 1:
+                self.proven.update(readings)
+            elif len(set(readings.values())) > 1:
+                self.unclear.append(text)
 
 
 def settle_conventions(table: Table, list_: List, choices: Choices, report: Report) -> dict[str, str]:
     """By column. A column's own cells decide, or else the table's others. What stays in doubt is asked."""
+    return _settle(table, list_, DATE, choices.dates, report) | _settle(
+        table, list_, NUMBER, choices.decimal, report
+    )
+
+
+def _settle(table: Table, list_: List, type_: Date | Number, told: str, report: Report) -> dict[str, str]:
+    columns = [column for column in list_.columns_of(type_) if column.key in table.header]
+    evidence = {column: _Evidence(table, column, type_) for column in columns}
+    in_table = {convention for found in evidence.values() for convention in found.proven}
     settled = {}
-    for type_, told in ((DATE, choices.dates), (NUMBER, choices.decimal)):
-        columns = [column for column in list_.columns_of(type_) if column.key in table.header]
-        options = {column: _readings(table, column, type_) for column in columns}
-        in_table = {convention for found in options.values() for convention in _proven(found)}
-        for column, readings in options.items():
-            proven = _proven(readings) or in_table
-            unclear = [text for text, found in readings if len(set(found.values())) > 1]
-            convention = told or (min(proven) if len(proven) == 1 else "")
-            if table.is_strict and not table.is_checked:  # An export says how each column is written.
-                convention = column.convention
-            # 1.234 is a decimal, except among semicolons, which come from where it may be a thousand.
-            if type_ is NUMBER and not (convention or proven) and table.delimiter != ";":
-                convention = "" if any("," in text for text in unclear) else numbers.POINT
-            if unclear and not convention:
-                _ask(table, column, unclear[0], report)
-            elif unclear and not told and type_ is DATE and not table.is_strict:
-                report.notes.append(table.note(_order_note(convention), column.key))
-            settled[column.key] = convention
-            column.convention = column.convention or (convention if unclear or proven else "")
+    for column, found in evidence.items():
+        proven = found.proven or in_table
+        convention = settled[column.key] = _convention(table, column, told, proven, found.unclear)
+        if found.unclear and not convention:
+            _ask(table, column, found.unclear[0], report)
+        elif found.unclear and not told and type_ is DATE and not table.is_strict:
+            report.notes.append(table.note(_order_note(convention), column.key))
+        if found.unclear or proven:
+            column.convention = column.convention or convention
+        if column.unit == "%" and _has_only_fractions(table.texts(column.key), convention):
+            message = _("Read as percentages, so 0.5 is half a percent. Write 50 for a half.")
+            report.notes.append(table.note(message, column.key))
     return settled
 
 
-def _readings(table: Table, column: Column, type_: Any) -> list[tuple[str, dict[str, Any]]]:
-    distinct = dict.fromkeys((text, type(text)) for text in table.texts(column.key))
-    return [(text, type_.readings(column, text)) for text, _type in distinct]
+def _convention(table: Table, column: Column, told: str, proven: set[str], unclear: list[str]) -> str:
+    is_an_export = table.is_strict and not table.is_checked  # It says how each column is written.
+    if stated := column.convention if is_an_export else told:
+        return stated
+    if proven:
+        return min(proven) if len(proven) == 1 else ""
+    # 1.234 is a decimal, except among semicolons, which come from where it may be a thousand.
+    is_a_point = column.type is NUMBER and table.delimiter != ";" and not any("," in text for text in unclear)
+    return numbers.POINT if is_a_point else ""
 
 
-def _proven(readings: list[tuple[str, dict[str, Any]]]) -> set[str]:
-    return {convention for _text, found in readings if len(found) == 1 for convention in found}
+def _has_only_fractions(texts: list[str], convention: str) -> bool:
+    """Such as a spreadsheet saves for a column of percentages."""
+    values = {numbers.readings(text).get(convention or numbers.POINT, 0) for text in set(texts)}
+    is_bare = not any("%" in text for text in texts)
+    return is_bare and any(0 < value < 1 for value in values) and max(values) <= 1
 
 
 def _order_note(convention: str) -> str:
@@ -59,8 +84,6 @@ def _ask(table: Table, column: Column, text: str, report: Report) -> None:
     if column.type is DATE:
         asks, message = "dates", _("The day or the month could come first. Say which.")
     else:
-        asks, message = (
-            "decimal",
-            _("This could be a decimal or thousands. Say which mark is the decimal one."),
-        )
+        asks = "decimal"
+        message = _("This could be a decimal or thousands. Say which mark is the decimal one.")
     report.errors.append(replace(table.problem(message, row, column.key, text), asks=asks))

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator
 from contextlib import suppress
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 from itertools import islice
 
 from bs4.dammit import UnicodeDammit
@@ -11,17 +11,21 @@ from django.utils.translation import gettext as _
 
 from assistant.exchange.headings import familiarity
 from assistant.exchange.layout import ROWS_SEARCHED
-from assistant.exchange.limits import MAX_BYTES, Allowance
-from assistant.exchange.tables import Row, Sheet, UnreadableFile, tidy
+from assistant.exchange.limits import MAX_BYTES, Allowance, check_separators
+from assistant.exchange.tables import Row, Sheet, TextPool, UnreadableFile, tidy
 from assistant.exchange.writing import unguarded
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_LENGTH = 200_000
+_EMPTY_CELLS_A_CELL = 4
+"""Excel may save a million empty rows under a table."""
 
 csv.field_size_limit(MAX_BYTES)
 
 
 def read_delimited(file: str, content: bytes, allowance: Allowance) -> Sheet:
+    check_separators(file, content, [b"\n", b"\r"])
+    check_separators(file, content, [mark.encode() for mark in _DELIMITERS], _EMPTY_CELLS_A_CELL)
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if "\0" in text or decoded.contains_replacement_characters:
@@ -30,10 +34,11 @@ def read_delimited(file: str, content: bytes, allowance: Allowance) -> Sheet:
     # Counted first, so that a file past the limits is refused before it fills memory.
     for _number, cells in _rows(file, text, delimiter):
         allowance.spend(file, 1, len(cells))
+    pool = TextPool()
     rows = [
         (number, tidied)
         for number, cells in _rows(file, text, delimiter)
-        if any(tidied := [unguarded(tidy(cell)) for cell in cells])
+        if any(tidied := [pool[unguarded(tidy(cell))] for cell in cells])
     ]
     notes = [] if encoding.startswith("utf") else [_("Read as {encoding}.").format(encoding=encoding)]
     return Sheet(file, "", rows, delimiter, notes=notes)
@@ -41,7 +46,8 @@ def read_delimited(file: str, content: bytes, allowance: Allowance) -> Sheet:
 
 def _rows(file: str, text: str, delimiter: str) -> Iterator[Row]:
     number = 0
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines = TextIOWrapper(BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes four bytes a letter.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
             if any(cells):

@@ -10,6 +10,7 @@ from assistant.exchange import guessing
 from assistant.exchange.choices import NEW_LIST, SKIP, SheetChoices
 from assistant.exchange.layout import Layout
 from assistant.exchange.naming import list_title, sheet_title, subject_of
+from assistant.exchange.origin import came_from
 from assistant.exchange.tables import PEOPLE
 from assistant.register.access import may_read, visible
 from assistant.register.kinds import SHEET
@@ -18,6 +19,8 @@ from assistant.register.text import name_key, unused, value_key
 from assistant.register.writing import Writer
 
 _ROWS_SAMPLED = 40
+_HALF, _NEARLY_ALL = 0.5, 0.8
+"""Of a sheet's headings, that a list knows."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Destinations:
         self.usable = [layout for layout in shown if not guessing.is_aside(layout)] or shown
 
     def of(self, layout: Layout, chosen: SheetChoices) -> Destination:
-        title = sheet_title(layout.sheet, len(self.usable) <= 1)
+        title = sheet_title(layout.sheet, layout.header, len(self.usable) <= 1)
         if reason := self._reason_to_skip(layout, chosen):
             return Destination(reason=reason)
         if chosen.title or chosen.kind == NEW_LIST:
@@ -72,10 +75,8 @@ class Destinations:
 
     def _guess(self, layout: Layout, title: str) -> str:
         sheet = layout.sheet
-        if len(self.layouts) == 1 and (kind := guessing.kind_named_exactly(sheet.file)):
-            if kind == PEOPLE or guessing.can_hold(layout, kind) or not layout.rows:
-                if kind != PEOPLE or guessing.guess(layout, PEOPLE) == PEOPLE:
-                    return kind
+        if len(self.layouts) == 1 and (kind := guessing.kind_named_exactly(layout)):
+            return kind
         if known := self._earlier_list(layout, title):
             return known.name
         leads = not self.usable or layout.header == self.usable[0].header
@@ -83,18 +84,22 @@ class Destinations:
         kind = guessing.guess(layout, *names) or (guessing.guess(layout, *reversed(names)) if leads else None)
         if kind and not self._only_refers_to(layout, kind, names):
             return kind
-        return self._own_list(list_title(title), reuse=False).name
+        origins = (each for each in self.catalog.values() if came_from(self.writer.person, each, layout))
+        return (next(origins, None) or self._own_list(list_title(title), reuse=False)).name
 
     def _earlier_list(self, layout: Layout, title: str) -> List | None:
         """The one that an earlier version of the sheet went to."""
         for list_ in (each for each in self.catalog.values() if may_read(self.writer.person, each)):
             known = sum(any(list_.column_headed(heading)) for heading in layout.header) / len(layout.header)
             names = {value_key(list_.title), *list_.columns[SHEET].values}
-            if known >= 0.5 and names & {value_key(title), value_key(list_title(title))}:
+            has_its_name = names & {value_key(title), value_key(list_title(title))}
+            # Every system calls its file "export", so such a name proves nothing.
+            if has_its_name and known >= (_NEARLY_ALL if title == _("Records") else _HALF):
                 return list_
-            if known >= 0.8 and not list_.kind:
-                if set(subject_of(title)) & set(subject_of(list_.title)) or self._has_its_rows(layout, list_):
-                    return list_
+            if list_.kind or known < _NEARLY_ALL:
+                continue
+            if set(subject_of(title)) & set(subject_of(list_.title)) or self._has_its_rows(layout, list_):
+                return list_
         return None
 
     def _has_its_rows(self, layout: Layout, list_: List) -> bool:

@@ -25,7 +25,13 @@ from assistant.register.writing import Writer
 _CHUNK = 2000
 
 
-def export_list(person: Person, list_: List, records: QuerySet[Record], file_format: str) -> bytes:
+def export_list(
+    person: Person,
+    list_: List,
+    records: QuerySet[Record],
+    file_format: str,
+    added: dict[str, list[Value]] | None = None,
+) -> bytes:
     """As the pages show it: its owner's headings, and the values in force. Raises CellTooLong."""
     columns = [
         c for c in list_.columns.values() if c.key != SHEET and (list_.name, c.key) != ("scopes", "scope")
@@ -33,7 +39,10 @@ def export_list(person: Person, list_: List, records: QuerySet[Record], file_for
     if list_.is_imported:
         columns = [column for column in columns if column.heading or _is_in_use(column, records)]
     found = _Exporter(person, is_as_shown=True).rows(records, columns)
-    return write_rows(file_format, [column.label for column in columns], found, capfirst(list_.plural))
+    header = [*(column.label for column in columns), *(added or ())]
+    if added:
+        found = ([*row, *more] for row, *more in zip(found, *added.values(), strict=False))
+    return write_rows(file_format, header, found, capfirst(list_.plural))
 
 
 def _is_in_use(column: Column, records: QuerySet[Record]) -> bool:
@@ -97,8 +106,13 @@ class _Exporter:
             return self._figure(column, cell.value, typed)
         if column.key == column.of.roles.get("owner"):
             return self.reader.owners.text(record, typed)
-        if column.key == "reference" or (column.key == "title" and column.declared):
-            return getattr(record, column.key)
+        if column.key == "reference":
+            return record.reference
+        # In a folder, what a sheet left empty stays so: filled in, it would come back as a typed cell.
+        if not self.is_as_shown and SHEET in record.cells:
+            return typed
+        if column.key == "title" and column.declared:
+            return record.title
         if column.key == "sensitivity" and not self.is_as_shown:
             return typed or "ordinary"
         return cell.text if self.is_as_shown and column.built_in_values else typed
@@ -116,15 +130,13 @@ class _Exporter:
     def _link(self, record: Record, cell: Cell, typed: str) -> Value:
         column, listing = cell.column, self.reader.directory.targets(cell.column)
         if column.key == "scope" and not self.is_as_shown:
-            own = record.own_scope_id
-            return own and (
-                typed if (e := listing.find(typed)) and e.pk == own else listing.by_id[own].reference
-            )
+            own = listing.by_id.get(record.own_scope_id)
+            if not own:
+                return None
+            return typed if listing.find(typed) == own else own.reference
         entries, unmatched = listing.resolve(typed) if typed else ([], [])
-        is_as_typed = {e.pk for e in entries} == {r.pk for r in cell.linked} and len(unmatched) == len(
-            cell.unmatched
-        )
-        return typed if is_as_typed else cell.value
+        names_the_same = {entry.pk for entry in entries} == {target.pk for target in cell.linked}
+        return typed if names_the_same and len(unmatched) == len(cell.unmatched) else cell.value
 
 
 def _people() -> tuple[list[str], list[list[Value]]]:

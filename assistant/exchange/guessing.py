@@ -12,6 +12,7 @@ from assistant.exchange.tables import PEOPLE, column_texts
 from assistant.exchange.vocabulary import SYNONYMS, kind_titles, listed, mentions, terms
 from assistant.register import meanings
 from assistant.register.catalog import BUILT_IN
+from assistant.register.kinds import OF_EVERY_KIND
 from assistant.register.lists import List
 from assistant.register.text import term_key
 
@@ -21,9 +22,12 @@ _ENOUGH, _LEAD = 1.0, 0.5
 _ROWS_SAMPLED = 50
 
 
-def kind_named_exactly(file: str) -> str | None:
-    name = PurePath(file).stem.lower()
-    return name if name in (*BUILT_IN, PEOPLE) else None
+def kind_named_exactly(layout: Layout) -> str | None:
+    """As the files of the exchange format are."""
+    name = PurePath(layout.sheet.file).stem.lower()
+    if name == PEOPLE:
+        return name if _holds_people(layout, (name,)) else None
+    return name if name in BUILT_IN and (can_hold(layout, name) or not layout.rows) else None
 
 
 def guess(layout: Layout, *names: str) -> str | None:
@@ -54,35 +58,49 @@ def _holds_people(layout: Layout, names: tuple[str, ...]) -> bool:
 
 def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:
     """A sheet that only mentions a kind, in its name or in a column that links to it, is not of that kind."""
-    own_words = {word for title in kind_titles(kind) for word in title}
-    leading = [word for heading in layout.header[:2] for word in terms(heading) if word not in own_words]
-    columns = _columns(layout, kind)
-    by_key = {key: heading for heading, key in columns.items()}
-    titled = by_key.get("title") or by_key.get("description") or ""
+    headings = {key: heading for heading, key in _columns(layout, kind).items()}
+    titled = headings.get("title") or headings.get("description") or ""
     is_titled_so = bool(mentions(terms(titled), kind_titles(kind)))
-    others = listed("other_subjects")
-    in_name = tuple(word for word in terms(name) if word not in own_words)
-    is_named_otherwise, is_led_otherwise = mentions(in_name, others), mentions(tuple(leading), others)
-    if (
-        is_named_otherwise
-        and not _ends_with(name, kind)
-        and (is_led_otherwise or not (is_named and is_titled_so))
-    ):
-        return False
-    if is_led_otherwise and not (is_named or is_titled_so):
+    if _has_another_subject(layout, kind, name, is_named, is_titled_so):
         return False
     if is_named or is_titled_so:
         return True
-    keys = (
-        column_texts(layout.rows, layout.header.index(by_key["reference"])) if "reference" in by_key else []
-    )
-    is_keyed_so = "reference" in by_key and mentions(terms(by_key["reference"]), kind_titles(kind))
-    is_mostly_known = 2 * len(columns) > len(layout.header)
-    if is_keyed_so and not is_unique(keys, 1):
+    keyed = headings.get("reference", "")
+    if mentions(terms(keyed), kind_titles(kind)) and not is_unique(_texts(layout, keyed), 1):
         return False
     if not titled:
-        return len(columns) == len(layout.header)
-    return not subject_of(name) or is_mostly_known or {"likelihood", "impact"} <= by_key.keys()
+        return len(headings) == len(layout.header)
+    if kind.name in SYNONYMS["named_kinds"] and terms(titled) in listed("summaries"):
+        return False
+    if not subject_of(name) or {"likelihood", "impact"} <= headings.keys():
+        return True
+    is_mostly_known = 2 * len(headings) > len(layout.header)
+    return is_mostly_known and len(headings.keys() - OF_EVERY_KIND.keys()) > 1
+
+
+def _has_another_subject(layout: Layout, kind: List, name: str, is_named: bool, is_titled_so: bool) -> bool:
+    own_words = {word for title in kind_titles(kind) for word in title}
+    in_name = tuple(word for word in subject_of(name) if word not in own_words)
+    leading = tuple(word for heading in layout.header[:2] for word in terms(heading) if word not in own_words)
+    is_named_otherwise = mentions(in_name, listed("other_subjects"))
+    is_led_otherwise = mentions(leading, listed("other_subjects"))
+    if is_named_otherwise and not _ends_with(name, kind):
+        return bool(is_led_otherwise) or not (is_named and is_titled_so)
+    if is_led_otherwise and not (is_named or is_titled_so):
+        return True
+    # Under `Applications`, a `Vendor` after each `Application` is a detail of it.
+    may_be_a_detail = kind.name in SYNONYMS["named_kinds"] and (is_named_otherwise or not is_named)
+    is_led_by_its_subject = any(_lists_each(layout, heading, in_name) for heading in layout.header[:2])
+    return bool(may_be_a_detail) and is_led_by_its_subject
+
+
+def _lists_each(layout: Layout, heading: str, subject: tuple[str, ...]) -> bool:
+    about = {word for word in terms(heading) if (word,) not in listed("keys", "own")}
+    return bool(about) and about <= set(subject) and is_unique(_texts(layout, heading))
+
+
+def _texts(layout: Layout, heading: str) -> list[str]:
+    return column_texts(layout.rows, layout.header.index(heading))
 
 
 def _ends_with(name: str, kind: List) -> bool:
@@ -91,7 +109,8 @@ def _ends_with(name: str, kind: List) -> bool:
 
 def is_aside(layout: Layout) -> bool:
     """It explains the other sheets."""
-    return bool(mentions(terms(layout.sheet.name), listed("legends")))
+    said = terms(layout.sheet.name)
+    return bool(mentions(said, listed("legends"))) or said in listed("bare_legends")
 
 
 def can_hold(layout: Layout, kind: str) -> bool:

@@ -57,7 +57,8 @@ def infer_type(heading: str, cells: Sequence[str]) -> ColumnType:
 def _type_of_words(heading: str, counts: Counter[str], distinct: int) -> ColumnType:
     parts = Counter(value_key(part) for text in counts for part in parts_of(text))
     is_brief = all(len(part) <= _LONGEST_CHOICE and part[-1] != "." for t in counts for part in parts_of(t))
-    is_person = place_in(heading, listed("people", "own")) is not None
+    has_letters = any(letter.isalpha() for text in counts for letter in text)
+    is_person = has_letters and place_in(heading, listed("people", "own")) is not None
     if is_brief and len(parts) <= MOST_CHOICES and any(len(parts_of(text)) > 1 for text in counts):
         recurs = max(parts.values()) > 1
         is_listed = any(";" in text for text in counts) and max(map(len, parts)) <= _LONGEST_CHOICE // 2

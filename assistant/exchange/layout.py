@@ -22,8 +22,9 @@ _HINT = re.compile(
 _TOTAL = re.compile(r"((grand|sub|sous)[ -]?)?(totals?|totaux|sum|somme)( general)?\W*")
 _SUBTOTAL = re.compile(r"(?:(sub|sous)[ -]?|grand )?total\b\W*(.+)|(.+?)\W+(sub|sous|grand )?[ -]?total\W*")
 _UNIT = re.compile(
-    r"[(\[]?(?:in |en )?(?P<unit>[km]?\s?(?:[€$£%]|eur|usd|gbp|chf)[km]?|days?|jours?|h|hours?|heures?|min|minutes"
-    r"|weeks?|months?|mois|years?|ans?|\d+ ?(?:-|–|to|à) ?\d+|count|number|nombre|date|y/n|yes/no|oui/non)[)\]]?",
+    r"[(\[]?(?:in |en )?(?P<unit>[km]?\s?(?:[€$£%]|eur|usd|gbp|chf)[km]?"
+    r"|days?|jours?|h|hours?|heures?|min|minutes|weeks?|months?|mois|years?|ans?"
+    r"|\d+ ?(?:-|–|to|à) ?\d+|count|number|nombre|date|y/n|yes/no|oui/non)[)\]]?",
     re.IGNORECASE,
 )
 _LETTER = re.compile(r"[^\W\d]")
@@ -137,16 +138,16 @@ def _subtotals(body: Sequence[Row]) -> list[int]:
     for number, cells in body:
         if "total" not in "".join(cells).lower():
             continue
-        label, *others = [cell for cell in cells if _LETTER.search(cell) and not numbers.readings(cell)] or [
-            ""
-        ]
+        worded = [cell for cell in cells if _LETTER.search(cell) and not numbers.readings(cell)]
+        label, *others = worded or [""]
         match = _SUBTOTAL.fullmatch(fold(label))
         if others or not (match or _TOTAL.fullmatch(fold(label))):
             continue
         near = [row for at, row in body[: 4 * ROWS_SEARCHED] if at != number]
         is_sparse = 2 * sum(sum(bool(_LETTER.search(cell)) for cell in row) > 1 for row in near) > len(near)
-        group = match and name_key(match[2] or match[3])
-        if not match or match[1] or match[4] or is_sparse or any(group in map(name_key, row) for row in near):
+        is_plainly_one = not match or match[1] or match[4]
+        group = name_key(match[2] or match[3]) if match else ""
+        if is_plainly_one or is_sparse or any(group in map(name_key, row) for row in near):
             found.append(number)
     return found
 

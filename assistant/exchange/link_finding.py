@@ -46,7 +46,7 @@ def find_target(
 def _shares(
     directory: Directory, source: List, heading: str, parts: set[str], target: List, is_wanted: bool
 ) -> Iterator[tuple[str, float]]:
-    """A code proves a link. A number or a name could be in both lists by chance, so the heading must agree."""
+    """A code proves a link. A number or a name may be in both by chance, so the heading must agree."""
 
     def share(key: str, by_title: bool = True) -> float:
         found = ((part, directory.of(target, key).find(part)) for part in parts)

@@ -33,7 +33,7 @@ class _Column(BaseModel):
     heading: str
     names: list[str]
     unit: str
-    bounds: list[float]
+    bounds: list[int | float]
     convention: str
     target: str
     target_key: str
@@ -74,10 +74,8 @@ def adopt(catalog: Catalog, content: bytes, may_open_lists: bool) -> None:
         else:
             catalog.restore(given.name, _merged(catalog[given.name], described))
     for list_ in catalog.values():
-        keys = {*list_.roles.values()}
-        if not keys <= list_.columns.keys() or any(
-            c.is_link and c.target not in catalog for c in list_.columns.values()
-        ):
+        targets = {column.target for column in list_.columns.values() if column.is_link}
+        if not (set(list_.roles.values()) <= list_.columns.keys() and targets <= catalog.keys()):
             raise UnreadableFile(FILE, _("This file is damaged. Export the register again."))
 
 

@@ -12,6 +12,7 @@ from assistant.exchange.conventions import settle_conventions
 from assistant.exchange.destinations import Destination, Destinations
 from assistant.exchange.headings import people_column
 from assistant.exchange.layout import Layout, find_layout
+from assistant.exchange.limits import check_rows
 from assistant.exchange.months import measurements_in
 from assistant.exchange.report import Report
 from assistant.exchange.shaping import Shaper
@@ -88,6 +89,7 @@ class Mapper:
             table = replace(table, conventions=settle_conventions(table, list_, self.choices, self.report))
             self._give_meanings(table, list_, chosen)
         self.tables.append(table)
+        check_rows(sheet.file, sum(len(each.rows) for each in self.tables if not each.is_derived))
         if to.name == "indicators" and not is_strict and (measured := measurements_in(table)):
             self.tables.append(measured)
         return table

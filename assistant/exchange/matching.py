@@ -17,6 +17,8 @@ from assistant.register.translations import is_translation
 from assistant.register.writing import TITLE_LENGTH
 
 _HEALTH = re.compile(r"health|patient|medical|sant[eé]|m[eé]dic|phi\b", re.IGNORECASE)
+_SCORES = ("likelihood", "impact", "level")
+_MONEY = re.compile(r"[€$£¥]|\b(eur|usd|gbp|chf)\b", re.IGNORECASE)
 _ROWS_SAMPLED = 500
 _WORDS_IN_A_VALUE = 3
 _ENOUGH_TO_TELL = 3
@@ -29,7 +31,7 @@ IsKnown = Callable[[str, str | None], bool]
 def match_columns(
     layout: Layout, kind: List, is_known: IsKnown, chosen: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """By heading, its column. `chosen` comes first, and there an empty name keeps a heading as a column of its own."""
+    """By heading, its column. `chosen` comes first, where an empty name leaves a heading unmatched."""
     chosen = chosen or {}
     sample = layout.rows[:_ROWS_SAMPLED]
     texts = {heading: column_texts(sample, position) for position, heading in enumerate(layout.header)}
@@ -39,6 +41,7 @@ def match_columns(
         if heading not in chosen
         for name, rank in candidates(kind, heading).items()
         if _is_borne_out(kind.columns[name], rank, heading, texts[heading], is_known)
+        and not (name in _SCORES and _MONEY.search(layout.units.get(heading, "")))
     ]
     matched = {heading: name for heading, name in chosen.items() if name and heading in texts}
     for *_, name, heading in sorted(options, key=_order):
@@ -60,11 +63,8 @@ def _reconsider(kind: List, matched: dict[str, str], texts: dict[str, list[str]]
         if name == "title" and is_the_kind and is_paragraph and "description" not in taken:
             matched[heading] = "description"
         # Beside a framework, "Control ID" is unique only within it.
-        if (
-            name == "reference"
-            and "number" in candidates(kind, heading)
-            and {"framework", "number"} & taken == {"framework"}
-        ):
+        lacks_number = "framework" in taken and "number" not in taken
+        if name == "reference" and lacks_number and "number" in candidates(kind, heading):
             matched[heading] = "number"
         lacks_impact = "likelihood" in taken and "impact" not in taken
         if lacks_impact and vocabulary.mentions(terms(heading), vocabulary.listed("severity")):
@@ -82,12 +82,8 @@ def _last_resort(matched: dict[str, str], texts: dict[str, list[str]], rows: int
         for heading in list(texts)[: 1 if name == "reference" else None]:
             is_free = heading not in matched and name not in matched.values()
             is_own = name == "description" or len(set(texts[heading])) == rows
-            if (
-                is_free
-                and is_own
-                and not is_translation(heading)
-                and vocabulary.mentions(terms(heading), map(terms, words))
-            ):
+            has_the_word = vocabulary.mentions(terms(heading), map(terms, words))
+            if is_free and is_own and has_the_word and not is_translation(heading):
                 matched[heading] = name
 
 
@@ -125,11 +121,17 @@ def _is_borne_out(column: Column, rank: Rank, heading: str, texts: list[str], is
     is_short = all(len(text.split()) <= _WORDS_IN_A_VALUE for text in texts)
     if column.type is not CHOICE and not share and len(texts) >= _ENOUGH_TO_TELL:
         return False
+    if column.key in _SCORES and _is_money(heading, texts):
+        return False
     if column.type is NUMBER:
         # A level in words is a priority, and progress in words a status.
         has_one_sense = len(candidates(column.of, heading)) == 1
         return share >= 0.5 or (rank is Rank.LABEL and is_short and has_one_sense)
     return is_sure or share >= 0.5 or (column.key == "status" and share > 0)
+
+
+def _is_money(heading: str, texts: list[str]) -> bool:
+    return bool(_MONEY.search(heading)) or 2 * sum(bool(_MONEY.search(text)) for text in texts) > len(texts)
 
 
 def fits(column: Column, heading: str, text: str) -> bool:

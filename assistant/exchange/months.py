@@ -5,7 +5,8 @@ from assistant.register import dates
 
 
 def measurements_in(indicators: Table) -> Table | None:
-    months = {at: day for at, key in enumerate(indicators.header) if (day := _month(indicators.heading(key)))}
+    headings = [indicators.heading(key) for key in indicators.header]
+    months = {at: day for at, heading in enumerate(headings) if (day := _month(heading))}
     naming = next((key for key in ("reference", "title") if key in indicators.header), None)
     if len(months) < 2 or not naming:
         return None
@@ -14,7 +15,7 @@ def measurements_in(indicators: Table) -> Table | None:
     rows = [
         (
             number,
-            [cells[named], f"{cells[titled]}, {indicators.heading(indicators.header[at])}", day, cells[at]],
+            [cells[named], f"{cells[titled]}, {headings[at]}", day, cells[at]],
         )
         for number, cells in indicators.rows
         for at, day in months.items()
@@ -29,6 +30,7 @@ def measurements_in(indicators: Table) -> Table | None:
         sheet=indicators.sheet,
         is_strict=False,
         is_checked=False,
+        is_derived=True,
         title=indicators.title,
         conventions={"value": max(conventions)},
     )

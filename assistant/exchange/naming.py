@@ -2,12 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from django.utils.translation import gettext as _
 
 from assistant.exchange.tables import Sheet
-from assistant.exchange.vocabulary import listed, terms
+from assistant.exchange.vocabulary import SYNONYMS, listed, terms
 from assistant.register import dates
 from assistant.register.lists import List
 from assistant.register.text import name_key
@@ -15,13 +16,15 @@ from assistant.register.text import name_key
 _DIGEST_LENGTH = 10
 _LONGEST_TITLE = 80
 _EDITION = re.compile(r"(?:v|rev|q|t|fy|h|s|sheet|feuil|feuille|book|classeur)?\d[\d.]*", re.IGNORECASE)
+_CLUTTER = set(map(name_key, SYNONYMS["clutter"]))
 _JOINTS = ("of", "de", "des", "du", "d")
 
 
-def sheet_title(sheet: Sheet, is_alone: bool) -> str:
+def sheet_title(sheet: Sheet, header: Sequence[str], is_alone: bool) -> str:
     """What its owner calls the sheet, without its date, "export", "v2" and the like."""
     file, tab = _without_edition(PurePath(sheet.file).stem), _without_edition(sheet.name)
-    return (file or tab if is_alone and not subject_of(tab) else tab or file) or _("Records")
+    title = (file or tab) if is_alone and not subject_of(tab) else (tab or file)
+    return title or _title_from_headings(header)
 
 
 def list_title(title: str) -> str:
@@ -35,25 +38,45 @@ def list_title(title: str) -> str:
 
 def subject_of(name: str) -> tuple[str, ...]:
     """The words of a name that say what it is about."""
-    empty = {*listed("containers"), *listed("clutter")}
-    return tuple(word for word in terms(name) if (word,) not in empty and not _EDITION.fullmatch(word))
+    said = terms(" ".join(word for word in _words(name) if not _is_clutter(word)))
+    return tuple(
+        word for word in said if (word,) not in listed("containers") and not _EDITION.fullmatch(word)
+    )
+
+
+def _title_from_headings(header: Sequence[str]) -> str:
+    """For a sheet whose name says nothing: `Finding ID` heads a list of findings."""
+    leading = (word for heading in header[:2] for word in _words(heading))
+    noun = next((word for word in leading if terms(word) in listed("other_subjects")), "")
+    if not noun:
+        return _("Records")
+    stem = re.sub(r"(?<![aeiou])y$", "ie", noun.capitalize())
+    return stem if stem.endswith("s") else stem + ("es" if stem.endswith("ch") else "s")
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in re.split(r"[\s_\-–()\[\]]+", name) if word]
+
+
+def _is_clutter(word: str) -> bool:
+    """Only in the singular: a file named `Templates` or `Reports` holds them."""
+    return name_key(word) in _CLUTTER
 
 
 def _without_edition(name: str) -> str:
-    parts = [part for part in re.split(r"[\s_\-–()\[\]]+", name) if part]
-    kept = [
-        part
-        for at, part in enumerate(parts)
-        if not (_EDITION.fullmatch(part) and not re.fullmatch(r"\d{5}", part))
-        and not dates.month_of(" ".join(parts[at : at + 2]))
-        and (
-            terms(part) not in listed("clutter")
-            or (at + 1 < len(parts) and name_key(part) in ("data", "new"))
-        )
-    ]
+    parts = _words(name)
+    kept = [part for at, part in enumerate(parts) if not _is_edition(part, parts[at + 1 : at + 2])]
     if len(kept) > 1 and name_key(kept[0]) in _JOINTS:  # Copy of…
         del kept[0]
     return " ".join(kept)[:_LONGEST_TITLE]
+
+
+def _is_edition(word: str, following: list[str]) -> bool:
+    if _EDITION.fullmatch(word):
+        return not re.fullmatch(r"\d{5}", word)  # ISO 27001
+    if following and name_key(word) in ("data", "new"):  # Data breaches
+        return False
+    return _is_clutter(word) or bool(dates.month_of(" ".join([word, *following])))
 
 
 def reference_from(list_: List, identity: list[str]) -> str:

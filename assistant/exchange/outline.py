@@ -1,32 +1,36 @@
 """How a sheet was read, for the preview and the report."""
 
+from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from assistant.exchange import accounts
 from assistant.exchange.choices import FINISHED, OPEN
-from assistant.exchange.identity import Line
 from assistant.exchange.layout import Layout
+from assistant.exchange.lines import Doubt
 from assistant.exchange.tables import Table, column_texts, quoted, some
 from assistant.register.column_types import CHOICE
 from assistant.register.lists import Column, List
+from assistant.register.text import term_key
 
 _SAMPLES, _SAMPLE_LENGTH = 3, 60
 _VALUES_OFFERED = 25
 _DOUBTS_OFFERED = 100
+_ROWS_SAMPLED = 5000
 
 
 def outline(
-    name: str, layout: Layout, table: Table | None, list_: List | None, doubts: list[Line]
+    name: str, layout: Layout, table: Table | None, list_: List | None, doubts: list[Doubt]
 ) -> dict[str, Any]:
     sheet = layout.sheet
+    sample = layout.rows[:_ROWS_SAMPLED]
     columns = [
-        _column(heading, key, list_, column_texts(layout.rows[:5000], position))
-        for position, (heading, key) in enumerate(
-            zip(layout.header, table.header if table else (), strict=False)
-        )
+        _column(layout.header[at], key, list_, column_texts(sample, at))
+        for at, key in enumerate(table.header if table else ())
     ]
     return {
         "name": name,
@@ -37,7 +41,7 @@ def outline(
         "is_own": bool(list_ and not list_.kind),
         "rows": len(layout.rows),
         "columns": columns,
-        "doubts": [_doubt(line) for line in doubts[:_DOUBTS_OFFERED]],
+        "doubts": [asdict(doubt) for doubt in doubts[:_DOUBTS_OFFERED]],
     }
 
 
@@ -71,34 +75,29 @@ def _meaning(column: Column, text: str) -> str | None:
     return value.meaning
 
 
-def _doubt(line: Line) -> dict[str, Any]:
-    assert line.doubt
-    return {
-        "row": line.number,
-        "title": line.record.title,
-        "reference": line.doubt.reference,
-        "other_title": line.doubt.title,
-    }
-
-
 def notes_on(table: Table, list_: List, described: dict[str, Any]) -> list[str]:
     notes = []
-    for column in described["columns"]:
-        meant = [f"{quoted(text)} → {meaning}" for text, meaning in column["values"].items() if meaning]
-        if meant:
-            notes.append(
-                table.note(
-                    _("Read as follows: {pairs}.").format(pairs=some(meant, _VALUES_OFFERED)), column["key"]
-                )
-            )
-        unsettled = [quoted(text) for text, meaning in column["values"].items() if not meaning]
-        if unsettled and "status" in column["roles"] and list_.can_finish:
-            message = _("Say whether these are open or finished, here or in the list's settings: {values}.")
-            notes.append(table.note(message.format(values=some(unsettled, _VALUES_OFFERED)), column["key"]))
-    for doubt in described["doubts"]:
+    for found in described["columns"]:
+        if column := list_.columns.get(found.get("key", "")):
+            notes += [table.note(note, column.key) for note in _notes_on_values(column, found["values"])]
+    for doubt in (doubt for doubt in described["doubts"] if not doubt["is_settled"]):
         message = _("Kept as a new record, though it may be {reference} {title}.")
-        problem = table.problem(
-            message.format(reference=doubt["reference"], title=quoted(doubt["other_title"])), doubt["row"]
-        )
-        notes.append(str(problem))
+        told = message.format(reference=doubt["reference"], title=quoted(doubt["other_title"]))
+        notes.append(str(table.problem(told, doubt["row"])))
     return notes
+
+
+def _notes_on_values(column: Column, meanings: dict[str, str]) -> Iterator[str]:
+    states = {OPEN: pgettext("status", "open"), FINISHED: pgettext("status", "finished")}
+    labels = {text: states.get(m) or column.built_in_label(m) for text, m in meanings.items() if m}
+    pairs = [
+        f"{quoted(text)} → {label}" for text, label in labels.items() if term_key(text) != term_key(label)
+    ]
+    if pairs:
+        yield _("Read as follows: {pairs}.").format(pairs=some(pairs, _VALUES_OFFERED))
+    unsettled = [quoted(text) for text, meaning in meanings.items() if not meaning]
+    if unsettled and column is column.of.role("status") and column.of.can_finish:
+        message = _(
+            "Say whether these are open or finished, in the preview or the list's settings: {values}."
+        )
+        yield message.format(values=some(unsettled, _VALUES_OFFERED))

@@ -5,21 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from uuid import UUID, uuid4
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assistant.exchange.changes import Changes
-from assistant.exchange.identity import Line, Matcher, line_of
+from assistant.exchange.identity import Matcher
+from assistant.exchange.lines import Doubt, Line, line_of
 from assistant.exchange.link_finding import link_up
 from assistant.exchange.references import give_references
 from assistant.exchange.report import Remarks, Report
-from assistant.exchange.tables import Table
+from assistant.exchange.tables import Table, TextPool
 from assistant.register.access import visible
 from assistant.register.editing import MAX_KEY_LENGTH, ancestors
 from assistant.register.lists import List
 from assistant.register.models import Link, Record
 from assistant.register.models.people import scope_parents
 from assistant.register.storage import Stored
-from assistant.register.writing import Writer
+from assistant.register.writing import Writer, title_of
 
 _ROWS_A_STEP = 2000
 _UNUSED_CELLS = ("", "0", "0%", "-", "--", "#N/A", "#DIV/0!", "#VALUE!")
@@ -31,7 +33,7 @@ class Plan:
     ):
         self.writer, self.report, self.on_rows = writer, report, on_rows
         self.reach = None if writer.person.reach is None else set(writer.person.reach)
-        self.doubts: dict[int, list[Line]] = {}
+        self.doubts: dict[int, list[Doubt]] = {}
         """By the id of a table."""
         self._done, self._total = 0, sum(len(table.rows) for table in tables)
         self._claimed: set[UUID] = set()
@@ -42,13 +44,21 @@ class Plan:
         ]
         for list_, table, lines, remarks in matched:
             self._change(list_, table, lines, remarks)
+        self._check_what_was_told([line for _list, _table, lines, _remarks in matched for line in lines])
+        is_an_export = all(table.is_strict and not table.is_checked for table in tables)
         # Other people's records are linked only by someone who sees them all.
-        if (
-            self.reach is None
-            and not report.errors
-            and not all(table.is_strict and not table.is_checked for table in tables)
-        ):
+        if self.reach is None and not report.errors and not is_an_export:
             link_up(writer, lists)
+
+    def _check_what_was_told(self, lines: list[Line]) -> None:
+        """A flag holds for every sheet, so it is enough that one of them has the row and the record."""
+        told = [line for line in lines if line.table.same.get(line.number)]
+        found = {line.number for line in told if line.match}
+        for line in (line for line in told if line.number not in found):
+            message = _("No record that this row could be has this reference.")
+            self.report.errors.append(
+                line.table.problem(message, line.number, "", line.table.same[line.number])
+            )
 
     def _match(self, list_: List, table: Table) -> tuple[List, Table, list[Line], Remarks]:
         """All rows get their records first, since they may link to one another in any order."""
@@ -57,43 +67,60 @@ class Plan:
         stored = visible(writer.person, list_).defer("search_text").order_by("sort_key")
         if table.is_strict and len(lines) < _ROWS_A_STEP:
             stored = stored.filter(reference__in=[line.reference for line in lines])
-        Matcher(
-            list_, table, lines, (r for r in stored.iterator(_ROWS_A_STEP) if r.pk not in self._claimed)
-        ).match()
-        lines = [line for line in lines if line.record or self._is_a_new_record(list_, line, remarks)]
+        Matcher(list_, table, lines, self._unclaimed(stored)).match()
+        lines = [line for line in lines if line.match or self._is_a_new_record(list_, line, remarks)]
         # Ids in order fill their index page by page, which keeps a large write linear.
-        ids = iter(sorted((uuid4() for line in lines if not line.record), key=attrgetter("int")))
+        ids = iter(sorted((uuid4() for line in lines if not line.match), key=attrgetter("int")))
         for line in lines:
-            line.record = line.record or Record(id=next(ids), list=list_.name)
+            line.record = line.match or Record(id=next(ids), list=list_.name)
             line.record.search_text = ""
         self._claimed.update(line.record.pk for line in lines)
+        self.doubts[id(table)] = [
+            Doubt(
+                line.number,
+                title_of(list_, line.cells),
+                line.doubt.reference,
+                line.doubt.title,
+                bool(line.match),
+            )
+            for line in lines
+            if line.doubt and (line.match or line.doubt.pk not in self._claimed)
+        ]
         give_references(writer, list_, lines, remarks)
         writer.read_links(line.record for line in lines)
         writer.directory.plan(list_, [_as_it_will_be(list_, line) for line in lines])
-        self.doubts[id(table)] = [line for line in lines if line.doubt and line.record.is_new]
         return list_, table, lines, remarks
+
+    def _unclaimed(self, stored: QuerySet[Record]) -> Iterator[Record]:
+        pool = TextPool()
+        for record in stored.iterator(_ROWS_A_STEP):
+            if record.pk not in self._claimed:
+                record.cells, record.values = pool.shared(record.cells), pool.shared(record.values)
+                yield record
 
     def _lines(self, list_: List, table: Table) -> Iterator[Line]:
         # A short CSV row says nothing of its last columns, while a workbook's leaves them empty.
         missing = {} if table.delimiter else dict.fromkeys(table.header, "")
         for number, texts in table.rows:
             line = line_of(table, list_, number, missing | dict(zip(table.header, texts, strict=False)))
-            problem = ""
-            if len(line.reference) > MAX_KEY_LENGTH:
-                problem = _("It may have {limit} characters.").format(limit=MAX_KEY_LENGTH)
-            elif table.is_strict and not line.reference:
-                problem = _("It is needed.")
-            elif (
-                table.is_strict
-                and (first := self._first.setdefault((list_.name, line.reference), line)) is not line
-            ):
-                problem = _("Row {first} and row {second} both have it.").format(
-                    first=first.number, second=number
-                )
-            if problem:
+            if problem := self._problem_with_reference(list_, line):
                 self.report.errors.append(table.problem(problem, number, "reference", line.reference))
             else:
                 yield line
+
+    def _problem_with_reference(self, list_: List, line: Line) -> str:
+        if len(line.reference) > MAX_KEY_LENGTH:
+            return _("It may have {limit} characters.").format(limit=MAX_KEY_LENGTH)
+        if not line.table.is_strict:
+            return ""
+        if not line.reference:
+            return _("It is needed.")
+        first = self._first.setdefault((list_.name, line.reference), line)
+        if first is not line:
+            return _("Row {first} and row {second} both have it.").format(
+                first=first.number, second=line.number
+            )
+        return ""
 
     def _is_a_new_record(self, list_: List, line: Line, remarks: Remarks) -> bool:
         """A template's unused row has at most a reference, and formulas that have nothing to work on."""
@@ -123,20 +150,20 @@ class Plan:
                 changed.append(line)
             elif record.pk in self.writer.records:
                 self.writer.derive(record)
-            if (
-                is_changed
-                and self.reach is not None
-                and list_.name != "scopes"
-                and errors == len(self.report.errors)
-            ):
-                if not {record.scope_id, record.scope_id if record.is_new else scope_before} <= self.reach:
-                    changes.refuse(line, "scope", _("You can write only within your own scopes."))
+            is_unrefused = errors == len(self.report.errors)
+            if is_changed and is_unrefused and not self._is_within_reach(record, scope_before):
+                changes.refuse(line, "scope", _("You can write only within your own scopes."))
         self.writer.directory.plan(list_, [line.record for line in changed])
         if list_.name == "scopes":
             self._check_scopes(list_, changed, changes)
         if list_.name == "requirements":
             self._check_numbers(list_, changed, changes)
         remarks.tell(self.report)
+
+    def _is_within_reach(self, record: Record, scope_before: UUID | None) -> bool:
+        if self.reach is None or record.list == "scopes":
+            return True
+        return record.scope_id in self.reach and (record.is_new or scope_before in self.reach)
 
     def _check_scopes(self, scopes: List, lines: list[Line], changes: Changes) -> None:
         before, link = scope_parents(), scopes.columns["parent"]

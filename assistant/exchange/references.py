@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from assistant.exchange.identity import Line
+from assistant.exchange.lines import Line
 from assistant.exchange.naming import reference_from
 from assistant.exchange.report import Remarks
 from assistant.register.lists import List
@@ -20,7 +20,9 @@ def give_references(writer: Writer, list_: List, lines: Sequence[Line], remarks:
     planned = [record for record in writer.records.values() if record.list == list_.name]
     taken |= {record.reference for record in planned}
     known = {entry.reference for entry in seen.values()}
-    moving = [line for line in lines if line.record.is_new or _is_renumbered(line)]
+    for line in lines:
+        line.is_renumbered = not line.record.is_new and _is_renumbered(line)
+    moving = [line for line in lines if line.record.is_new or line.is_renumbered]
     taken -= {line.record.reference for line in moving if not line.record.is_new}
     clashing = []
     for line in (line for line in moving if line.reference):
@@ -44,7 +46,8 @@ def give_references(writer: Writer, list_: List, lines: Sequence[Line], remarks:
     for line in (line for line in moving if not line.reference):
         line.record.reference = unused(_derived(writer, list_, line, limits), taken, "{name}-{count}")
         taken.add(line.record.reference)
-        remarks.add(_("No reference, so one was made up, row {rows}."), line.number)
+        if not line.table.is_derived:
+            remarks.add(_("No reference, so one was made up, row {rows}."), line.number)
 
 
 def _is_renumbered(line: Line) -> bool:
@@ -55,8 +58,9 @@ def _is_renumbered(line: Line) -> bool:
 
 def _derived(writer: Writer, list_: List, line: Line, limits: list[str]) -> str:
     cells = line.cells
-    if list_.name == "requirements" and cells.get("number") and list_.parent:
-        if framework := writer.directory.targets(list_.parent).find(cells.get("framework", "")):
+    if list_.name == "requirements" and cells.get("number"):
+        frameworks = writer.directory.targets(list_.columns["framework"])
+        if framework := frameworks.find(cells.get("framework", "")):
             return f"{framework.reference}:{cells['number']}"
     context = ("scope", list_.parent and list_.parent.key, "number", "date")
     identity = [title_of(list_, cells), *(cells.get(key, "") for key in context if key in list_.declared)]

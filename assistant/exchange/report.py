@@ -61,7 +61,7 @@ class Remarks:
     def tell(self, report: Report) -> None:
         table = self.table
         for (message, name), rows in self.rows.items():
-            report.notes.append(table.note(message.format(rows=some(sorted(rows))), name))
+            report.notes.append(table.note(message.format(rows=some(sorted(set(rows)))), name))
         for column, texts in self.kept.items():
             if not (column.is_link or column.type.is_ordered or column.type.has_values) or not texts:
                 continue

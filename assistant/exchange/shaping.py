@@ -27,13 +27,8 @@ _PLAIN_COLUMNS = ("title", "owner", "status", "due_date")
 
 class Shaper:
     def __init__(self, writer: Writer, list_: List, layout: Layout, chosen: SheetChoices, is_strict: bool):
-        self.writer, self.list, self.layout, self.chosen, self.is_strict = (
-            writer,
-            list_,
-            layout,
-            chosen,
-            is_strict,
-        )
+        self.writer, self.list, self.layout = writer, list_, layout
+        self.chosen, self.is_strict = chosen, is_strict
         self.texts = {heading: column_texts(layout.rows, at) for at, heading in enumerate(layout.header)}
         self.columns: dict[str, Column] = {}
 
@@ -90,9 +85,8 @@ class Shaper:
         reference = self.list.columns["reference"]
         if reference not in self.columns.values():
             texts = {heading: self.texts[heading] for heading in free}
-            if heading := column_roles.reference_heading(
-                self.list.title, texts, len(self.layout.rows), self._is_link
-            ):
+            size = len(self.layout.rows)
+            if heading := column_roles.reference_heading(self.list.title, texts, size, self._is_link):
                 self._take({heading: "reference"})
 
     def _is_known(self, list_name: str, text: str | None) -> bool:
@@ -102,14 +96,8 @@ class Shaper:
         return bool(self.writer.directory.of(list_).resolve(text)[0])
 
     def _target(self, heading: str, among: Sequence[List]) -> tuple[str, str] | None:
-        return find_target(
-            self.writer.directory,
-            self.list,
-            heading,
-            self.texts[heading],
-            among,
-            self.chosen.types.get(heading) == LINK.name,
-        )
+        is_wanted = self.chosen.types.get(heading) == LINK.name
+        return find_target(self.writer.directory, self.list, heading, self.texts[heading], among, is_wanted)
 
     @cached_property
     def _others(self) -> list[List]:
@@ -163,9 +151,8 @@ class Shaper:
         is_linkable = type_ is LINK or (type_ in LINKABLE and is_guessed and not has_role)
         target = self._target(heading, self._others) if is_linkable else None
         taken = {column.heading for column in self.list.columns.values() if not column.declared}
-        column = self.list.add_column(
-            unused(heading, taken), LINK if target else TEXT if type_ is LINK else type_
-        )
+        unlinked = TEXT if type_ is LINK else type_
+        column = self.list.add_column(unused(heading, taken), LINK if target else unlinked)
         column.target, column.target_key = target or ("", "")
         column.is_type_chosen = not is_guessed
         return column
@@ -197,13 +184,18 @@ class Shaper:
         return bool(self.list.kind) and stored.exclude(cells__has_key=SHEET).exists()
 
     def _reconsider_type(self, heading: str, column: Column) -> None:
-        wanted = TYPES.get(self.chosen.types.get(heading, ""))
-        column.is_type_chosen |= bool(wanted)
-        if not column.is_type_chosen and self.texts[heading]:
-            if column.type is CHOICE and len(set(self.texts[heading])) > 4 * MOST_CHOICES:
-                wanted = TEXT
-            elif not Record.objects.filter(list=self.list.name, cells__has_key=column.key).exists():
-                wanted = None if column.key in self.list.roles.values() else self._type(heading)
+        chosen = TYPES.get(self.chosen.types.get(heading, ""))
+        column.is_type_chosen |= bool(chosen)
+        wanted = chosen if column.is_type_chosen else self._better_type(heading, column)
         target = self._target(heading, self._others) if wanted is LINK else ("", "")
         if wanted and target and wanted is not column.type and not self.is_strict:
             change_type(self.writer, column, wanted, *target)
+
+    def _better_type(self, heading: str, column: Column) -> ColumnType | None:
+        """For a column that has outgrown its choices, or that was empty until now."""
+        if column.type is CHOICE and len(set(self.texts[heading])) > 4 * MOST_CHOICES:
+            return TEXT
+        if not self.texts[heading] or column.key in self.list.roles.values():
+            return None
+        was_empty = not Record.objects.filter(list=self.list.name, cells__has_key=column.key).exists()
+        return self._type(heading) if was_empty else None

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -20,6 +21,17 @@ def tidy(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.strip() if text.isascii() else unicodedata.normalize("NFC", text).strip(_INVISIBLE).strip()
+
+
+class TextPool(dict[str, str]):
+    """Gives one object for equal texts. Most cells repeat, so a large import takes far less memory."""
+
+    def __missing__(self, text: str) -> str:
+        self[text] = text
+        return text
+
+    def shared(self, entries: Mapping[str, Any]) -> dict[str, Any]:
+        return {self[key]: self[each] if isinstance(each, str) else each for key, each in entries.items()}
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,8 @@ class Table:
     """In the exchange format a reference says which record is meant. In a spreadsheet it is only a clue."""
     is_checked: bool = True
     """A missing reference or title, and a link that matches nothing, are errors."""
+    is_derived: bool = False
+    """Its rows are made from another table's, and are no rows of the file."""
     title: str = ""
     """The sheet's own name, which its records remember."""
     delimiter: str = ""

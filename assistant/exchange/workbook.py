@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
-from assistant.exchange.limits import Allowance
+from assistant.exchange.limits import Allowance, check_separators
 from assistant.exchange.tables import Sheet, UnreadableFile, tidy
 from assistant.register.column_types import Uncomputed
 from assistant.register.numbers import Numeral
@@ -41,7 +41,7 @@ def read_workbook(
     try:
         book = load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)
         # Counted in the XML first, which is many times quicker than reading the cells.
-        total = sum(len(_ROW_WITH_A_VALUE.findall(_xml(sheet))) for sheet in book.worksheets)
+        total = sum(_count_rows(file, _xml(sheet)) for sheet in book.worksheets)
         Allowance().spend(file, total, 1)
         sheets = []
         for sheet in book.worksheets:
@@ -62,6 +62,11 @@ def read_workbook(
     except Exception as error:  # openpyxl lets through whatever a damaged part makes its parsers raise.
         raise UnreadableFile(file, _("This workbook is damaged. Open it, and save it again.")) from error
     return sheets
+
+
+def _count_rows(file: str, xml: bytes) -> int:
+    check_separators(file, xml, [b"<c", b"<row"])
+    return len(_ROW_WITH_A_VALUE.findall(xml))
 
 
 def _xml(sheet: Any) -> bytes:
@@ -132,11 +137,8 @@ def _mark_uncomputed(grid: Grid, results: Any, formulas: Any) -> None:
         for position, (result, formula) in enumerate(zip(*rows, strict=True)):
             # A formula whose result is the empty text has the type `str`.
             if formula.data_type == "f" and result.value is None and result.data_type == "n":
-                _put(
-                    grid.setdefault(number, []),
-                    position,
-                    Uncomputed(getattr(formula.value, "text", formula.value)),
-                )
+                text = Uncomputed(getattr(formula.value, "text", formula.value))
+                _put(grid.setdefault(number, []), position, text)
 
 
 def _fill_merged(grid: Grid, xml: bytes) -> dict[tuple[int, int], int]:

@@ -72,10 +72,8 @@ class Listing:
         if self.trusts_references and text in self._by_reference:
             return self._by_reference[text]
         if found := self._by_key.get(value_key(text)):
-            exact = [entry for entry in found if entry.key == text]
-            if len(exact or found) == 1:
-                return (exact or found)[0]
-            return None
+            closest = [entry for entry in found if entry.key == text] or found
+            return closest[0] if len(closest) == 1 else None
         if entry := self._by_reference.get(text):
             return entry
         found = self._by_name.get(value_key(text)) or self._by_name.get(name_key(text)) or []

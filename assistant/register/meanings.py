@@ -1,19 +1,31 @@
 """What askgrc knows of a cell's word: the built-in value that it stands for, its rank, whether it is done."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from assistant.register import words
 from assistant.register.text import name_key, term_key
 
 _KNOWN = words.load("cells")
+_FEMININE = {"en": "enne", "el": "elle", "ul": "ulle", "if": "ive", "as": "asse", "eux": "euse", "c": "que"}
+
+
+def _keys(names: Iterable[str]) -> set[str]:
+    """With the French feminines that change more than a last letter: `moyenne`, `basse`, `significative`."""
+    forms = set(names)
+    for ending, feminine in _FEMININE.items():
+        forms |= {name.removesuffix(ending) + feminine for name in forms if name.endswith(ending)}
+    return set(map(term_key, forms))
+
+
 _NUMBERED_WORD = re.compile(r"(\d+)\s*[-–.:=(/ ]\s*([^\d]+|\d+)|([^\d]+?)\s*[-–:=(]\s*(\d+)\)?")
 _RANGE = re.compile(r"(\d+)\s*(?:-|–|to|à)\s*(\d+)")
 _STEP = re.compile(r"([a-z]+) ?(\d)(?: \D*)?")
 _PLACEHOLDERS = {"", *map(name_key, _KNOWN["placeholders"])}
 _ANSWERS = {name_key(word) or word: answer for answer in ("yes", "no") for word in _KNOWN[answer]}
-_RANKS = {term_key(word): rank for rank, names in enumerate(_KNOWN["ranks"]) for word in names}
-_STATUSES = {name: set(map(term_key, listed)) for name, listed in _KNOWN["statuses"].items()}
+_RANKS = {key: rank for rank, names in enumerate(_KNOWN["ranks"]) for key in _keys(names)}
+_STATUSES = {name: _keys(listed) for name, listed in _KNOWN["statuses"].items()}
 
 
 def is_placeholder(text: str) -> bool:
@@ -48,8 +60,8 @@ def synonyms(kind: str, values: tuple[str, ...]) -> dict[str, str]:
     for value in values:
         names = [name for language in words.LANGUAGES for name in words.value_names(kind, value, language)]
         names += _KNOWN["kinds"].get(kind, {}).get("values", {}).get(value, [])
-        for name in names + _KNOWN["values"].get(value, []):
-            found.setdefault(term_key(name), value)
+        for key in _keys(names + _KNOWN["values"].get(value, [])):
+            found.setdefault(key, value)
     return found
 
 
@@ -102,7 +114,7 @@ def is_finished(kind: str, status: str) -> bool | None:
 def scale(column: str) -> dict[str, int]:
     """By `term_key`, the number that a word stands for in a built-in column. Most have none."""
     steps = _KNOWN["scales"].get(column, [])
-    return {term_key(name): number for number, names in enumerate(steps, 1) for name in names}
+    return {key: number for number, names in enumerate(steps, 1) for key in _keys(names)}
 
 
 def on_scale(column: str, text: str) -> float | None:

@@ -14,6 +14,7 @@ _QUANTITY = re.compile(
     rf"(?P<sign>[-+]?)\s*(?P<before>{_CURRENCY})?\s*(?P<digits>[-+]?[\d.,][\d.,' ]*(?:e[-+]?\d+)?)"
     rf"\s*(?P<times>k|m|bn|md)?\s*(?P<after>%|{_CURRENCY}|[a-z]{{1,12}})?"
 )
+_WHOLE = re.compile(r"[0-9]{1,15}")
 _TIMES = {"k": 1e3, "m": 1e6, "bn": 1e9, "md": 1e9}
 _SYMBOLS = {"eur": "€", "euro": "€", "usd": "$", "gbp": "£"}
 _MEASURES = {
@@ -39,11 +40,13 @@ _CONVENTIONS = {POINT: (_pattern(".", ","), ".", ","), COMMA: (_pattern(",", "."
 
 def readings(text: str) -> dict[str, float]:
     """The number under each decimal mark that allows one. They differ for the likes of 1,234."""
-    return dict.fromkeys(_CONVENTIONS, text.value) if isinstance(text, Numeral) else _read(text)[0]
+    if isinstance(text, Numeral):
+        return dict.fromkeys(_CONVENTIONS, text.value)
+    return dict.fromkeys(_CONVENTIONS, float(text)) if _WHOLE.fullmatch(text) else _read(text)[0]
 
 
 def unit_of(text: str) -> str:
-    return _read(str(text))[1]
+    return "" if _WHOLE.fullmatch(text) else _read(str(text))[1]
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,7 @@
 """The preview's menus, and what was changed in them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils.text import capfirst
@@ -14,7 +14,8 @@ from assistant.register import dates, numbers
 from assistant.register.access import readable_lists
 from assistant.register.catalog import BUILT_IN
 from assistant.register.column_types import TYPES
-from assistant.register.lists import role_labels
+from assistant.register.kinds import OF_EVERY_LIST
+from assistant.register.lists import Column, role_labels
 from assistant.register.models import Person
 from assistant.register.roles import MANAGE_PEOPLE
 
@@ -40,7 +41,7 @@ class Heading:
     type: Menu | None
     about: str
     """A built-in column's type, a link's target, and the column's roles."""
-    values: list[Menu] = field(default_factory=list)
+    values: list[Menu]
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,9 @@ class Preview:
                 chosen = SheetChoices(kind=kind)
             else:
                 _revise(chosen, panel, posted)
-            if chosen != SheetChoices():
-                choices.sheets[panel.name] = chosen
+            choices.sheets[panel.name] = chosen
+            if chosen == SheetChoices():
+                del choices.sheets[panel.name]
         return choices
 
 
@@ -94,8 +96,10 @@ def _revise(chosen: SheetChoices, panel: SheetPanel, posted: Mapping[str, Any]) 
             if (value := menu.change(posted)) is not None:
                 chosen.values.setdefault(menu.key, {})[menu.label] = value
     for menu in panel.doubts:
-        if (reference := menu.change(posted)) is not None:
+        if reference := menu.change(posted):
             chosen.same[menu.key] = reference
+        elif reference is not None:
+            chosen.same.pop(menu.key, None)
 
 
 def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel:
@@ -107,7 +111,7 @@ def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel
             f"same-{key}-{doubt['row']}",
             _("Row {row}, “{title}”, is").format(**doubt),
             {"": _("A new record"), doubt["reference"]: f"{doubt['reference']} · {doubt['other_title']}"},
-            "",
+            doubt["reference"] if doubt["is_settled"] else "",
             doubt["row"],
         )
         for doubt in sheet["doubts"]
@@ -120,37 +124,42 @@ def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel
 
 
 def _heading(key: str, kind: str, found: dict[str, Any]) -> Heading:
-    columns = (
-        BUILT_IN[kind].shown
-        if kind in BUILT_IN
-        else [BUILT_IN["risks"].columns[k] for k in ("reference", "scope", "sensitivity")]
-    )
-    options = {"": _("A column of its own")} | {column.key: column.label for column in columns}
+    columns = {column.key: column for column in _built_in_columns(kind)}
+    options = {"": _("A column of its own")} | {name: column.label for name, column in columns.items()}
     if kind == PEOPLE:
         options = {"": _("Not imported")} | {name: name for name in accounts.COLUMNS}
     menu = Menu(f"column-{key}", found["heading"], options, found["column"] or "")
     types = {name: str(each.label) for name, each in TYPES.items()}
-    is_own = "type" in found and not found["column"]
-    type_ = (
-        Menu(f"type-{key}", _("Type of {column}").format(column=found["heading"]), types, found["type"])
-        if is_own
-        else None
-    )
-    roles = [role_labels()[role] for role in found.get("roles", []) if is_own]
-    about = [
-        "" if is_own else types.get(found.get("type", ""), ""),
-        found.get("target") and f"→ {found['target']}",
-        *roles,
+    target = f"→ {found['target']}" if found.get("target") else ""
+    if "type" in found and not found["column"]:
+        label = _("Type of {column}").format(column=found["heading"])
+        type_menu = Menu(f"type-{key}", label, types, found["type"])
+        about = [target, *(role_labels()[role] for role in found["roles"])]
+    else:
+        type_menu, about = None, [types.get(found.get("type", ""), ""), target]
+    meanings = _meanings(kind, found, columns.get(found["column"]))
+    values = [
+        Menu(f"value-{key}-{index}", text, meanings, value, found["key"])
+        for index, (text, value) in enumerate(sorted(found["values"].items()))
     ]
-    heading = Heading(menu, found["samples"], type_, " · ".join(filter(None, about)))
-    column = next((each for each in columns if each.key == found["column"]), None)
+    return Heading(menu, found["samples"], type_menu, " · ".join(filter(None, about)), values)
+
+
+def _built_in_columns(kind: str) -> list[Column]:
+    if kind in BUILT_IN:
+        return BUILT_IN[kind].shown
+    return [BUILT_IN["risks"].columns[key] for key in OF_EVERY_LIST]
+
+
+def _meanings(kind: str, found: dict[str, Any], column: Column | None) -> dict[str, str]:
     is_status = "status" in found.get("roles", []) and kind != "requirements"
-    meanings = {"": _("Choose…") if is_status or found["column"] == "sensitivity" else _("Keep as typed")}
-    meanings |= {OPEN: _("Still open"), FINISHED: _("Finished")} if is_status else {}
-    meanings |= {known: column.value_label(known) for known in column.built_in_values} if column else {}
-    for index, (text, value) in enumerate(sorted(found["values"].items())):
-        heading.values.append(Menu(f"value-{key}-{index}", text, meanings, value, found["key"]))
-    return heading
+    must_be_settled = is_status or found["column"] == "sensitivity"
+    meanings = {"": _("Choose…") if must_be_settled else _("Keep as typed")}
+    if is_status:
+        meanings |= {OPEN: _("Still open"), FINISHED: _("Finished")}
+    if column:
+        meanings |= {known: column.value_label(known) for known in column.built_in_values}
+    return meanings
 
 
 def _questions(choices: Choices) -> list[Menu]:

@@ -4,9 +4,19 @@ import pytest
 
 from assistant.exchange.importer import CHECKING, WRITING, File, Import
 from assistant.register.access import visible
-from assistant.register.kinds import KINDS
-from assistant.register.models import Person, Risk
-from tests.support.imports import counts, errors, imported, limited_editor, notes, record
+from assistant.register.catalog import BUILT_IN
+from assistant.register.models import Person
+from tests.support.imports import (
+    counts,
+    edit,
+    errors,
+    imported,
+    limited_editor,
+    linked,
+    notes,
+    record,
+    titled,
+)
 from tests.support.register import person
 
 pytestmark = pytest.mark.django_db
@@ -14,11 +24,11 @@ PEOPLE = "username,name,role,scopes\n"
 
 
 def sees(username, kind, reference):
-    return visible(person(username), KINDS[kind]).filter(reference=reference).exists()
+    return visible(person(username), BUILT_IN[kind]).filter(reference=reference).exists()
 
 
 def test_an_unknown_scope_or_sensitivity_is_an_error():
-    report = imported("ID,Title,Scope,Sensitivity\nX-1,a,Nowhere,\nX-2,b,,Secret\n")
+    report = imported("ID,Title,Scope,Sensitivity\nX-1,a,Nowhere,phi\nX-2,b,,Secret\n")
     assert errors(report) == [(2, "Scope", "Nowhere"), (3, "Sensitivity", "Secret")]
 
 
@@ -54,7 +64,7 @@ def test_a_requirements_number_is_unique_in_its_framework_and_finds_it_again():
     ]
     assert counts(requirements("ID,Number\nREQ-1,GV.OC-02\nREQ-2,GV.OC-01\n")) == (0, 2, 0)
     assert counts(requirements("Framework,Control ID,Status\nFW-1,GV.OC-01,N/A\n")) == (0, 1, 0)
-    assert record("requirements", "REQ-2").status == "not_applicable"
+    assert record("requirements", "REQ-2").cells["status"] == "N/A"
 
 
 def test_people_become_accounts_that_own_their_records():
@@ -91,25 +101,31 @@ class TestSomeoneWithScopes:
         imported("ID,Title,Scope,Supplier\nMINE,a,SCOPE-3,SUP-2\nHIDDEN,b,SCOPE-2,\nSHARED,c,,\n")
 
     def test_writes_only_within_them(self):
-        report = imported(
-            "ID,Title,Scope\nHIDDEN,b,SCOPE-3\nSHARED,c,SCOPE-3\nMINE,a,SCOPE-2\n", "--as", "lab"
-        )
-        assert errors(report) == [(2, "ID", "HIDDEN"), (3, "Scope", "SCOPE-3"), (4, "Scope", "SCOPE-2")]
-        assert counts(imported("ID,Title\nNEW,d\nSHARED,c\nMINE,e\n", "--as", "lab")) == (1, 1, 1)
+        report = imported("ID,Title,Scope\nSHARED,c,SCOPE-3\nMINE,a,SCOPE-2\n", "--as", "lab")
+        assert errors(report) == [(2, "Scope", "SCOPE-3"), (3, "Scope", "SCOPE-2")]
+        assert counts(imported("ID,Title,Owner\nNEW,d,\nSHARED,c,\nMINE,a,Ann\n", "--as", "lab")) == (1, 1, 1)
         assert record("risks", "NEW").scope.reference == "SCOPE-3"
         assert imported("ID,Title,Framework\nX,a,FW-1\n", "--as", "lab", name="requirements.csv")["errors"]
 
+    def test_makes_a_new_record_of_a_hidden_ones_reference_and_is_not_told(self):
+        before, content = record("risks", "HIDDEN"), "ID,Title,Owner\nHIDDEN,b,Ann\n"
+        free = imported(content.replace("HIDDEN", "ABSENT"), "--as", "lab", "--dry-run")
+        report = imported(content, "--as", "lab")
+        assert (counts(report), notes(report), report["changes"]) == ((1, 0, 0), notes(free), [])
+        after = record("risks", "HIDDEN")
+        assert (after.cells, after.scope_id) == (before.cells, before.scope_id)
+        assert counts(imported(content, "--as", "lab")) == (0, 0, 1)
+
     def test_adds_scopes_only_below_them(self):
         assert counts(imported("ID,Name\nA,a\n", "--as", "lab", name="scopes.csv")) == (1, 0, 0)
-        assert record("scopes", "A").parent.reference == "SCOPE-3"
+        assert linked(record("scopes", "A"), "parent") == ["SCOPE-3"]
         assert imported("ID,Parent\nA,\n", "--as", "lab", name="scopes.csv")["errors"]
 
     def test_cannot_tell_a_hidden_link_from_a_wrong_one(self):
         def report(risk):
             content = f"ID,Title,Risk\nX-1,a,{risk}\n"
-            return str(imported(content, "--as", "lab", "--dry-run", name="treatment_plans.csv")).replace(
-                risk, ""
-            )
+            told = imported(content, "--as", "lab", "--dry-run", name="treatment_plans.csv")
+            return str(told | {"digest": ""}).replace(risk, "")
 
         assert report("HIDDEN") == report("ABSENT")
 
@@ -118,7 +134,7 @@ class TestSomeoneWithScopes:
 
     def test_learns_no_hidden_title_from_a_derived_reference(self):
         imported("Title\nMerger\n")
-        Risk.objects.filter(title="Merger").update(scope=record("scopes", "SCOPE-2"))
+        edit(titled("risks", "Merger"), scope="SCOPE-2")
         assert counts(imported("Title\nMerger\n", "--as", "lab")) == (1, 0, 0)
         assert counts(imported("Title\nMerger\n", "--as", "lab")) == (0, 0, 1)
 
@@ -126,9 +142,7 @@ class TestSomeoneWithScopes:
 def test_a_change_made_while_a_file_is_checked_is_not_overwritten():
     def meanwhile(stage, done, total):
         assert stage in (CHECKING, WRITING)
-        risk = record("risks", "RISK-1")
-        risk.sensitivity = "phi"
-        risk.save()
+        edit(record("risks", "RISK-1"), sensitivity="phi")
 
-    Import(on_progress=meanwhile).of_files([File("risks.csv", b"ID,Title\nRISK-1,New\n")])
-    assert (record("risks", "RISK-1").title, record("risks", "RISK-1").sensitivity) == ("New", "phi")
+    Import(on_progress=meanwhile).of_files([File("risks.csv", b"reference,title\nRISK-1,New\n")])
+    assert (record("risks", "RISK-1").title, record("risks", "RISK-1").is_phi) == ("New", True)

@@ -42,5 +42,5 @@ def test_a_new_user_imports_a_spreadsheet_and_asks_about_it(browser, tmp_path):
         page.keyboard.type("Which risks are critical?")
         page.keyboard.press("Enter")
         card = page.get_by_role("dialog").locator(".card")
-        for text in ("<b>Rançongiciel</b>", "Monitoring", "1 Feb 2027"):
+        for text in ("<b>Rançongiciel</b>", "Au frigo", "01/02/2027"):
             expect(card).to_contain_text(text)

@@ -11,10 +11,10 @@ from assistant.exchange.models import Upload
 from assistant.jobs import queue
 from assistant.jobs.imports import run_import
 from assistant.jobs.models import Job, claimed
-from assistant.register.models import Person, Risk
+from assistant.register.models import Person, Record
 from config import home
 from tests.support.frameworks import catalog, control
-from tests.support.imports import imported, notes
+from tests.support.imports import edit, imported, notes, record
 from tests.support.register import signed_in
 from worker.tasks.housekeeping import purge
 
@@ -47,13 +47,46 @@ def test_a_framework_is_previewed_then_imported_and_its_upload_deleted(ciso):
 def test_only_what_was_previewed_is_imported_and_the_choices_are_remembered(ciso):
     content = "ID,Gist\nX-1,Fire\n"
     first = previewed(ciso, content, "mine.csv")
-    assert "not clear what this file holds" in ciso.get(first).text
+    assert '<option value="new" selected>' in ciso.get(first).text
     second = work(ciso.post(first, {"action": "preview", "kind-0": "risks"}))
-    third = work(ciso.post(second, {"action": "import", "column-0-1": "title"}))
-    assert not Risk.objects.filter(reference="X-1").exists()
+    third = work(ciso.post(second, {"action": "import", "column-0-1": "description"}))
+    assert not Record.objects.filter(reference="X-1").exists()
     work(ciso.post(third, {"action": "import"}))
-    assert Risk.objects.get(reference="X-1").title == "Fire"
+    assert record("risks", "X-1").cells["description"] == "Fire"
     assert "<strong>1</strong> unchanged" in ciso.get(previewed(ciso, content, "mine.csv")).text
+
+
+def test_every_choice_of_a_meaning_holds(ciso):
+    content = "ID,Title,Priority,Status\nX-1,Fire,Major,Parked\nX-2,Flood,Meh,Shelved\n"
+    first = previewed(ciso, content)
+    second = work(ciso.post(first, {"action": "preview", "value-0-2-0": "", "value-0-3-0": "finished"}))
+    third = work(ciso.post(second, {"action": "preview", "value-0-2-1": "low", "value-0-3-1": "open"}))
+    work(ciso.post(third, {"action": "import"}))
+    *_, priority, status = imported(content)["sheets"][0]["columns"]
+    assert priority["values"] == {"Major": "", "Meh": "low"}
+    assert status["values"] == {"Parked": "finished", "Shelved": "open"}
+
+
+def test_an_import_writes_what_its_preview_showed_or_previews_again(ciso):
+    imported("ID,Title,Owner\nX-1,Fire,Ann\n")
+    preview = previewed(ciso, "ID,Title,Owner\nX-1,Fire,Bob\n")
+    assert "<del>Ann</del></td><td><ins>Bob</ins>" in ciso.get(preview).text
+    edit(record("risks", "X-1"), owner="Cy")
+    again = work(ciso.post(preview, {"action": "import"}))
+    assert "nothing was imported" in ciso.get(again).text and "<del>Cy</del>" in ciso.get(again).text
+    assert record("risks", "X-1").cells["owner"] == "Cy"
+    work(ciso.post(again, {"action": "import"}))
+    assert record("risks", "X-1").cells["owner"] == "Bob"
+
+
+def test_a_doubtful_row_is_asked_about_and_the_answer_can_be_taken_back(ciso):
+    imported("Title,Owner\nFire in the archive,Ann\nFlood,Bob\n")
+    first = previewed(ciso, "Title,Owner\nFire in the old archives,Cy\nFlood,Bob\n")
+    reference = Record.objects.get(title="Fire in the archive").reference
+    second = work(ciso.post(first, {"action": "preview", "same-0-2": reference}))
+    assert f'<option value="{reference}" selected>' in ciso.get(second).text
+    work(ciso.post(second, {"action": "import"}))
+    assert record("risks", reference).title == "Fire in the old archives"
 
 
 def test_a_preview_is_private_and_rights_are_checked_again_by_the_worker(ciso):
@@ -63,7 +96,7 @@ def test_a_preview_is_private_and_rights_are_checked_again_by_the_worker(ciso):
     queued = ciso.post(preview, {"action": "import"})
     Person.objects.filter(username="ciso").update(role="auditor")
     work(queued)
-    assert not Risk.objects.filter(reference="X-1").exists()
+    assert not Record.objects.filter(reference="X-1").exists()
 
 
 def test_a_job_that_is_given_up_on_while_it_runs_writes_nothing(ciso):
@@ -76,7 +109,7 @@ def test_a_job_that_is_given_up_on_while_it_runs_writes_nothing(ciso):
     page = work(queued)
     claimed.disconnect(expire)
     assert "Nothing was imported" in ciso.get(page).text
-    assert not Risk.objects.filter(reference="X-1").exists()
+    assert not Record.objects.filter(reference="X-1").exists()
 
 
 def test_an_abandoned_upload_is_purged(ciso):

@@ -13,8 +13,8 @@ from openpyxl import load_workbook
 
 from assistant.exchange.tables import tidy
 from assistant.exchange.writing import write_rows
-from assistant.register.kinds import KINDS, Type
-from assistant.register.models import Person, ScopeLimit
+from assistant.register.kinds import KINDS
+from assistant.register.models import Link, ListRow, Person, Record, ScopeLimit
 from tests.support.imports import counts, errors, imported, record
 from tests.support.register import DEMO, demo_rows, run_command, signed_in
 
@@ -29,6 +29,12 @@ def files(folder):
     return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
 
 
+def register():
+    records = Record.objects.values_list("list", "reference", "title", "cells", "values", "is_phi")
+    links = Link.objects.values_list("source__reference", "column", "target__reference")
+    return sorted(records, key=lambda row: row[:2]), sorted(links)
+
+
 def test_the_demo_imports_again_unchanged_and_exports_as_it_came():
     assert counts(imported(DEMO))[:2] == (0, 0)
     run_command("export", "out")
@@ -41,19 +47,26 @@ def test_the_demo_imports_again_unchanged_and_exports_as_it_came():
 
 def test_an_export_makes_the_same_register_in_an_empty_one():
     imported('ID,Name\n"A;B, C",Odd scope\n', name="scopes.csv")
-    imported('username,name,role,scopes,active\ntwin,Claire Fontaine,viewer,"A;B, C",no\n', name="people.csv")
+    imported('username,name,role,scopes,active\ntwin,Sam Twin,viewer,"A;B, C",no\n', name="people.csv")
+    imported("username,name,role\nother,Sam Twin,viewer\n", name="people.csv")
     imported(ODD)
     imported("Title,Risk\nOrphan,Nowhere\n", name="treatment_plans.csv")
+    imported("Risk,Odds (1-5)\nA risk with no reference,44\nAnother,2\n")
+    imported(
+        "No;What;Risk ID;Seen;Cost\n1;Leak;X-1;13/02/2027;1.234,5\n2;Rot;;01/02/2027;1.234\n",
+        name="Findings.csv",
+    )
+    before = register()
     run_command("export", "first")
     ScopeLimit.objects.all().delete()
-    for kind in KINDS.values():
-        kind.model.objects.update(**{link.name: None for link in kind.columns_of(Type.LINK)})
-    for model in [*(kind.model for kind in KINDS.values()), Person]:
+    Record.objects.update(scope=None, own_scope=None)
+    for model in (Link, Record, ListRow, Person):
         model.objects.all().delete()
 
     assert counts(imported(Path("first")))[1:] == (0, 0)
     run_command("export", "second")
     assert files("second") == files("first")
+    assert register() == before
     owner = record("risks", "X-1").owner_account
     assert (owner.username, owner.is_active, owner.scopes.get().title) == ("twin", False, "Odd scope")
 
@@ -77,14 +90,14 @@ def test_every_exported_list_reads_back_unchanged(language, file_format):
             f"/register/{kind.name}/export.{file_format}", headers={"Accept-Language": language}
         )
         report = imported(export.content, name=f"{kind.name}.{file_format}")
-        assert counts(report) == (0, 0, kind.model.objects.count()), report["notes"]
+        assert counts(report) == (0, 0, Record.objects.filter(list=kind.name).count()), report["notes"]
 
 
 def test_a_list_export_has_its_filters_and_nothing_hidden():
     imported("ID,Title,Scope,Supplier,Priority\nX-1,Zebra,SCOPE-3,SUP-2,high\nX-2,Zebra,SCOPE-2,,\n")
     export = signed_in("contributor").get("/register/risks/export.csv?search=zebra")
     [row] = csv.DictReader(StringIO(export.content.decode("utf-8-sig")))
-    assert (row["Reference"], row["Priority"], row["Supplier"]) == ("X-1", "High", "")
+    assert (row["ID"], row["Priority"], row.get("Supplier", "")) == ("X-1", "High", "")
     assert signed_in("viewer").get("/register/risks/export.csv").status_code == 403
 
 
@@ -107,5 +120,5 @@ def test_any_text_is_read_back_as_it_was_written(texts, file_format):
         content = write_rows(file_format, ["reference", "title", "description", "Mine"], [["X-1", *texts]])
         assert counts(imported(content)) == (1, 0, 0)
         risk = record("risks", "X-1")
-        assert [risk.title, risk.description, risk.extra["Mine"]] == texts
+        assert [risk.cells[key] for key in ("title", "description", "mine")] == texts
         transaction.set_rollback(True)

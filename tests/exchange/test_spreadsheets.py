@@ -1,14 +1,15 @@
 """Files as people have them."""
 
 import zipfile
-from datetime import date, datetime
+from datetime import datetime
 from io import BytesIO
 
 import pytest
 
-from assistant.exchange import limits
-from assistant.register.models import Risk
-from tests.support.imports import counts, errors, imported, notes, record, workbook
+from assistant.exchange import delimited, limits
+from assistant.register import catalog
+from assistant.register.models import Record
+from tests.support.imports import counts, errors, imported, linked, notes, record, titled, workbook
 from tests.support.register import ROOT, tool
 
 pytestmark = pytest.mark.django_db
@@ -20,6 +21,18 @@ SEMICOLONS = (
     "ID;Titre;Vraisemblance;Date de revue\r\n"
     "X-1;Fuite, données d’été;2,5;25/03/2027\r\nX-2;Œuvre à 5 €;3;\r\n"
 )
+
+
+def meaning(stored, key):
+    """What askgrc takes the cell for."""
+    column, value = catalog.current()[stored.list].columns[key], stored.values.get(key)
+    if key == "scope":
+        return stored.scope and stored.scope.reference
+    if key == "owner":
+        return stored.owner_account.name
+    if column.built_in_values and value:
+        return column.values[value].meaning or stored.cells[key]
+    return value
 
 
 def archive(**parts):
@@ -71,23 +84,15 @@ def test_titles_hints_empty_rows_and_totals_are_skipped_and_reported():
 
 def test_every_error_is_reported_with_its_place_and_nothing_is_written():
     rows = [
-        ["ID", "Title", "Impact", "Review date"],
-        ["X-1", "Fine", 1],
-        ["X-2", "b", "lots", "31/02/2027"],
-        ["X-1", "c", "some"],
-        ["X-4", "d", 2],
-        ["X-5", "e", 2],
+        ["ID", "Title", "Scope", "Sensitivity"],
+        ["X-1", "Fine", "SCOPE-2", "phi"],
+        ["X-2", "b", "Nowhere"],
+        ["X-3", "c", "SCOPE-2", "Secret"],
     ]
     report = imported(workbook(Risks=rows), name="book.xlsx")
-    assert errors(report) == [
-        (3, "Impact", "lots"),
-        (3, "Review date", "31/02/2027"),
-        (4, "ID", "X-1"),
-        (4, "Impact", "some"),
-    ]
+    assert errors(report) == [(3, "Scope", "Nowhere"), (4, "Sensitivity", "Secret")]
     assert {error["sheet"] for error in report["errors"]} == {"Risks"}
-    assert report["errors"][2]["message"] == "Row 2 and row 4 both have it."
-    assert not Risk.objects.filter(reference="X-1").exists()
+    assert not Record.objects.filter(reference="X-1").exists()
 
 
 def test_a_templates_unused_rows_a_short_row_and_a_column_of_another_sort_are_reported():
@@ -95,8 +100,27 @@ def test_a_templates_unused_rows_a_short_row_and_a_column_of_another_sort_are_re
         "ID,Title,Review date,Score\nX-1,a,Yearly,1\nX-2,b,Yearly,2\nX-3,c,Monthly\nX-4,,,0\n,,,-\n"
     )
     assert counts(report) == (3, 0, 0)
-    for told in ("extra columns: 'Review date (extra)'", "were not read, row 4.", "empty, row 5, 6."):
+    review = report["sheets"][0]["columns"][2]
+    assert (review["column"], review["type"]) == (None, "choice")
+    for told in ("were not read, row 4.", "empty, row 5, 6."):
         assert told in notes(report)
+
+
+def test_subtotals_between_groups_are_skipped_and_reported():
+    report = imported(
+        "Risk,Department,Exposure\nFlood,Estates,10\nTotal loss of power,Estates,5\nEstates total,,15\n"
+        "Strike,HR,3\nSubtotal HR,,3\nFraud,Finance,1\n"
+    )
+    assert counts(report) == (4, 0, 0)
+    assert "total or a footnote, row 4, 6." in notes(report)
+
+
+def test_a_row_of_units_is_skipped_and_the_units_are_kept():
+    report = imported("ID,Risk,Exposure,Outage,Odds\n,,(£),days,1-5\nX-1,Fire,1200,3,2\nX-2,Flood,40,1,9\n")
+    assert counts(report) == (2, 0, 0)
+    assert "Read as units, row 2." in notes(report)
+    columns = catalog.current()["risks"].columns
+    assert (columns["exposure"].unit, columns["outage"].unit, columns["odds"].bounds) == ("£", "day", [1, 5])
 
 
 def test_a_long_title_is_imported_whole():
@@ -109,12 +133,18 @@ def test_a_workbooks_cells_are_read_as_excel_shows_them():
     book = workbook(Actions=[header, [7, 2027, 1, datetime(2027, 2, 1), 0.6, 3.1, "=A2*2", 0.1 + 0.2]])
     for cell, number_format in {"A2": '"X-"000', "E2": "0%", "F2": "0.00"}.items():
         book.active[cell].number_format = number_format
-    assert errors(imported(book, name="book.xlsx")) == [(2, "Cost", "=A2*2")]
+    assert errors(imported(book, name="book.xlsx")) == []
+    assert "cost" not in record("action_plans", "X-007").values
 
-    assert counts(imported(with_results(book, **{"A2*2": 14}), name="misnamed.csv")) == (1, 0, 0)
+    assert counts(imported(with_results(book, **{"A2*2": 14}), name="misnamed.csv")) == (0, 1, 0)
     plan = record("action_plans", "X-007")
-    assert (plan.title, plan.priority, plan.due_date, plan.progress) == ("2027", "1", date(2027, 2, 1), 60)
-    assert plan.extra == {"Section": "3.10", "Cost": "14", "Share": "0.3"}
+    assert [plan.values[key] for key in ("title", "priority", "due_date", "progress")] == [
+        "2027",
+        "1",
+        "2027-02-01",
+        60,
+    ]
+    assert [plan.cells[key] for key in ("section", "cost", "share")] == ["3.10", "14", "0.3"]
 
 
 def test_a_merged_scope_holds_for_each_of_its_rows():
@@ -130,11 +160,16 @@ def test_a_workbooks_sheets_are_guessed_and_link_to_one_another():
         Treatments=[["Name", "Risk ID", "Status"], ["Sprinklers", "X-1", "Done"]],
         Risques=[["N°", "Intitulé", "Fournisseur"], ["X-1", "Incendie", "acme, inc."]],
         Vendors=[["Vendor", "Tier"], ["Acme, Inc.", 1]],
+        Visits=[["Visitor", "Day"], ["Ann", "2027-01-02"]],
+        Blank=[],
     )
     report = imported(book, name="book.xlsx")
-    assert [sheet["kind"] for sheet in report["sheets"]] == [None, "treatment_plans", "risks", "suppliers"]
-    assert "sheet Legend: This sheet is skipped" in notes(report)
-    assert record("risks", "X-1").supplier.criticality == "critical"
+    kinds = [sheet["kind"] for sheet in report["sheets"]]
+    assert kinds == [None, "treatment_plans", "risks", "suppliers", "visits", None]
+    assert "sheet Legend: This sheet is skipped, since its name says" in notes(report)
+    assert "sheet Blank: This sheet is skipped, since it is empty" in notes(report)
+    [supplier] = linked(record("risks", "X-1"), "supplier")
+    assert meaning(record("suppliers", supplier), "criticality") == "critical"
     assert tool("list_risk_treatment_plans", risk=["X-1"], status=["completed"])["total"] == 1
 
 
@@ -162,8 +197,21 @@ def test_what_cannot_be_read_is_named(content, cause):
 def test_a_file_past_the_limits_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
     monkeypatch.setattr(limits, "MAX_BYTES", 50_000)
-    for content in (CLEAN, workbook(Risks=[["Title"]] * 3), archive(**{"xl/workbook.xml": " " * 60_000})):
+    too_many = [["Title"], ["a"], ["b"], ["c"]]
+    for content in (
+        CLEAN + "X-3,c,1,\n",
+        workbook(Risks=too_many),
+        archive(**{"xl/workbook.xml": " " * 60_000}),
+    ):
         assert "An import may hold" in imported(content)["errors"][0]["message"]
+    assert counts(imported("Our risks,,,\n" + CLEAN)) == (2, 0, 0)
+
+
+@pytest.mark.parametrize("filler", [",", "\n", ",,,\n", '"",', " \n"])
+def test_a_file_that_is_nearly_all_separators_is_refused_unread(filler, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 1000)
+    monkeypatch.setattr(delimited, "_rows", None)
+    assert "An import may hold" in imported(CLEAN + filler * 10_000)["errors"][0]["message"]
 
 
 @pytest.mark.parametrize(
@@ -177,9 +225,9 @@ def test_a_file_past_the_limits_is_refused(monkeypatch):
         ("risks", "Probabilité (1-5)", "Peu probable", "likelihood", 2),
         ("risks", "Likelihood (residual)", "2", "likelihood", None),
         ("risks", "Impact", "Patients cannot be admitted for days", "impact", None),
-        ("risks", "NextReviewDate", "1er août 2027", "review_date", date(2027, 8, 1)),
-        ("risks", "Review date", "Tue, Mar 2nd, 2027 10:00", "review_date", date(2027, 3, 2)),
-        ("risks", "Review date", "46447", "review_date", date(2027, 3, 1)),
+        ("risks", "NextReviewDate", "1er août 2027", "review_date", "2027-08-01"),
+        ("risks", "Review date", "Tue, Mar 2nd, 2027 10:00", "review_date", "2027-03-02"),
+        ("risks", "Review date", "46447", "review_date", "2027-03-01"),
         ("risks", "Department", "Clinics", "scope", "SCOPE-2"),
         ("risks", "Department", "Catering", "scope", None),
         ("risks", "Risk Owner", "ciso", "owner", "Claire Fontaine"),
@@ -190,6 +238,11 @@ def test_a_file_past_the_limits_is_refused(monkeypatch):
         ("action_plans", "Statut", "Clôturée", "status", "closed"),
         ("indicators", "Target", "≤ 30 days", "target", 30),
         ("indicators", "Target", "1\u202f234", "target", 1234),
+        ("risks", "Probabilité", "Moyenne", "likelihood", 3),
+        ("risks", "Probabilité", "Occasionnelle", "likelihood", 3),
+        ("risks", "Gravité", "Très basse", "impact", 1),
+        ("risks", "Priorité", "Basses", "priority", "low"),
+        ("suppliers", "Tier", "Tier 1", "criticality", "critical"),
         ("risks", "Gravité", "G3", "impact", 3),
         ("risks", "Current status", "Parked", "status", "Parked"),
         ("action_plans", "Avancement", "Annulé", "status", "cancelled"),
@@ -198,8 +251,7 @@ def test_a_file_past_the_limits_is_refused(monkeypatch):
 )
 def test_headings_and_values_are_matched_by_their_synonyms(kind, heading, text, column, value):
     assert counts(imported(f'ID,Nom,"{heading}"\nX-1,a,"{text}"\n', "--kind", kind)) == (1, 0, 0)
-    found = getattr(record(kind, "X-1"), column)
-    assert getattr(found, "reference", found) == value
+    assert meaning(record(kind, "X-1"), column) == value
 
 
 def test_what_is_not_understood_is_kept_reported_and_searched():
@@ -207,47 +259,52 @@ def test_what_is_not_understood_is_kept_reported_and_searched():
         "ID,Title,Status,Priority,Supplier,Review date,Insurer\nX-1,Fire,Parked,P1,Nobody,TBD,Zurbaran\n"
     )
     report = imported(content)
-    assert {kept["value"] for kept in report["kept"]} == {"Parked", "P1", "Nobody", "TBD"}
+    assert {kept["value"] for kept in report["kept"]} == {"Nobody", "TBD"}
     risk = record("risks", "X-1")
-    assert (risk.status, risk.priority, risk.supplier) == ("Parked", "P1", None)
-    assert sorted(risk.extra.values()) == ["Nobody", "TBD", "Zurbaran"]
-    assert tool("list_risks", search="zurbaran", open=True)["total"] == 1
+    assert {"Parked", "P1", "Nobody", "TBD", "Zurbaran"} <= set(risk.cells.values())
+    assert "open or finished, in the preview or the list's settings: 'Parked'." in notes(report)
+    assert tool("list_risks", search="zurbaran")["total"] == 1
     assert counts(imported(content)) == (0, 0, 1)
 
-    imported("Name\nNobody\n", name="suppliers.csv")
-    assert counts(imported(content)) == (0, 1, 0)
-    risk.refresh_from_db()
-    assert (risk.supplier.title, sorted(risk.extra.values())) == ("Nobody", ["TBD", "Zurbaran"])
+    imported("ID,Name\nS-1,Nobody\n", name="suppliers.csv")
+    assert linked(risk, "supplier") == ["S-1"]
+    assert counts(imported(content)) == (0, 0, 1)
 
 
 def test_rows_with_no_reference_or_title_are_found_again_in_any_order():
     first = "The archive floods every spring. " + "Nobody has moved the boxes. " * 5
     assert counts(imported(f"Risk,Impact\n{first},2\nFire,3\n")) == (2, 0, 0)
     assert counts(imported(f"Risk,Impact\nTheft,1\nFire,3\n{first}Still.,4\n")) == (1, 1, 1)
-    assert Risk.objects.get(title="The archive floods every spring").impact == 4
+    assert titled("risks", "The archive floods every spring").values["impact"] == 4
 
 
 def test_an_unclear_date_or_number_is_asked_about():
+    def read():
+        return [record("risks", "X-1").values[key] for key in ("review_date", "level")]
+
     content = 'ID,Title,Review date,Level\nX-1,a,01/02/2027,"1,234"\n'
     assert {error["asks"] for error in imported(content)["errors"]} == {"dates", "decimal"}
     imported(content, "--dates", "month-first", "--decimal", "comma")
-    assert (record("risks", "X-1").review_date, record("risks", "X-1").level) == (date(2027, 1, 2), 1.234)
+    assert read() == ["2027-01-02", 1.234]
 
     imported(content + "X-2,b,13/02/2027,2.5\n")
-    assert (record("risks", "X-1").review_date, record("risks", "X-1").level) == (date(2027, 2, 1), 1234)
+    assert read() == ["2027-02-01", 1234]
     assert imported(content + "X-2,b,13/02/2027,2.5\nX-3,c,02/13/2027,\n")["errors"][0]["asks"] == "dates"
 
 
 def test_a_mapping_is_changed_with_flags_and_remembered_once_imported():
     content, flags = (
         "ID,Gist,Status\nX-1,Fire,Parked\n",
-        ["--map", "Gist=title", "--value", "status:Parked=accepted"],
+        ["--map", "Gist=description", "--value", "status:Parked=accepted"],
     )
     assert counts(imported(content, "--dry-run", *flags)) == (1, 0, 0)
-    assert imported(content, "--dry-run")["sheets"][0]["columns"][1]["column"] is None
+    assert imported(content, "--dry-run")["sheets"][0]["columns"][1]["column"] != "description"
     assert counts(imported(content, *flags)) == (1, 0, 0)
     assert counts(imported(content)) == (0, 0, 1)
-    assert (record("risks", "X-1").title, record("risks", "X-1").status) == ("Fire", "accepted")
+    assert (record("risks", "X-1").cells["description"], meaning(record("risks", "X-1"), "status")) == (
+        "Fire",
+        "accepted",
+    )
     assert errors(imported(content, "--map", "Gits=title")) == [(None, "", "Gits")]
 
 
@@ -259,7 +316,7 @@ def test_a_key_and_a_title_are_found_under_unusual_headings(header):
 
 def test_the_kind_is_guessed_only_where_it_is_clear():
     assert imported("Name,Likelihood,Impact\na,1,2\n", name="x.csv")["sheets"][0]["kind"] == "risks"
-    assert imported("Name,Owner\na,b\n", name="x.csv")["errors"][0]["asks"] == "kind"
+    assert imported("Name,Owner\nc,b\n", name="y.csv")["sheets"][0]["is_own"]
 
 
 @pytest.mark.skipif(not PUBLISHED.exists(), reason="the published spreadsheets are not in ../shared")

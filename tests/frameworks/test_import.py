@@ -5,8 +5,10 @@ import pytest
 from django.core.management import CommandError
 from django.utils import translation
 
-from assistant.register.models.records import ActionPlan, Framework, Requirement
+from assistant.register.models import Record
+from tests.support import imports
 from tests.support.frameworks import catalog, control, library, node
+from tests.support.imports import edit, linked, record
 from tests.support.register import ROOT, run_command, signed_in, tool
 
 pytestmark = pytest.mark.django_db
@@ -21,19 +23,19 @@ def imported(document):
 
 def test_a_newer_edition_keeps_statuses_owners_links_and_what_it_dropped():
     imported(catalog(control("a", "Old"), control("b"), control("c"), title="Acme Controls v1"))
-    kept = Requirement.objects.get(framework__reference="ACME-CONTROLS", number="A")
-    vars(kept).update(status="compliant", owner="Ada", guidance="Our own note", extra={"Evidence": "E-1"})
-    kept.save()
-    ActionPlan.objects.create(reference="AP-X", title="Fix it", requirement=kept)
+    imports.imported("reference,Evidence\nACME-CONTROLS:A,E-1\n", name="requirements.csv")
+    edit(record("requirements", "ACME-CONTROLS:A"), status="compliant", owner="Ada", guidance="Our own note")
+    imports.imported("ID,Title,Requirement\nAP-X,Fix it,ACME-CONTROLS:A\n", name="action_plans.csv")
 
     report = imported(catalog(control("a", "New"), control("c"), control("d"), title="Acme Controls v2"))
 
     assert (report["created"], report["updated"], report["unchanged"]) == (1, 2, 1)
     assert "Not in this edition, and kept as they are: B." in report["notes"]
-    kept = ActionPlan.objects.get(reference="AP-X").requirement
-    assert (kept.title, kept.status, kept.owner) == ("New", "compliant", "Ada")
-    assert (kept.guidance, kept.extra) == ("Our own note", {"Evidence": "E-1"})
-    assert Requirement.objects.get(reference="ACME-CONTROLS:D").status == "not_assessed"
+    assert linked(record("action_plans", "AP-X"), "requirement") == ["ACME-CONTROLS:A"]
+    kept = record("requirements", "ACME-CONTROLS:A")
+    assert (kept.title, kept.values["status"], kept.cells["owner"]) == ("New", "compliant", "Ada")
+    assert (kept.cells["guidance"], kept.cells["evidence"]) == ("Our own note", "E-1")
+    assert record("requirements", "ACME-CONTROLS:D").values["status"] == "not_assessed"
 
 
 @translation.override("en")  # a request leaves its language active
@@ -56,7 +58,7 @@ def test_translations_are_shown_in_the_readers_language_and_searched():
 def test_a_bad_file_is_named_and_writes_nothing():
     with pytest.raises(CommandError, match=r"framework\.json.*OSCAL profile"):
         imported({"profile": {}})
-    assert Framework.objects.count() == 3
+    assert Record.objects.filter(list="frameworks").count() == 3
 
 
 @pytest.mark.skipif(not PUBLISHED.is_dir(), reason=f"the published frameworks are not in {PUBLISHED}")
@@ -70,7 +72,8 @@ def test_a_bad_file_is_named_and_writes_nothing():
 )
 def test_a_published_framework_gives_its_requirements_in_force(file, count, number):
     run_command("import", PUBLISHED / file)
-    requirements = Requirement.objects.exclude(framework__reference__startswith="FW-")
+    requirements = Record.objects.filter(list="requirements").exclude(reference__startswith="REQ-")
     assert requirements.count() == count
-    assert requirements.filter(number=number).exists()
-    assert not requirements.filter(search_text__regex=r"\{\{|\]\(#").exists()
+    assert requirements.filter(cells__number=number).exists()
+    texts = [text for each in requirements for text in each.cells.values()]
+    assert not [text for text in texts if "{{" in text or "](#" in text]

@@ -46,7 +46,7 @@ class Command(command.Command):
             (
                 "--value",
                 "COLUMN:TEXT=VALUE",
-                "say what a text means, or that a status is open or finished; with no value, keep it as typed",
+                "say what a text means, or that it is open or finished; with no value, keep it as typed",
             ),
             ("--sheet", "NAME=KIND", f"say what a workbook's sheet holds, or {SKIP} it"),
         ):
