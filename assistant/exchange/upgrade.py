@@ -1,18 +1,23 @@
 """Reads the cells that a migration moved, as an import would. A migration must not depend on today's code."""
 
+import re
+
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from assistant.exchange import column_roles
 from assistant.exchange.inference import describe_numbers, infer_type
 from assistant.exchange.link_finding import link_up
-from assistant.register.column_types import PROSE, TEXT, several
+from assistant.register import numbers
+from assistant.register.column_types import NUMBER, PROSE, TEXT, several
 from assistant.register.editing import lock_register, machine_user
 from assistant.register.lists import Column, List
 from assistant.register.models import ListRow, Record
 from assistant.register.retyping import convention_for, text_in_doubt
 from assistant.register.translations import is_translation
 from assistant.register.writing import Writer
+
+_MONEY = re.compile(r"[€$£]|\b(EUR|USD|GBP|CHF)\b")
 
 
 def finish_upgrade() -> None:
@@ -55,7 +60,10 @@ def _texts(column: Column, records: list[Record]) -> list[str]:
 def _give_type(column: Column, texts: list[str]) -> None:
     """Nobody is there to say how 01/02/2027 is read, so it stays text until the settings page is told."""
     type_ = PROSE if is_translation(column.heading) else infer_type(column.heading, texts)
-    column.type = TEXT if text_in_doubt(column, type_, texts) else type_
+    in_doubt = text_in_doubt(column, type_, texts)
+    if in_doubt and type_ is NUMBER and _MONEY.search(f"{column.heading} {in_doubt}"):
+        column.convention, in_doubt = numbers.POINT, None  # £1,200 has no three decimals.
+    column.type = TEXT if in_doubt else type_
     column.convention = convention_for(column, column.type, texts)
     describe_numbers(column, texts)
 

@@ -4,12 +4,13 @@ SQLite has one writer at a time, and a question is a write. The ORM would hold t
 to prepare the rows as the database needs to store them, so they go as plain SQL.
 """
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import TypeVar
 from uuid import UUID
 
 from django.db import connection
+from pydantic_core import to_json
 
 from assistant.register.models import Link, Record
 
@@ -23,7 +24,7 @@ Item = TypeVar("Item")
 Place = tuple[UUID, str]
 """A record's id, and one of its columns."""
 
-_as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_ids_of, _plain_of, _json_of = (attrgetter(*names) for names in (_IDS, _PLAIN, _JSON))
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -60,12 +61,8 @@ def add_links(targets: dict[Place, list[UUID]]) -> None:
 
 
 def _row(record: Record) -> list[str | int | None]:
-    ids = (getattr(record, name) for name in _IDS)
-    return [
-        *(pk and pk.hex for pk in ids),
-        *(getattr(record, name) for name in _PLAIN),
-        *(_as_json(getattr(record, name)) for name in _JSON),
-    ]
+    ids = [pk and pk.hex for pk in _ids_of(record)]
+    return [*ids, *_plain_of(record), *[to_json(each).decode() for each in _json_of(record)]]
 
 
 def _free_references(stored: Sequence[Record]) -> None:

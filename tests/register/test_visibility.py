@@ -63,10 +63,10 @@ def listed(client, kind):
 def test_tools_search_and_pages_agree(username, monkeypatch):
     monkeypatch.setenv("AI_ASSISTANT_MAX_RECORDS_PER_TOOL", "500")
     client = signed_in(username)
-    found = {card.reference for card in search_everywhere(person(username), "-", limit=1000)}
     for name, kind in KINDS.items():
         wanted = expected(username, name)
         result = tool(list_tool_name(name), username)
+        found = {card.reference for card in search_everywhere(person(username), kind.prefix, limit=1000)}
 
         assert (result["error"] == "denied") == (name not in READS[username])
         assert ({card["reference"] for card in result["records"]}, result["total"]) == (wanted, len(wanted))
