@@ -105,4 +105,8 @@ class Migration(migrations.Migration):
             model_name='record',
             constraint=models.UniqueConstraint(fields=('list', 'reference'), name='reference_once_a_list'),
         ),
+        migrations.AddIndex(
+            model_name='record',
+            index=models.Index(condition=models.Q(('is_phi', True)), fields=['list'], name='phi_records'),
+        ),
     ]

@@ -44,7 +44,11 @@ class Record(models.Model):
     class Meta:
         ordering = ["sort_key"]
         constraints = [models.UniqueConstraint(fields=["list", "reference"], name="reference_once_a_list")]
-        indexes = [models.Index(fields=["list", "sort_key"]), models.Index(fields=["list", "title_key"])]
+        indexes = [
+            models.Index(fields=["list", "sort_key"]),
+            models.Index(fields=["list", "title_key"]),
+            models.Index(fields=["list"], condition=models.Q(is_phi=True), name="phi_records"),
+        ]
 
     def __str__(self) -> str:
         return self.reference
