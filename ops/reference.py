@@ -55,34 +55,29 @@ def settings() -> str:
 
 
 def kinds() -> str:
-    from assistant.register.kinds import KINDS, Column, Type
+    from assistant.register.kinds import KINDS, OF_EVERY_KIND, Declared, Kind
 
-    def described(column: Column) -> str:
-        detail = column.target.name if column.type is Type.LINK else ", ".join(column.values)
-        return code([column.name]) + (f" ({detail})" if detail else "")
+    def described(key: str, column: Declared) -> str:
+        detail = column.target or ", ".join(column.values)
+        return code([key]) + (f" ({detail})" if detail else "")
 
-    def row(kind: Any) -> list[str]:
-        statuses = kind.columns["status"].values if "status" in kind.columns else ()
-        own = [column for column in list(kind.columns.values())[6:] if column.name != "status"]
-        marked = (f"{status}†" if status in kind.finished else status for status in statuses)
-        return [code([kind.name]), ", ".join(marked), ", ".join(map(described, own))]
+    def row(kind: Kind) -> list[str]:
+        status = kind.columns.get("status", Declared("choice"))
+        marked = (f"{value}†" if value in status.finished else value for value in status.values)
+        own = (described(*each) for each in kind.columns.items() if each[0] not in (*OF_EVERY_KIND, "status"))
+        return [code([kind.name]), ", ".join(marked), ", ".join(own)]
 
     return table(["Kind", "`status`", "Other columns"], map(row, KINDS.values()))
 
 
 def tools() -> str:
-    from assistant.search.tool import SEMANTIC_TOOL
+    from assistant.register.kinds import KINDS
+    from assistant.tools.catalog import REGISTER_TOOLS, SEMANTIC_TOOL, NamedTool
 
-    from assistant.tools.catalog import REGISTER_TOOLS
-
-    every = [*REGISTER_TOOLS.values(), SEMANTIC_TOOL]
     rows = (
-        [
-            code([tool.name]),
-            code([tool.kind.permission]),
-            "The list language" if tool.name.startswith("list_") else code(tool.arguments),
-        ]
-        for tool in every
+        [code([tool.name]), code([KINDS[tool.kind].permission]), code(tool.only) or "The list language"]
+        for tool in (*REGISTER_TOOLS.values(), SEMANTIC_TOOL)
+        if isinstance(tool, NamedTool)
     )
     return table(["Tool", "Permission", "Arguments"], rows)
 

@@ -7,17 +7,11 @@ from tests.support.register import ROOT
 
 # A part may import those before it.
 LAYERS = [
-    *(
-        "assistant.errors",
-        "assistant.lane",
-        "assistant.register",
-        "assistant.exchange",
-        "assistant.tools",
-        "assistant.providers",
-        "assistant.policy",
-    ),
-    *("assistant.search", "assistant.planner", "assistant.engine", "assistant.jobs"),
-    *("assistant.feedback", "assistant.web", "assistant.api", "assistant.mcp"),
+    f"assistant.{part}"
+    for part in (
+        *("errors", "lane", "register", "exchange", "providers", "policy", "search", "query", "tools"),
+        *("planner", "engine", "jobs", "feedback", "web", "api", "mcp"),
+    )
 ]
 
 

@@ -1,11 +1,13 @@
+import json
 import re
 
 import pytest
 
-from assistant.register.kinds import KINDS
+from assistant.query.serial import json_schema
+from assistant.register.catalog import BUILT_IN
 from assistant.tools.arguments import arguments_of
 from ops import reference
-from tests.support.register import ROOT
+from tests.support.register import ROOT, tool
 
 PAGES = [ROOT / "README.md", *sorted(reference.DOCS.glob("*.md"))]
 
@@ -36,9 +38,25 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_form_of_argument_is_explained():
-    forms = {argument.form for kind in KINDS.values() for argument in arguments_of(kind).values()}
+    written = re.findall(r"`([a-z_<>]+)`", text_of("tools.md").partition("## The list language")[2])
+    for list_ in BUILT_IN.values():
+        names = "|".join([*list_.columns, *BUILT_IN])
+        forms = "|".join(re.sub(r"<\w+>", f"({names})", form) for form in written)
+        assert [name for name in arguments_of(list_) if not re.fullmatch(forms, name)] == []
 
-    assert {form for form in forms if f"`{form}`" not in text_of("tools.md")} == set()
+
+def test_every_node_of_the_tree_is_explained():
+    nodes = (each["properties"] for each in json_schema()["$defs"].values())
+    types = {node["type"]["const"] for node in nodes if "type" in node}
+
+    assert {name for name in types if f"| `{name}`" not in text_of("queries.md")} == set()
+
+
+def test_the_sample_queries_find_records(db):
+    queries = re.findall(r"^```json\n(.*?)^```", text_of("queries.md"), re.MULTILINE | re.DOTALL)
+
+    assert len(queries) > 3
+    assert [query for query in queries if not tool("query", **json.loads(query))["total"]] == []
 
 
 def test_the_sample_questions_are_answered(ask):

@@ -14,6 +14,7 @@ from assistant.feedback.models import FeedbackSet
 from assistant.register import catalog
 from assistant.register.access import visible
 from assistant.register.editing import machine_user
+from assistant.register.text import name_key
 
 
 class Export(BaseModel):
@@ -44,13 +45,28 @@ def download(rows: FeedbackSet) -> HttpResponse:
 def _without_phi(items: list[Feedback]) -> list[Feedback]:
     """A record counts if it was `phi` when the answer was given, or has been marked so since."""
     everything = visible(machine_user(), *catalog.current().values())
-    marked = set(everything.filter(is_phi=True).values_list("reference", flat=True))
-    return [item for item in items if not item.holds_phi and marked.isdisjoint(_possible_references(item))]
+    marked = dict(everything.filter(is_phi=True).values_list("reference", "title"))
+
+    def holds_phi(item: Feedback) -> bool:
+        if item.holds_phi or not marked.keys().isdisjoint(_possible_references(item)):
+            return True
+        return not item.results and _names_one(item, marked)
+
+    return [item for item in items if not holds_phi(item)]
+
+
+def _names_one(answer: Feedback, titles: dict[str, str]) -> bool:
+    """A question that was declined has no result, but it, or what was offered instead, may name a record."""
+    offered = [answer.question, answer.summary, *answer.notices, *answer.suggestions]
+    offered += map(str, _leaves([each.model_dump() for each in (*answer.options, *answer.plan)]))
+    text = f" {name_key(' '.join(offered))} "
+    return any(f" {name_key(name)} " in text for names in titles.items() for name in names)
 
 
 def _possible_references(answer: Answer) -> Iterator[object]:
     for result in answer.results:
-        yield from (group.value for group in result.groups)
+        for group in result.groups:
+            yield from (each.value for each in (group, *group.groups))
         yield from _leaves([result.arguments, result.query])
         for card in result.records:
             yield card.reference
@@ -58,7 +74,7 @@ def _possible_references(answer: Answer) -> Iterator[object]:
 
 
 def _leaves(value: object) -> Iterator[object]:
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _leaves(part)
     else:

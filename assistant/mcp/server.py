@@ -14,6 +14,7 @@ from assistant.jobs.models import Job
 from assistant.jobs.queue import TooMany
 from assistant.jobs.waiting import in_thread, wait_for
 from assistant.mcp.clearance import Refusal, Reply, cleared_reader, release
+from assistant.mcp.schemas import compact
 from assistant.mcp.tools import OFFERS, Arguments, Queued
 from assistant.policy.effective import OFF, current_policy
 from assistant.register.models import Person
@@ -63,12 +64,13 @@ def server_for(person_id: int, may_work: bool = False) -> Server[Any]:
 
 @cache
 def _tools() -> list[types.Tool]:
-    outputs = {output: output.model_json_schema() for output in {offer.output for offer in OFFERS.values()}}
+    models = {offer.output for offer in OFFERS.values()}
+    outputs = {model: compact(model.model_json_schema()) for model in models}
     return [
         types.Tool(
             name=name,
             description=offer.description,
-            input_schema=offer.input_schema,
+            input_schema=compact(offer.input_schema),
             output_schema=outputs[offer.output],
             annotations=_READ_ONLY,
         )

@@ -47,6 +47,7 @@ _FUNCTIONS = {
 _QUARTERS = {f"{month:02}": f"-Q{(month + 2) // 3}" for month in range(1, 13)}
 _MOST_LISTED = 10_000
 """Ids in one statement."""
+_BY_REFERENCE = [ByCodePoint("sort_key").asc(), ByCodePoint("reference").asc()]
 _NOTHING = Q(pk__in=[])
 _TEXT: models.Field = models.TextField()
 _NUMBER: models.Field = models.FloatField()
@@ -62,6 +63,7 @@ class Compiler:
         self.names, self.person, self.overall = names, names.person, overall
         self.unsettled_are_finished = unsettled_are_finished
         self._records: dict[tree.Query, QuerySet[Record]] = {}
+        self._rankings: dict[tree.Query, list[tuple[UUID, Any]]] = {}
         self._overall: dict[tuple[List, tree.Aggregate], Any] = {}
         self._is_single: dict[Hop, bool] = {}
 
@@ -72,22 +74,36 @@ class Compiler:
     def records(self, list_: List, query: tree.Query) -> QuerySet[Record]:
         """In order, and cut to the limit. A ranking is computed once, however often it is read."""
         if query not in self._records:
-            is_cut = (query.limit or query.per) and not query.by
-            records = self._first(list_, query) if is_cut else self.matching(list_, query.where)
+            if (query.limit or query.per) and not query.by:
+                # These ids are of visible records. Saying so again would make SQLite read the whole list.
+                records = Record.objects.filter(pk__in=self._first(list_, query))
+            else:
+                records = self.matching(list_, query.where)
             self._records[query] = records.order_by(*self.ordering(list_, _order_of_records(list_, query)))
         return self._records[query].all()
 
-    def _first(self, list_: List, query: tree.Query) -> QuerySet[Record]:
-        records, ordering = self.matching(list_, query.where), self.ordering(list_, query.order)
-        if query.order:  # What has no value has no place in a ranking.
+    def ranking(self, list_: List, query: tree.Query) -> list[tuple[UUID, Any]]:
+        """The first records' ids and sort keys, and the next one's, which tells of a tie."""
+        assert query.order and query.limit
+        if query not in self._rankings:
+            records = self.matching(list_, query.where).annotate(place=self.sort_key(list_, query.order.by))
+            records = records.order_by(*_sorted_by(F("place"), query.order))
+            rows = records.values_list("pk", "place")[: query.limit + 1]
+            self._rankings[query] = [(pk, place) for pk, place in rows if place is not None]
+        return self._rankings[query]
+
+    def _first(self, list_: List, query: tree.Query) -> Any:
+        """Their ids. What has no value has no place in a ranking."""
+        limit = query.limit or 1
+        if query.order and not query.per and limit <= _MOST_LISTED:
+            return [pk for pk, _place in self.ranking(list_, query)[:limit]]
+        ordering = self.ordering(list_, query.order)
+        records = self.matching(list_, query.where).order_by(*ordering)
+        if query.order:
             records = records.filter(lookups.IsNull(ordering[0].expression, False))
-        records, limit = records.order_by(*ordering), query.limit or 1
-        first: Any = records.values_list("pk", flat=True)[:limit]
         if query.per:
-            first = self._first_of_each(list_, records, query.per, ordering[0], limit)
-        elif limit <= tree.MOST_SHOWN:
-            first = list(first)
-        return visible(self.person, list_).filter(pk__in=first)
+            return self._first_of_each(list_, records, query.per, ordering[0], limit)
+        return records.values("pk")[:limit]
 
     def _first_of_each(
         self, list_: List, records: QuerySet[Record], per: tree.Value, order: Any, limit: int
@@ -103,11 +119,7 @@ class Compiler:
         return placed.filter(place__lte=limit).order_by().values("pk")
 
     def ordering(self, list_: List, order: tree.Order | None) -> list[Any]:
-        tiebreak = [ByCodePoint("sort_key").asc(), ByCodePoint("reference").asc()]
-        if not order:
-            return tiebreak
-        key = self.sort_key(list_, order.by)
-        return [(key.desc if order.descending else key.asc)(nulls_last=True), *tiebreak]
+        return _sorted_by(self.sort_key(list_, order.by), order) if order else _BY_REFERENCE
 
     def sort_key(self, list_: List, value: tree.Value) -> Any:
         column, key = column_behind(list_, value), self.value(list_, value)
@@ -330,6 +342,10 @@ def _pairs(hop: Hop) -> tuple[QuerySet[Any], str, str]:
 def _complement(condition: Q) -> Q:
     """SQL's NOT would leave out the records for which the condition is unknown."""
     return Q(Case(When(condition, then=False), default=True, output_field=models.BooleanField()))
+
+
+def _sorted_by(key: Any, order: tree.Order) -> list[Any]:
+    return [(key.desc if order.descending else key.asc)(nulls_last=True), *_BY_REFERENCE]
 
 
 def _order_of_records(list_: List, query: tree.Query) -> tree.Order | None:

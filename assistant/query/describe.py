@@ -55,6 +55,7 @@ class Describer:
                 values = [v for v in self.names.values(status) if v.is_finished is (state == "finished")]
                 if status.heading:
                     values = [value for value in values if self.names.is_held(status, value)]
+                    values.sort(key=lambda value: value.key)
                 return ", ".join(status.value_label(value.key) for value in values)
             case tree.Is("overdue" | "expired" as state):
                 return list_.columns[list_.roles["due" if state == "overdue" else "expiry"]].label

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import ceil
 from time import monotonic
 from typing import Any
 
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 from assistant.query.errors import NotUnderstood, too_large
 
 SECONDS: float = 20
-STEPS_BETWEEN_CHECKS = 200_000
+_STEPS_BETWEEN_CHECKS = 200_000
 _CANCELLED = "57014"
 _TOO_LARGE_FOR_SQLITE = (
     "parser stack overflow",
@@ -60,7 +61,7 @@ def _too_slow() -> NotUnderstood:
 @contextmanager
 def _on_sqlite(deadline: float) -> Iterator[None]:
     connection.ensure_connection()
-    connection.connection.set_progress_handler(lambda: monotonic() > deadline, STEPS_BETWEEN_CHECKS)
+    connection.connection.set_progress_handler(lambda: monotonic() > deadline, _STEPS_BETWEEN_CHECKS)
     try:
         yield
     finally:
@@ -70,7 +71,7 @@ def _on_sqlite(deadline: float) -> Iterator[None]:
 @contextmanager
 def _on_postgresql() -> Iterator[None]:
     # With too little memory to hash it, NOT IN reads its whole subquery again for each row.
-    settings = {"statement_timeout": round(SECONDS * 1000), "work_mem": "'64MB'", "jit": "off"}
+    settings = {"statement_timeout": ceil(SECONDS * 1000), "work_mem": "'64MB'", "jit": "off"}
     with transaction.atomic():
         connection.cursor().execute("; ".join(f"SET LOCAL {name} = {to}" for name, to in settings.items()))
         yield

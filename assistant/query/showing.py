@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet, lookups
+from django.db.models import QuerySet, lookups
 from django.utils.translation import ngettext
 
 from assistant.query import tree
@@ -45,8 +45,10 @@ def _page(selection: Selection, total: int, offset: int, size: int) -> list[Reco
 
 def _witnesses(selection: Selection) -> QuerySet[Record] | None:
     """For yes or no, the records that settle it, if there are any."""
-    counted = (each.where for each in tree.compared(selection.query.test) if isinstance(each, tree.Aggregate))
-    if not (witness := next(filter(None, counted), None)):
+    tested = tree.compared(selection.query.test)
+    counts = (each for each in tested if isinstance(each, tree.Aggregate) and each.function == "count")
+    witness = next((count.where for count in counts if count.where), None)
+    if not witness:
         return None
     records = selection.records.filter(selection.compiler.condition(selection.list, witness))
     return records if records.exists() else None
@@ -122,15 +124,14 @@ def _tell_of_the_rest(result: Result, selection: Selection) -> None:
     """How many records a limit cut the result from, and how many of them are tied with its last."""
     query, list_, compiler = selection.query, selection.list, selection.compiler
     matching = compiler.matching(list_, query.where)
-    if not query.order or result.total != query.limit:
-        result.matching = matching.count()
+    is_cut = result.total == query.limit
+    result.matching = matching.count()
+    if not (query.order and is_cut):
         return
-    key = compiler.sort_key(list_, query.order.by)
-    places = list(selection.records.values_list(key, flat=True))
-    is_tied = Q(lookups.In(key, places[-1:]))
-    counts = matching.aggregate(matching=Count("*"), tied=Count("list", filter=is_tied))
-    result.matching = counts["matching"]
-    if count := counts["tied"] and counts["tied"] - places.count(places[-1]):
+    *shown, following = (place for _pk, place in compiler.ranking(list_, query))
+    if len(shown) == query.limit and following == shown[-1]:
+        tied = matching.filter(lookups.In(compiler.sort_key(list_, query.order.by), [following]))
+        count = tied.count() - shown.count(following)
         notice = ngettext(
             "{count} more is tied with the last one shown.",
             "{count} more are tied with the last one shown.",

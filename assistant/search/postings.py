@@ -25,19 +25,22 @@ class Postings:
         entries.sort()
         return Postings((*kept, entries))
 
-    def coverage(self, hashes: np.ndarray, size: int) -> np.ndarray:
-        """For each row, the share of these words that it holds, rare ones counting most.
+    def coverage(self, hashes: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        """For each row, the share of these words that it holds, those rare in `allowed` rows counting most.
 
         A word that no row holds counts fully against all, so a query in another language covers little.
         """
-        covered, total = np.zeros(size, np.float32), 0.0
+        covered, total = np.zeros(len(allowed), np.float32), 0.0
+        size = np.count_nonzero(allowed)
         lowest = hashes.astype(np.uint64) << 32
         starts = np.array([segment.searchsorted(lowest) for segment in self.segments])
         ends = np.array([segment.searchsorted(lowest | 0xFFFFFFFF, "right") for segment in self.segments])
-        for word, holders in enumerate((ends - starts).sum(axis=0)):
+        for word in range(len(hashes)):
+            runs = zip(self.segments, starts[:, word], ends[:, word], strict=True)
+            rows = np.concatenate([segment[start:end].astype(np.uint32) for segment, start, end in runs])
+            holders = np.count_nonzero(allowed.take(rows))
             if holders <= max(FEW_ROWS, COMMON_SHARE * size):
                 weight = float(np.log((size + 1) / (holders + 0.5)))
                 total += weight
-                for segment, start, end in zip(self.segments, starts[:, word], ends[:, word], strict=True):
-                    covered[segment[start:end].astype(np.uint32)] += weight
+                covered[rows] += weight
         return covered / total if total else covered

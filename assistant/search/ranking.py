@@ -21,10 +21,10 @@ REACH = 2.5
 
 
 def rank(matrix: Matrix, query: str, vector: np.ndarray, allowed: np.ndarray, limit: int) -> np.ndarray:
-    """The nearest of the `allowed` rows, best first."""
+    """The nearest of the `allowed` rows, best first. The other rows have no say in it."""
     similarity = matrix.vectors @ vector
     coverage = np.maximum.reduce(
-        [matrix.postings.coverage(word_hashes(text), len(similarity)) for text in {query, explained(query)}]
+        [matrix.postings.coverage(word_hashes(text), allowed) for text in {query, explained(query)}]
     )
     chance, spread = _by_chance(matrix, vector)
     is_on_topic = (allowed & (similarity > chance + FLOOR * spread)).any()
@@ -32,7 +32,7 @@ def rank(matrix: Matrix, query: str, vector: np.ndarray, allowed: np.ndarray, li
     rows = np.flatnonzero(allowed & (is_near | (coverage > 0.999)))
     if not len(rows):
         return rows
-    deviations = similarity[rows] / max(float(similarity.std()), 1e-6)
+    deviations = similarity[rows] / max(float(similarity.compress(allowed).std()), 1e-6)
     scores = (
         deviations + WORDS_BONUS * coverage[rows] ** 2 - ENHANCEMENT_PENALTY * matrix.is_enhancement[rows]
     )

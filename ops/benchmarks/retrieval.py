@@ -24,9 +24,8 @@ DEPTH = 10
 
 def first_relevant_ranks(cases: list[dict], show: bool) -> list[tuple[int | None, bool]]:
     """For each query, the rank of its first relevant result, and whether it had any result."""
-    from assistant.search.tool import SEMANTIC_TOOL
-
     from assistant.register.models import Person
+    from assistant.tools.catalog import SEMANTIC_TOOL
 
     reader, _ = Person.objects.get_or_create(username="benchmark", name="Benchmark", role="auditor")
     outcomes = []

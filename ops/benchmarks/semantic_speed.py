@@ -3,7 +3,7 @@
     python ops/benchmarks/semantic_speed.py
 
 The register is synthetic, with vectors of 1,024 dimensions and 80 distinct words a requirement. The
-asker is limited to a scope, which holds half of the frameworks. It exits with 1 if a target is missed.
+asker is limited to a scope, which holds half of them. It exits with 1 if a target is missed.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def vectors_near_topics(count: int) -> np.ndarray:
 
 
 def grow_register(size: int) -> None:
-    from assistant.register.models import Framework, Requirement, Revision, Scope
+    from assistant.register.models import Record, Revision
     from assistant.search import texts, vectors
     from assistant.search.embedders import current_embedder
     from assistant.search.models import Embedding, Space
@@ -47,16 +47,17 @@ def grow_register(size: int) -> None:
     space, _ = Space.objects.get_or_create(
         fingerprint=current_embedder().fingerprint, defaults={"probes": probes}
     )
-    scopes = [Scope.objects.get_or_create(reference=name, title=name)[0] for name in ("in", "out")]
+    scopes = [Record.objects.get_or_create(list="scopes", reference=name)[0] for name in ("in", "out")]
     frequencies = 1 / np.arange(1, 20_001)
     hashes = np.concatenate([texts.word_hashes(f"word{rank}") for rank in range(len(frequencies))])
-    for start in range(Requirement.objects.count(), size, 1000):
-        [framework] = Framework.objects.bulk_create(
-            [Framework(reference=f"FW-{start}", title=f"Framework {start}", scope=scopes[start // 1000 % 2])]
-        )
-        requirements = Requirement.objects.bulk_create(
-            Requirement(
-                reference=f"REQ-{n}", title=f"Requirement {n}", description="Text. " * 50, framework=framework
+    for start in range(Embedding.objects.count(), size, 1000):
+        requirements = Record.objects.bulk_create(
+            Record(
+                list="requirements",
+                reference=f"REQ-{n}",
+                title=f"Requirement {n}",
+                cells={"title": f"Requirement {n}", "description": "Text. " * 50},
+                scope=scopes[start // 1000 % 2],
             )
             for n in range(start, start + 1000)
         )
@@ -107,15 +108,14 @@ def json_baseline(size: int, query: list[float], folder: str) -> Callable[[], ob
 
 
 def measure(folder: str, small: int, large: int) -> bool:
-    from assistant.search.tool import SEMANTIC_TOOL
-
-    from assistant.register.models import Person, Scope
+    from assistant.register.models import Person, Record
     from assistant.search.embedders import LocalEmbedder
+    from assistant.tools.catalog import SEMANTIC_TOOL
 
     query = vectors_near_topics(1)[0]
     grow_register(small)
     Person.objects.create(username="asker", name="Asker", role="auditor").scopes.add(
-        Scope.objects.get(reference="in")
+        Record.objects.get(list="scopes", reference="in")
     )
     asker = Person.objects.get()
 

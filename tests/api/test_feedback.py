@@ -8,10 +8,10 @@ from assistant.feedback.models import AssistantFeedback
 from assistant.jobs.models import Job
 from assistant.jobs.questions import answer_question, submit_question
 from assistant.planner.plan import Question, Step
-from assistant.register.kinds import KINDS
 from assistant.register.models import Person
 from tests.support.provider import error
 from tests.support.register import person, run_command, signed_in
+from tests.support.semantic import write
 
 pytestmark = pytest.mark.usefixtures("builtin")
 
@@ -141,9 +141,7 @@ def test_a_limited_reviewer_sees_only_answers_asked_within_their_scopes():
 
 def test_exports_leave_out_phi_even_if_it_was_marked_later():
     items = [rated(text) for text in ("RISK-15", "RISK-3", "treatment plans of RISK-3", "frameworks")]
-    risk = KINDS["risks"].model.objects.get(reference="RISK-3")
-    risk.sensitivity = "phi"
-    risk.save()
+    write("risks", "RISK-3", sensitivity="phi")
     client, selection = signed_in("admin"), [item["id"] for item in items]
     for response in (
         client.get(f"{API}export/"),
@@ -153,6 +151,15 @@ def test_exports_leave_out_phi_even_if_it_was_marked_later():
         assert (response.json()["count"], response.json()["left_out"]) == (1, 3)
         assert "RISK" not in response.text
     assert client.get(API).json()["count"] == 4
+
+
+def test_exports_leave_out_a_declined_question_that_names_a_phi_record():
+    assert [rated(f"zorb of {each}")["outcome"] for each in ("RISK-15", "RISK-3")] == ["not_understood"] * 2
+    exported = signed_in("admin").get(f"{API}export/").json()
+    assert ([item["question"] for item in exported["feedback"]], exported["left_out"]) == (
+        ["zorb of RISK-3"],
+        1,
+    )
 
 
 def test_the_admin_shows_feedback_and_marks_it_corrected():

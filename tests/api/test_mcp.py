@@ -61,9 +61,27 @@ def test_every_tool_is_listed_as_read_only_and_answers(server, mode):
         return tools, [await client.call_tool(name, {}) for name in (lists if mode == "auto" else lists[:1])]
 
     tools, results = over_http(server, use, mode, headers=server.bearer())
-    assert len(tools) == 26
+    assert len(tools) == 28
+    listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
+    assert len(json.dumps(listed, separators=",:")) <= 134_000, "a client may give all of it to its model"
     assert all(tool.annotations.read_only_hint and tool.input_schema["properties"] for tool in tools)
     assert not any(result.is_error for result in results)
+
+
+def test_lists_and_query_page_through_a_ranking_no_faster_than_a_model_may_be_sent(server):
+    query = {"list": "risks", "order": {"by": {"type": "field", "column": "level"}}, "limit": 12}
+
+    async def use(client):
+        pages = [await client.call_tool("query", query | {"offset": offset}) for offset in (0, 5, 10)]
+        return [each.structured_content for each in (await client.call_tool("lists", {}), *pages)]
+
+    described, *pages = over_http(server, use, headers=server.bearer())
+    lowest = sorted(ORDINARY, key=lambda risk: int(risk["level"]))[:12]
+    assert {each["name"]: each["records"] for each in described["lists"]}["risks"] == len(ORDINARY)
+    assert [page["next_offset"] for page in pages] == [5, 10, None]
+    assert [card["reference"] for page in pages for card in page["records"]] == [
+        r["reference"] for r in lowest
+    ]
 
 
 def test_the_user_s_rights_apply_and_nothing_is_dropped(server):
@@ -112,7 +130,7 @@ def test_phi_records_and_answers_come_where_the_policy_allows_them(server):
 def test_a_follow_up_needs_an_answer_that_the_client_was_given(server):
     first = call(server, "ask_assistant", question="critical risks")
     narrowed = call(server, "ask_assistant", question="only the open ones", previous=first["id"])
-    assert narrowed["results"][0]["arguments"] == {"priority": ["critical"], "open": True}
+    assert narrowed["results"][0]["reading"] == ["Priority: critical", "Open"]
     for username, earlier in [("admin", first), ("ciso", server.ask("RISK-15").json())]:
         refused = call(server, "ask_assistant", username, question="its plans", previous=earlier["id"])
         assert refused["code"] == "not_found"
@@ -142,7 +160,9 @@ def test_a_search_by_meaning_is_embedded_by_the_worker(server):
     with server.model(AI_ASSISTANT_SEMANTIC_ENABLED="true", AI_ASSISTANT_EMBED_PROVIDER="openai") as provider:
         server.instance.run("rebuild_semantic_index")
         found = call(server, **search)
+        in_a_tree = call(server, "query", list="requirements", where={"type": "about", "topic": "backups"})
     assert not found["is_error"]
+    assert in_a_tree["records"] == found["records"]
     assert "backups" in provider.received("embedding")[-1].body["input"][0]
 
 

@@ -86,6 +86,12 @@ class Naive:
             kept += [row for row in members if group is not None and place[row["reference"]] in cut]
         return [row for row in placed if row in kept]
 
+    def cards(self, query, rows):
+        """For yes or no, the records that it counts, if there are any."""
+        counts = [each for each in t.compared(query.test) if getattr(each, "function", "") == "count"]
+        witness = next((count.where for count in counts if count.where), None)
+        return self.matching(query.list, witness, rows) or rows
+
     def groups(self, on, rows, by):
         found = {}
         for row in rows:

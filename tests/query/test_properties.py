@@ -108,7 +108,8 @@ def test_results_equal_a_naive_evaluation(chance):
     with stored(rows):
         for query, result in answered(reader.person(), naive, [trees.query() for _ in range(12)]):
             found = naive.records(query)
-            assert (result.total, references(result.records)) == (len(found), references(found))
+            assert result.total == len(found)
+            assert references(result.records) == references(naive.cards(query, found))
             if query.test:
                 assert result.figures.pop(0).value == naive.passes(query.list, found, query.test)
             if not query.by:
@@ -225,7 +226,9 @@ def test_phi_records_change_nothing_over_mcp_but_the_notice_that_some_are_withhe
                 content["notices"] = [each for each in content["notices"] if "PHI are left out" not in each]
                 yield without_ids(json.dumps(content))
 
-    assert list(replies(rows)) == list(replies(with_others_changed(chance, rows, is_ordinary)))
+    changed = with_others_changed(chance, rows, is_ordinary)
+    for before, after in zip(list(replies(rows)), list(replies(changed)), strict=True):
+        assert before == after
 
 
 ODD = [

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.register.models import Framework, Requirement, Scope
 from assistant.search.postings import Postings
+from tests.support.imports import counts, imported, record
 from tests.support.provider import Reply, error
-from tests.support.register import person, run_command
-from tests.support.semantic import embedded_texts, numbers, search
+from tests.support.register import person, run_command, tool
+from tests.support.semantic import change, embedded_texts, numbers, search, write
 
 DUTIES, PHOTOS = "segregation of duties", "photographies cliniques"
 
@@ -25,17 +25,51 @@ def test_a_search_is_narrowed_by_framework_and_status(indexed):
 
 
 def test_only_what_the_asker_may_see_is_ranked(indexed):
-    vault = Scope.objects.create(reference="VAULT", title="Vault")
-    person("auditor").scopes.add(Framework.objects.get(reference="FW-3").scope)
+    write("scopes", "VAULT", title="Vault")
+    person("auditor").scopes.add(record("frameworks", "FW-3").scope)
     assert numbers(PHOTOS, "auditor")[0] == "RSS-09"
 
-    framework = Framework.objects.get(reference="FW-3")
-    framework.scope = vault
-    framework.save()
+    write("frameworks", "FW-3", scope="VAULT")
     hidden = search(PHOTOS, "auditor")
     assert "RSS-" not in str(hidden)
     assert (hidden["total"], hidden["notices"]) == (len(hidden["records"]), [])
     assert numbers(PHOTOS)[0] == "RSS-09"
+
+
+def test_hidden_requirements_do_not_change_which_others_are_near(indexed):
+    def nearest():
+        return [numbers(topic, "auditor") for topic in (DUTIES, "access control", "security policy")]
+
+    write("scopes", "VAULT", title="Vault")
+    person("auditor").scopes.add(record("frameworks", "FW-3").scope)
+    before = nearest()
+    hidden = (f"V-{at},Access control and security policy {at},VAULT" for at in range(60))
+    assert counts(imported("\n".join(["reference,title,scope", *hidden]), name="requirements.csv"))[0] == 60
+    run_command("rebuild_semantic_index")
+
+    assert all(before)
+    assert nearest() == before
+
+
+def test_a_topic_is_a_condition_like_any_other(indexed):
+    def found(where, **rest):
+        return tool("query", list="requirements", where=where, **rest)
+
+    about, nothing = ({"type": "about", "topic": topic} for topic in (DUTIES, "marmalade"))
+    write("requirements", "A-FIRST", number="N.1", title="Segregation of duties and of networks and of keys")
+    run_command("rebuild_semantic_index")
+    near = [card["number"] for card in found(about)["records"]]
+
+    assert near == numbers(DUTIES)
+    assert [card["number"] for card in found(about, limit=1)["records"]] == near[:1] != near
+    assert found({"type": "not", "of": about})["total"] == 147 - found(about)["total"]
+    assert found({"type": "not", "of": nothing})["total"] == 147
+
+
+def test_a_search_is_classed_as_phi_once_a_phi_requirement_has_a_say_in_it(indexed):
+    assert not search(DUTIES)["phi"]
+    change("A.5.1", sensitivity="phi")
+    assert search(DUTIES)["phi"]
 
 
 def test_a_denied_search_sends_nothing(indexed):
@@ -56,7 +90,7 @@ def test_an_abbreviation_is_embedded_with_its_meaning(indexed):
 
 def test_a_requirement_that_is_not_indexed_yet_is_told_of_and_then_found(indexed):
     assert numbers(DUTIES)
-    Requirement.objects.create(reference="NEW", number="N.1", title="Quokka fencing")
+    write("requirements", "NEW", number="N.1", title="Quokka fencing")
     assert search("quokka")["notices"] == [
         "1 requirement is not in the semantic index, and was not searched."
     ]
@@ -66,7 +100,7 @@ def test_a_requirement_that_is_not_indexed_yet_is_told_of_and_then_found(indexed
 
 def test_a_base_control_comes_before_its_equal_enhancement(indexed):
     for number in ("Q-1(1)", "Q-1"):
-        Requirement.objects.create(reference=number, number=number, title="Quokka fencing")
+        write("requirements", number, number=number, title="Quokka fencing")
     run_command("rebuild_semantic_index")
     assert numbers("quokka fencing")[:2] == ["Q-1", "Q-1(1)"]
 
@@ -83,11 +117,11 @@ def test_the_planner_uses_the_tool_only_while_it_can_work(indexed, ask, monkeypa
     monkeypatch.setenv("AI_ASSISTANT_PROVIDER", "builtin")
     monkeypatch.setenv("AI_ASSISTANT_EMBED_PROVIDER", "openai")
     monkeypatch.setenv("AI_ASSISTANT_EMBED_BASE_URL", f"{indexed.url}/v1")
-    assert ask("requirements about shredding").results[0].tool == "semantic_search_requirements"
+    assert "Closest in meaning" in ask("requirements about backups").results[0].reading[0]
 
     monkeypatch.setenv(variable, value)
-    answer = ask("requirements about shredding")
-    assert answer.results[0].tool == "list_requirements"
+    answer = ask("requirements about backups")
+    assert "Contains" in answer.results[0].reading[0]
     assert "Search by meaning is not available" in answer.notices[0]
 
 
@@ -100,5 +134,5 @@ def test_a_row_covers_a_query_exactly_when_it_holds_all_of_its_words(chunks, que
     for chunk in chunks:
         postings = postings.extended(len(rows), [np.array(list(words), "<u4").tobytes() for words in chunk])
         rows += chunk
-    coverage = postings.coverage(np.array(list(query), "<u4"), len(rows))
+    coverage = postings.coverage(np.array(list(query), "<u4"), np.ones(len(rows), bool))
     assert list(coverage > 0.999) == [query <= words for words in rows]

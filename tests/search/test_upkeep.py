@@ -4,12 +4,13 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from assistant.register.models import Framework, Requirement
+from assistant.register import catalog
+from assistant.register.deletion import Deletion
 from assistant.search import freshness
 from assistant.search.models import Embedding, Upkeep
 from tests.support.provider import Reply, error, rate_limited
-from tests.support.register import run_command, signed_in
-from tests.support.semantic import embedded_texts, numbers
+from tests.support.register import person, run_command, signed_in
+from tests.support.semantic import change, embedded_texts, numbers, write
 from worker import semantic_index
 from worker.tasks import semantic_index as tasks
 
@@ -18,12 +19,6 @@ PAGE = "/api/assistant/search-index/"
 
 def rebuild(*options):
     return run_command("rebuild_semantic_index", *options)
-
-
-def change(number, **fields):
-    requirement = Requirement.objects.get(number=number)
-    vars(requirement).update(fields)
-    requirement.save()
 
 
 @pytest.fixture
@@ -42,10 +37,11 @@ def test_only_changed_text_is_embedded_again(indexed):
 
 
 def test_a_delete_prunes_at_once(indexed):
-    requirement = Requirement.objects.create(reference="NEW", number="N.1", title="Quokka fencing")
+    requirement = write("requirements", "NEW", number="N.1", title="Quokka fencing")
     rebuild()
     assert numbers("quokka") == ["N.1"]
-    requirement.delete()
+    deletion = Deletion.of_record(person("ciso"), catalog.current()["requirements"], requirement)
+    assert deletion.carry_out_if_confirmed("1")
     assert Embedding.objects.count() == 146
     assert "N.1" not in numbers("quokka")
 
@@ -117,7 +113,7 @@ def test_one_refused_text_does_not_keep_the_others_out(embedding):
 def test_phi_is_not_sent_even_if_marked_during_the_rebuild(embedding):
     def mark(done, to_do):
         if done == 10:
-            Framework.objects.filter(reference="FW-3").update(sensitivity="phi")
+            write("frameworks", "FW-3", sensitivity="phi")
 
     change("A.5.3", sensitivity="phi")
     freshness.owe_update()

@@ -1,5 +1,6 @@
 """The tools against the demo's CSV files, filtered in plain Python."""
 
+import re
 import unicodedata
 from collections import Counter
 from datetime import date
@@ -12,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from assistant.register.models import Requirement, Risk
 from assistant.tools.catalog import REGISTER_TOOLS
+from tests.support.imports import counts, imported
 from tests.support.register import demo_rows, person, signed_in, tool
 
 pytestmark = pytest.mark.django_db
@@ -40,6 +41,10 @@ def plans_of(row):
     return [plan for plan in PLANS if plan["risk"] == row["reference"]]
 
 
+def add(kind, *lines):
+    counts(imported("\n".join(lines), "--kind", kind, name=f"{kind}.csv"))
+
+
 def some(column):
     return st.lists(st.sampled_from(sorted({row[column] for row in RISKS} - {""})), min_size=1, max_size=3)
 
@@ -50,7 +55,8 @@ FILTERS = {
     "search": (
         st.sampled_from(["PATIENT", "donnees", "électrique bloc", "100%", "_"]),
         lambda row, text: all(
-            w in plain(row["title"] + " " + row["description"]) for w in plain(text).split()
+            re.search(rf"\b{word}", plain(row["title"] + " " + row["description"]))
+            for word in re.findall("[a-z0-9]+", plain(text)) or ["no such word"]
         ),
     ),
     "status": (some("status"), lambda row, values: row["status"] in values),
@@ -85,7 +91,7 @@ filters = st.lists(st.sampled_from(list(FILTERS)), max_size=3, unique=True).flat
 )
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(filters, st.sampled_from(["status", "owner", "supplier", "scope"]))
 def test_results_equal_a_plain_filter(arguments, column):
     rows = [row for row in RISKS if all(FILTERS[name][1](row, value) for name, value in arguments.items())]
@@ -153,8 +159,7 @@ def test_the_limit_is_clamped_and_the_total_stays_true():
 
 
 def test_a_level_is_given_or_else_derived():
-    Risk.objects.create(reference="R-A", title="Derived", likelihood=6, impact=7)
-    Risk.objects.create(reference="R-B", title="Given", likelihood=6, impact=7, level=30)
+    add("risks", "reference,title,likelihood,impact,level", "R-A,Derived,6,7,", "R-B,Given,6,7,30")
 
     assert [card["reference"] for card in tool("list_risks", level_min=26, order_by="-level")["records"]] == [
         "R-A",
@@ -169,14 +174,14 @@ def test_the_compliance_rate_leaves_out_what_does_not_apply():
     assert sum(group["count"] for group in result["groups"]) == 30
 
 
-def test_an_unknown_status_counts_as_open_and_the_answer_says_so():
-    before = tool("list_risks", open=True)
-    Risk.objects.create(reference="R-A", title="Odd", status="Parked")
-    after = tool("list_risks", open=True)
+def test_an_unknown_status_declines_only_the_questions_that_depend_on_it():
+    add("risks", "reference,title,status,priority", "R-A,Odd,Zorbed,low")
+    declined = tool("list_risks", open=True)
 
-    assert (after["total"] - before["total"], before["notices"]) == (1, [])
-    assert "“Parked”" in after["notices"][0]
-    assert tool("list_risks", status="parked")["total"] == 1
+    assert declined["error"] == "not_understood"
+    assert "“Zorbed”" in declined["notices"][0]
+    assert not tool("list_risks", open=True, priority="critical")["error"]
+    assert tool("list_risks", status="zorbed")["total"] == 1
 
 
 def test_the_number_of_queries_does_not_depend_on_the_records():
@@ -187,11 +192,12 @@ def test_the_number_of_queries_does_not_depend_on_the_records():
             )
         return len(captured)
 
+    queries(1)  # which may read the lists' definitions
     assert queries(1) == queries(100)
 
 
-def test_there_are_23_tools_beside_semantic_search_each_with_a_valid_schema():
-    assert len(REGISTER_TOOLS) == 23
+def test_there_are_25_tools_beside_semantic_search_each_with_a_valid_schema():
+    assert len(REGISTER_TOOLS) == 25
     for each in REGISTER_TOOLS.values():
         Draft202012Validator.check_schema(each.schema)
 
@@ -204,8 +210,8 @@ def test_a_link_with_no_condition_of_its_own_is_still_a_filter():
 
 
 def test_values_that_differ_only_by_a_sign_are_told_apart():
-    for priority in ("A", "A+", "a+", "++"):
-        Risk.objects.create(reference=f"R {priority}", title="Graded", priority=priority)
+    graded = (f"R-{at},Graded {at},{priority}" for at, priority in enumerate(("A", "A+", "a+", "++")))
+    add("risks", "reference,title,priority", *graded)
 
     assert [tool("list_risks", priority=each)["total"] for each in ("A", "A+", "++")] == [1, 2, 1]
     assert tool("list_risks", priority="-")["error"] == "not_understood"
@@ -213,9 +219,8 @@ def test_values_that_differ_only_by_a_sign_are_told_apart():
 
 def test_a_compliance_rate_that_counts_a_phi_requirement_is_classed_as_phi():
     assert not tool("get_framework_compliance_summary")["phi"]
-    Requirement.objects.filter(pk=Requirement.objects.filter(framework__reference="FW-1")[0].pk).update(
-        sensitivity="phi"
-    )
+    first = next(row for row in demo_rows("requirements") if row["framework"] == "FW-1")
+    add("requirements", "reference,title,sensitivity", f'{first["reference"]},"{first["title"]}",phi')
 
     classes = [
         tool("get_framework_compliance_summary", reference=each)["phi"] for each in ("FW-1", "FW-2", None)

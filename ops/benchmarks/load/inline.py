@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from assistant.engine.ask import ask
 from assistant.jobs.models import Job
-from assistant.planner.builtin.vocabulary import detect_language
+from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.plan import Question
 from assistant.web.guards import SignedInRequest
 from assistant.web.views import palette

@@ -14,13 +14,14 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
 django.setup()
 
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from assistant.engine.ask import execute
 from assistant.planner.plan import Plan, Question, Step
-from assistant.register.kinds import KINDS
-from assistant.register.models import Person, Revision, Risk, Scope
+from assistant.register.editing import lock_register, machine_user
+from assistant.register.models import Person, Record
+from assistant.register.writing import Writer
 from assistant.web.answers import sections
 
 CASES = {
@@ -31,23 +32,21 @@ CASES = {
 
 
 def grow(size: int) -> None:
-    chance, columns, scopes = random.Random(size), KINDS["risks"].columns, list(Scope.objects.all())
-    risks = [
-        Risk(
-            reference=f"LOAD-{number}",
-            title=f"Generated risk {number}",
-            description="A sentence of about the length that people write when they describe a risk. " * 2,
-            scope=chance.choice(scopes),
-            likelihood=chance.randint(1, 5),
-            impact=chance.randint(1, 5),
-            **{name: chance.choice(list(columns[name].values)) for name in ("status", "priority")},
-        )
-        for number in range(Risk.objects.count(), size)
-    ]
-    for risk in risks:
-        risk.derive()
-    Risk.objects.bulk_create(risks, batch_size=2000)
-    Revision.advance(KINDS["risks"])
+    chance, writer = random.Random(size), Writer(machine_user())
+    columns, scopes = writer.catalog["risks"].columns, list(Record.objects.filter(list="scopes"))
+    for number in range(Record.objects.filter(list="risks").count(), size):
+        risk = Record(list="risks", reference=f"LOAD-{number}", own_scope=chance.choice(scopes))
+        cells = {
+            "title": f"Generated risk {number}",
+            "description": "A sentence of about the length that people write when they describe a risk. " * 2,
+            **{name: str(chance.randint(1, 5)) for name in ("likelihood", "impact")},
+            **{name: chance.choice(columns[name].built_in_values) for name in ("status", "priority")},
+        }
+        writer.set_cells(risk, cells)
+        writer.derive(risk)
+    with transaction.atomic():
+        lock_register()
+        writer.save()
     connection.cursor().execute("VACUUM ANALYZE")
 
 

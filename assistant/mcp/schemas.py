@@ -1,0 +1,44 @@
+"""JSON Schemas without what tells a client nothing. It may give the whole list of tools to its model."""
+
+from typing import Any
+
+Schema = dict[str, Any]
+
+_UNTOLD = ("title", "discriminator", "pattern")
+"""The only pattern keeps NUL out of a text."""
+_TOO_FAR_TO_MATTER = 1e15
+_EMPTY: tuple[Any, ...] = (None, "", [], {})
+_UNIONS = {"#/$defs/Field": "Value", "#/$defs/All": "Condition"}
+"""The tree's, by their first member."""
+
+
+def compact(schema: Schema) -> Schema:
+    unions: dict[str, Schema] = {}
+    shortened = _shortened(schema, unions)
+    return shortened | {"$defs": shortened["$defs"] | unions} if unions else shortened
+
+
+def _shortened(schema: Any, unions: dict[str, Schema]) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    kept = {key: part for key, part in schema.items() if key not in _UNTOLD}
+    if kept.get("maximum", 0) >= _TOO_FAR_TO_MATTER:
+        del kept["minimum"], kept["maximum"]
+    if "default" in kept and (kept["default"] in (*_EMPTY, 0) or "const" in kept):
+        del kept["default"]
+    for key in kept.keys() & {"properties", "$defs"}:
+        # Only a planner says which words a node stands for.
+        kept[key] = {name: _shortened(part, unions) for name, part in kept[key].items() if name != "said"}
+    if "items" in kept:
+        kept["items"] = _shortened(kept["items"], unions)
+    if kept.get("additionalProperties") is True:
+        del kept["additionalProperties"]
+    if "oneOf" in kept:
+        name = _UNIONS[kept["oneOf"][0]["$ref"]]
+        unions[name] = {"oneOf": kept.pop("oneOf")}
+        kept["$ref"] = f"#/$defs/{name}"
+    if "anyOf" in kept:
+        options = [_shortened(option, unions) for option in kept.pop("anyOf")]
+        are_bare = all(option.keys() == {"type"} for option in options)
+        kept |= {"type": [option["type"] for option in options]} if are_bare else {"anyOf": options}
+    return kept
