@@ -1,12 +1,14 @@
 """Plans as a careless model would write them."""
 
 import pytest
-from assistant.engine.edits import with_argument
 
 from assistant.engine.ask import execute
 from assistant.planner.plan import Plan, Question, Step
-from assistant.register.models import Risk
-from assistant.tools import listing
+from assistant.query import tree
+from assistant.query.editing import with_part
+from assistant.query.serial import from_json, to_json
+from assistant.tools.catalog import NamedTool
+from tests.support.imports import record
 from tests.support.register import person
 
 pytestmark = pytest.mark.django_db
@@ -27,10 +29,6 @@ def test_a_tool_outside_the_catalog_is_refused_and_nothing_runs():
     assert (answer.outcome, answer.refused_tools, answer.results) == ("not_understood", ["delete_risk"], [])
 
 
-def test_a_plan_that_is_too_long_is_not_cut_short():
-    assert run("risks", *[("list_risks", {})] * 4).outcome == "not_understood"
-
-
 def test_an_unknown_argument_is_named_and_not_dropped():
     answer = run("risks", ("list_risks", {"created_by": "Priya"}))
 
@@ -38,7 +36,7 @@ def test_an_unknown_argument_is_named_and_not_dropped():
 
 
 def test_an_id_must_come_from_the_question_or_an_earlier_step():
-    risk = str(Risk.objects.get(reference="RISK-3").pk)
+    risk = str(record("risks", "RISK-3").pk)
 
     assert references(run(f"show {risk}", ("get_risk", {"id": risk}))) == ["RISK-3"]
     assert references(run("plans of RISK-9", ("list_risk_treatment_plans", {"risk_id": "RISK-9"}))) == [
@@ -92,7 +90,7 @@ def test_two_calls_of_one_tool_are_both_kept():
 def test_empty_denied_and_failed_are_told_apart(monkeypatch):
     step = ("list_risks", {"search": "zzz"})
     empty, denied = run("risks", step), run("risks", step, username="viewer")
-    monkeypatch.setattr(listing, "select", lambda *_: 1 / 0)
+    monkeypatch.setattr(NamedTool, "run", lambda *_: 1 / 0)
     failed = run("risks", step)
 
     assert (empty.outcome, empty.summary) == ("answered", "No risk matches (contains “zzz”).")
@@ -126,9 +124,9 @@ def test_a_limit_may_be_written_with_a_decimal_point():
     assert references(answer) == ["RISK-3", "RISK-7"]
 
 
-@pytest.mark.parametrize(("value", "total"), [(["RISK-7", "RISK-9"], 2), (None, 48)])
-def test_a_chip_changes_a_reference_that_was_planned_as_an_id(value, total):
+@pytest.mark.parametrize(("part", "total"), [(tree.Among("reference", ("RISK-7", "RISK-9")), 2), (None, 48)])
+def test_a_chip_changes_a_reference_that_was_planned_as_an_id(part, total):
     first = run("RISK-3", ("list_risks", {"id": "RISK-3"}))
-    edited = with_argument(first.plan, 0, first.results[0].chips[0].argument, value)
+    edited = with_part(from_json(first.queries[0].arguments), first.results[0].chips[0].place, part)
 
-    assert execute(person("ciso"), Question(text="RISK-3"), Plan(edited), "en").results[0].total == total
+    assert run("RISK-3", ("query", to_json(edited))).results[0].total == total

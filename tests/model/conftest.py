@@ -17,3 +17,8 @@ def ask_model(db, provider, use_provider):
         return ask(person(username), Question(text=text, **context))
 
     return ask_with
+
+
+@pytest.fixture
+def with_no_summary(ask_model, use_provider):
+    use_provider("mistral", data_scope="code_only")

@@ -5,11 +5,19 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from assistant.engine.catalog import offered_tools
+from assistant.planner.model.prompt import instructions
+from assistant.planner.model.schema import plan_schema
 from assistant.planner.plan import PageRecord, Step
 from assistant.policy.models import AuditEntry
-from assistant.providers.openai import all_required
+from assistant.providers.calls import DIALECTS
+from assistant.providers.dialect import Prompt
+from assistant.providers.endpoints import chat_endpoint
+from assistant.register.catalog import Catalog
+from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
 from assistant.register.kinds import KINDS
+from assistant.register.models import Record, Revision
+from config.schema import Assistant
+from tests.model.plans import all_of, among, query, state
 from tests.support.provider import error, garbage
 from tests.support.register import demo_rows
 
@@ -17,96 +25,190 @@ CRITICAL = ("list_risks", {"priority": ["critical"]})
 CRITICAL_PLAN = {"steps": [{"tool": "list_risks", "arguments": {"priority": ["critical"]}}]}
 
 
-def offered(schema):
-    step = schema["properties"]["steps"]["items"]
-    branches = [branch["properties"] for branch in step.get("anyOf", [step])]
-    return {branch["tool"]["enum"][0]: branch["arguments"]["properties"] for branch in branches}
+def schemas_in(schema):
+    yield schema
+    inner = [
+        *schema.get("anyOf", ()),
+        *schema.get("properties", {}).values(),
+        *schema.get("$defs", {}).values(),
+    ]
+    for each in inner + ([schema["items"]] if "items" in schema else []):
+        yield from schemas_in(each)
+
+
+def body_for(name):
+    """What the provider's own host would be sent. Nothing is."""
+    prompt = Prompt("Plan.", "Which?", plan_schema(3))
+    return DIALECTS[name].chat_request(chat_endpoint(Assistant(provider=name)), prompt, frozenset()).body
+
+
+def examples():
+    return [json.loads(line) for line in instructions(3).splitlines() if line.startswith('{"steps"')]
 
 
 @pytest.mark.parametrize("name", ["mistral", "openai", "anthropic", "ollama"])
 def test_a_question_is_planned_and_summarised_in_two_calls(ask_model, provider, use_provider, name):
     use_provider(name)
-    answer = ask_model("Which risks are critical?", CRITICAL)
-    assert answer.results[0].total == sum(row["priority"] == "critical" for row in demo_rows("risks"))
-    assert (answer.summary, answer.summary_source, answer.degraded) == (provider.summary, "model", False)
+    provider.summary = "{1} and {2}."
+    answer = ask_model(
+        "Which suppliers are critical?", query("suppliers", where=among("criticality", "critical"))
+    )
+    assert answer.results[0].total == sum(row["criticality"] == "critical" for row in demo_rows("suppliers"))
+    assert (answer.summary_source, answer.degraded) == ("model", False)
     assert [row.purpose for row in AuditEntry.objects.order_by("pk")] == ["plan", "summary"]
 
 
-def test_the_instructions_never_vary_and_the_question_comes_last(ask_model, provider):
+def test_the_instructions_and_the_schema_never_vary_and_the_question_comes_last(ask_model, provider):
     ask_model("Which risks are critical?", CRITICAL)
     ask_model("fournisseurs capricieux", username="viewer")
     first, second = provider.received("plan")
-    assert first.instructions == second.instructions
-    assert all(name in first.instructions for name in offered_tools())
-    assert first.message.endswith(
-        'Found: list_risks {"priority":["critical"]}\nQuestion: "Which risks are critical?"'
-    )
-    assert 'Unplaced: ["capricieux"]' in second.message
+    assert (first.instructions, first.schema) == (second.instructions, second.schema)
+    *_, read, question = first.message.splitlines()
+    assert json.loads(read.removeprefix("Read as: "))["where"]["values"] == ["critical"]
+    assert question == 'Question: "Which risks are critical?"'
+    assert "Read as" not in second.message
+    assert "risks" not in second.message  # Which a viewer may not read.
 
 
-def test_the_schema_is_as_narrow_as_the_question_is_understood(ask_model, provider):
-    for text in ("critical risks", "critical risks that fester", "xyzzy"):
-        ask_model(text, CRITICAL)
-    schemas = [request.schema for request in provider.received("plan")]
-    whole, partial, unknown = map(offered, schemas)
-    assert {tool: list(arguments) for tool, arguments in whole.items()} == {"list_risks": ["priority"]}
-    assert {"list_risks", "list_risk_treatment_plans"} <= set(partial) < set(unknown) == set(offered_tools())
-    assert partial["list_risks"]["status"]["items"]["enum"] == list(KINDS["risks"].columns["status"].values)
-    for schema in schemas:
-        Draft202012Validator.check_schema(all_required(schema))
-        Draft202012Validator(schema).validate(
-            {"steps": []} | ({"small_talk": []} if schema != schemas[0] else {})
-        )
+def test_the_schema_takes_the_instructions_own_examples_and_only_keywords_that_all_providers_take():
+    schema = plan_schema(3)
+    Draft202012Validator.check_schema(schema)
+    assert len(examples()) == 2
+    for plan in [*examples(), {"steps": [], "small_talk": []}]:
+        Draft202012Validator(schema).validate(plan)
+    portable = {
+        "type",
+        "properties",
+        "required",
+        "additionalProperties",
+        "items",
+        "enum",
+        "anyOf",
+        "$ref",
+        "$defs",
+    }
+    assert {keyword for each in schemas_in(schema) for keyword in each} == portable | {"maxItems"}
+    for each in schemas_in(schema):
+        assert len(each) == 1 or not each.keys() & {"anyOf", "$ref"}
+        assert each.get("type") != "object" or each["additionalProperties"] is False
 
 
-def test_ollama_gets_only_the_outline_of_a_wide_schema(ask_model, provider, use_provider):
+def test_the_schema_is_within_the_rules_of_openais_strict_mode():
+    constraint = body_for("openai")["response_format"]["json_schema"]
+    schema, definitions = constraint["schema"], constraint["schema"]["$defs"]
+    assert (constraint["strict"], schema["type"]) == (True, "object")
+    for each in schemas_in(schema):
+        assert sorted(each.get("required", ())) == sorted(each.get("properties", ()))
+    for union in ("Condition", "Value"):
+        branches = [definitions[each["$ref"].rpartition("/")[2]] for each in definitions[union]["anyOf"]]
+        firsts = [json.dumps(next(iter(branch["properties"].items()))) for branch in branches]
+        assert len(set(firsts)) == len(branches)
+
+
+def test_mistral_and_anthropic_get_the_whole_schema_and_ollama_its_outline():
+    assert body_for("mistral")["response_format"]["json_schema"]["schema"] == plan_schema(3)
+    [tool] = body_for("anthropic")["tools"]
+    assert (tool["input_schema"], "strict" in tool) == (plan_schema(3), False)
+    outline = body_for("ollama")["format"]
+    assert len(json.dumps(outline)) < 2000
+    for plan in examples():
+        Draft202012Validator(outline).validate(plan)
+
+
+@pytest.fixture
+def fifty_lists(db):
+    catalog = Catalog.load()
+    for number in range(50):
+        list_ = catalog.add_list("Wombats" if number == 37 else f"Register {chr(65 + number // 9)}{number}")
+        for at, type_ in enumerate([PERSON, CHOICE, DATE, NUMBER] * 4):
+            list_.add_column("Plumage" if (number, at) == (44, 1) else f"Heading of column no. {at}", type_)
+        Record.objects.create(list=list_.name, reference=f"X-{number}", title=f"X-{number}")
+    catalog.save()
+    Revision.advance()
+
+
+def test_with_fifty_lists_the_prompt_is_short_and_has_the_list_in_question(
+    ask_model, provider, use_provider, fifty_lists
+):
     use_provider("ollama", data_scope="code_only")
-    ask_model("xyzzy", CRITICAL)
-    branches = provider.requests[0].schema["properties"]["steps"]["items"]["anyOf"]
-    assert [branch["properties"]["tool"]["enum"] for branch in branches] == [
-        [name] for name in offered_tools()
-    ]
-    assert all(branch["properties"]["arguments"] == {"type": "object"} for branch in branches)
+    provider.plan = {"steps": []}
+    for text in ("which wombats are festering?", "what has festering plumage?", "xyzzy"):
+        assert ask_model(text, username="admin").outcome == "not_understood"
+    by_name, by_column, lost = provider.requests
+    assert by_name.message.startswith("List wombats: ")
+    assert by_column.message.startswith("List register_e44: ")
+    assert "wombats" in lost.message
+    assert len(by_name.instructions + by_name.message) < 7000
+    assert len(lost.instructions + lost.message) < 12_000
 
 
 def test_names_reach_the_model_only_as_the_asker_typed_them(ask_model, provider):
-    step = ("list_requirements", {"owner": ["Daniel"], "framework": ["nist"]})
+    step = query("requirements", where=all_of(among("owner", "Daniel"), among("framework", "nist")))
     answer = ask_model("nist controls owned by Daniel", step)
-    assert answer.results[0].arguments == {"owner": ["Daniel Achterberg"], "framework": ["FW-1"]}
+    assert [each["values"] for each in answer.results[0].query["where"]["of"]] == [
+        ["Daniel Achterberg"],
+        ["FW-1"],
+    ]
     sent = provider.requests[0].text
     assert "Achterberg" not in sent
     assert "FW-1" not in sent
 
 
-def test_no_title_or_owner_is_in_a_planning_call(ask_model, provider, use_provider):
-    use_provider("mistral", data_scope="code_only")
+def test_a_name_that_fits_two_people_is_asked_about(ask_model):
+    step = query("risks", "risks", where=among("owner", "Sophie", said="Sophie"))
+    answer = ask_model("zounds, risks of Sophie", step, small_talk=["zounds"])
+    assert "Sophie Brennan, Sophie Lefèvre" in answer.summary
+
+
+def test_no_title_value_or_name_is_in_a_planning_call_unless_it_was_typed(
+    ask_model, provider, with_no_summary
+):
+    previous = [
+        Step(
+            tool="query", arguments={"list": "suppliers", "where": among("country", "Belgium") | {"said": ""}}
+        )
+    ]
     for text in ("what does A.5.3 say", "risks of labtessa", "Priya's odd plans in genomics", "my decisions"):
         ask_model(text, CRITICAL)
-    sent = json.dumps([request.body for request in provider.requests], ensure_ascii=False)
+    ask_model("fournisseurs en Allemagne", CRITICAL)
+    ask_model(
+        "and the critical ones",
+        CRITICAL,
+        previous=previous,
+        record=PageRecord(kind="risks", reference="RISK-3"),
+    )
+    sent = " ".join(request.message for request in provider.requests)
     rows = [row for kind in KINDS for row in demo_rows(kind)]
-    assert not {text for row in rows for text in (row["title"], row["owner"]) if " " in text and text in sent}
+    cells = {row.get(key) for row in rows for key in ("reference", "title", "owner", "country")} - {"", None}
+    assert {cell for cell in cells if cell in sent} == set()
 
 
-def test_a_follow_up_has_the_previous_plan_with_its_names_hidden(ask_model, provider):
-    previous = [Step(tool="list_action_plans", arguments={"owner": ["Priya Raman"]})]
-    step = ("list_action_plans", {"owner": ["@1"], "overdue": True})
+def test_a_follow_up_has_the_previous_query_with_its_names_hidden(ask_model, provider):
+    owned = {"type": "among", "column": "owner", "values": ["Priya Raman", "Claire Fontaine"]}
+    previous = [Step(tool="query", arguments={"list": "action_plans", "where": owned})]
+    step = query("action_plans", where=all_of(among("owner", "@1"), state("overdue")))
     answer = ask_model("only the overdue ones", step, previous=previous)
-    assert answer.results[0].arguments == {"owner": ["Priya Raman"], "overdue": True}
-    assert '[{"tool":"list_action_plans","arguments":{"owner":["@1"]}}]' in provider.requests[0].message
+    assert answer.results[0].query["where"]["of"][0] == owned
+    assert '"values":["@1"]' in provider.requests[0].message
     assert "Priya" not in provider.requests[0].text
 
     forgetful = ask_model(
-        "only the overdue ones", ("list_action_plans", {"overdue": True}), previous=previous
+        "only the overdue ones", query("action_plans", where=state("overdue")), previous=previous
     )
     assert forgetful.outcome == "not_understood"
 
 
-def test_this_risk_reaches_the_model_as_a_reference(ask_model, provider):
+def test_this_risk_reaches_the_model_as_a_stand_in(ask_model, provider):
     record = PageRecord(kind="risks", reference="RISK-3")
-    answer = ask_model("who owns this risk?", ("get_risk", {"reference": "RISK-3"}), record=record)
-    assert 'On screen, among the risks: "RISK-3"' in provider.requests[0].message
-    assert "owner" in [fact.name for fact in answer.results[0].records[0].facts]
-    assert AuditEntry.objects.get(purpose="plan").bare_references == ["RISK-3"]
+    answer = ask_model("who owns this risk?", query("risks", where=among("reference", "@1")), record=record)
+    assert 'On screen, among the risks: reference "@1"' in provider.requests[0].message
+    [card] = answer.results[0].records
+    assert (card.reference, "owner" in [fact.name for fact in card.facts]) == ("RISK-3", True)
+
+
+def test_an_order_is_refused_with_no_call(ask_model, provider):
+    assert "only read" in ask_model("Mark RISK-7 as closed").summary
+    assert provider.requests == []
 
 
 @pytest.mark.parametrize(
@@ -170,6 +272,10 @@ def test_the_model_can_say_that_the_tools_cannot_express_it(ask_model, provider)
         [("list_risks", {"priority": {"in": 3}})],
         [("get_risk", {"id": "3f2b8c1e-7d4a-4b6f-9a21-0c5e8d7f6a10"})],
         [CRITICAL] * 4,
+        [query("dragons")],
+        [query("risks", where=among("colour", "red"))],
+        [query("risks", where={"type": "sql"})],
+        [query("*", where=among("owner", "@7"))],
     ],
 )
 def test_every_plan_is_validated_here(ask_model, steps):
@@ -177,10 +283,12 @@ def test_every_plan_is_validated_here(ask_model, steps):
     assert (answer.outcome, answer.results) == ("not_understood", [])
 
 
-def test_no_shape_of_argument_crashes(ask_model, use_provider):
-    use_provider("mistral", data_scope="code_only")
-    outcomes = set()
-    for name in ("owner", "supplier_where", "id", "order_by", "limit", "show", "level_min", "has"):
-        for value in (True, -1, "$9.id", [[1]], {"id": {"id": 1}}):
-            outcomes.add(ask_model("top risks that fester", ("list_risks", {name: value})).outcome)
-    assert outcomes == {"not_understood"}
+@pytest.mark.parametrize("question", ["top risks", "top risks that fester"])
+def test_no_shape_of_argument_crashes(ask_model, with_no_summary, question):
+    odd = [True, "$9.id", [[1]], {"id": {"id": 1}}]
+    places = [("list_risks", name) for name in ("owner", "supplier_where", "id", "show")]
+    places += [("query", name) for name in ("list", "where", "show")]
+    for at, (tool, name) in enumerate(places):
+        for value in odd[at % 2 :: 2] if "fester" in question else odd[1 - at % 2 :: 2]:
+            arguments = ({"list": "risks"} if tool == "query" else {}) | {name: value}
+            assert ask_model(question, (tool, arguments)).outcome == "not_understood"

@@ -73,8 +73,8 @@ def test_a_ranking_is_told_of_alone_and_no_more_records_leave_than_the_setting_a
     answer = ask_model("top 8 risks", query("risks", order=order("level"), limit=8))
 
     first, *others = offered(provider)
-    eighth = answer.results[0].records[7].reference
-    assert (eighth in answer.summary, eighth in first) == (True, False)
+    third = answer.results[0].records[2].reference
+    assert (third in answer.summary, third in first) == (True, False)
     assert {each.partition(",")[0] for each in others if each.startswith("among")} == {"among these 8 risks"}
     assert sum(each.startswith("for ") for each in others) == 2
 

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.test import Client
 
 from assistant.engine.ask import ask
-from assistant.planner.plan import PageRecord, Question
+from assistant.planner.plan import Question
 from assistant.policy.models import AuditEntry
 from config import env
 from tests.support.imports import counts, imported
@@ -68,7 +68,7 @@ def test_a_call_that_never_connected_sent_nothing(monkeypatch, listens):
         monkeypatch.setenv("AI_ASSISTANT_BASE_URL", f"https://127.0.0.1:{silent.getsockname()[1]}/v1")
         monkeypatch.setenv("AI_ASSISTANT_TIMEOUT", "0.3")
 
-        assert asked(record=PageRecord(kind="risks", reference="RISK-3")).code == "assistant_unreachable"
+        assert asked("who owns RISK-3?").code == "assistant_unreachable"
     row = AuditEntry.objects.get()
     assert (row.outcome, row.sent_bytes, row.bare_references) == ("not_sent", 0, [])
     table, sent = audit()
@@ -88,7 +88,7 @@ def test_a_call_that_timed_out_did_send(provider, monkeypatch):
 
 def test_a_reference_alone_is_not_a_record_sent(provider):
     provider.plan = {"steps": []}
-    asked("who owns this risk?", record=PageRecord(kind="risks", reference="RISK-3"))
+    asked("who owns RISK-3?")
 
     assert AuditEntry.objects.get().references == []
     table, _ = audit()

@@ -11,8 +11,13 @@ from assistant.planner.plan import Step
 
 class Draft(BaseModel):
     steps: list[Step]
-    small_talk: list[str] | None = None
-    """The unplaced words that the model holds to carry no condition. None if it did not say."""
+    small_talk: list[str] = []
+    """The words that the model holds to carry no condition."""
+
+    @field_validator("small_talk", mode="before")
+    @classmethod
+    def _may_be_null(cls, small_talk: Any) -> Any:
+        return small_talk or []
 
     @field_validator("steps", mode="before")
     @classmethod
