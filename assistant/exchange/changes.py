@@ -6,6 +6,7 @@ from assistant.exchange.lines import Line
 from assistant.exchange.manifest import TYPED_REFERENCE
 from assistant.exchange.report import Remarks, Report
 from assistant.exchange.tables import Table, quoted
+from assistant.register.access import sees_all
 from assistant.register.column_types import CHOICE, keys_in
 from assistant.register.editing import home_scope
 from assistant.register.kinds import SHEET
@@ -49,11 +50,29 @@ class Changes:
         if cells.get("scope") and self.list.parent and record.own_scope_id != record.scope_id:
             message = _("The scope of the record's parent counts, and not this one, row {rows}.")
             self.remarks.add(message, line.number, "scope")
-        changed = [(self.table.heading(key), before.get(key, ""), str(text)) for key, text in cells.items()]
-        self.report.add_change(record.reference, record.title, None if record.is_new else changed)
-        for key, text in cells.items() if not record.is_new else ():
-            (self.remarks.changed if text else self.remarks.emptied)[key] += 1
+        changed = None if record.is_new else self._differences(record, before, cells)
+        self.report.add_change(record.reference, record.title, changed)
         return True
+
+    def _differences(
+        self, record: Record, before: dict[str, str], cells: dict[str, str]
+    ) -> list[tuple[str, str, str]]:
+        """Each cell that changes, with its old and new texts. A level may have followed the others."""
+        followed = [key for key in before if before[key] != record.cells.get(key)]
+        changed = []
+        for key in dict.fromkeys([*cells, *followed]):
+            text, column = record.cells.get(key, ""), self.list.columns[key]
+            (self.remarks.changed if text else self.remarks.emptied)[key] += 1
+            changed.append((self.table.headings.get(key, column.label), self._shown(column, before), text))
+        return changed
+
+    def _shown(self, column: Column, cells: dict[str, str]) -> str:
+        """A link's text may name a record that the importer must not see."""
+        text = cells.get(column.key, "")
+        if text and column.is_link and not sees_all(self.writer.person):
+            is_all_seen = not self.writer.directory.targets(column).resolve(text)[1]
+            return text if is_all_seen else "…"
+        return text
 
     def _links(self, record: Record) -> list[object]:
         return [] if record.is_new else [self.writer.linked(record, column) for column in self.links]
@@ -102,9 +121,7 @@ class Changes:
         return cells
 
     def _tell_of_conflict(self, line: Line, key: str) -> None:
-        column, typed = self.list.columns[key], line.record.cells.get(key, "")
-        # A link's text may name a record that the importer must not see.
-        was = "…" if column.is_link and self.writer.person.reach is not None else typed
+        was = self._shown(self.list.columns[key], line.record.cells)
         message = _("It was edited in askgrc to {edited}, and has changed in the file too. The file wins.")
         problem = self.table.problem(message.format(edited=quoted(was)), line.number, key, line.cells[key])
         self.remarks.conflicts.append(str(problem))

@@ -40,7 +40,7 @@ def reference_heading(title: str, texts: Texts, rows: int, is_link: Callable[[st
         is_anothers = not subject & set(rest) and any(
             mentions(rest, kind_titles(k)) for k in BUILT_IN.values()
         )
-        is_placed = position == 0 or (position < 3 and rest != said and set(rest) <= subject)
+        is_placed = position == 0 or (rest != said and set(rest) <= subject and (position < 3 or is_coded))
         is_filled = 2 * len(cells) >= rows and is_unique(cells, 0.7)
         is_a_mention = is_anothers and _names_a_thing(title)
         if is_key and is_placed and is_filled and not is_a_mention and not is_link(heading):

@@ -28,7 +28,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _LETTER = re.compile(r"[^\W\d]")
-_ROW_COUNT = re.compile(r"\(\d+ (rows?|lignes?)( affected)?\)")
+_LEFT_BY_A_TOOL = re.compile(r"\(\d+ (rows?|lignes?)( affected)?\)|# .*|```", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,7 @@ def _footer(body: Sequence[Row], width: int) -> list[int]:
         if not is_total and (others or width < 3):
             break
         lone.append(number)
-        if is_total or _ROW_COUNT.fullmatch(label) or label[:2] == "# " or body[index - 1][0] < number - 1:
+        if is_total or _LEFT_BY_A_TOOL.fullmatch(label) or body[index - 1][0] < number - 1:
             footer = sorted(lone)
     return footer
 

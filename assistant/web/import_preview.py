@@ -109,8 +109,8 @@ def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel
     doubts = [
         Menu(
             f"same-{key}-{doubt['row']}",
-            _("Row {row}, “{title}”, is").format(**doubt),
-            {"": _("A new record"), doubt["reference"]: f"{doubt['reference']} · {doubt['other_title']}"},
+            _("Is row {row}, “{title}”, the same as {reference} “{other_title}”?").format(**doubt),
+            {"": _("No, it is a new record"), doubt["reference"]: _("Yes, update that record")},
             doubt["reference"] if doubt["is_settled"] else "",
             doubt["row"],
         )

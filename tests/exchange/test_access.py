@@ -132,6 +132,10 @@ class TestSomeoneWithScopes:
     def test_keeps_a_link_that_they_cannot_see(self):
         assert counts(imported("ID,Supplier\nMINE,\n", "--as", "lab")) == (0, 0, 1)
 
+    def test_is_not_shown_a_hidden_link_as_an_old_cell(self):
+        report = imported("ID,Supplier\nMINE,Nobody\n", "--as", "lab", "--dry-run")
+        assert report["changes"][0]["cells"] == [{"column": "Supplier", "old": "…", "new": "Nobody"}]
+
     def test_learns_no_hidden_title_from_a_derived_reference(self):
         imported("Title\nMerger\n")
         edit(titled("risks", "Merger"), scope="SCOPE-2")

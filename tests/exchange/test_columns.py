@@ -5,7 +5,7 @@ from django.utils import translation
 
 from assistant.exchange.writing import csv_text
 from assistant.register import catalog
-from tests.support.imports import counts, imported, linked, notes, record, titled
+from tests.support.imports import counts, imported, linked, notes, record, titled, workbook
 
 pytestmark = pytest.mark.django_db
 
@@ -143,3 +143,38 @@ def test_a_column_for_each_month_gives_measurements():
     measured = titled("measurements", "Patching, Feb 2027")
     assert (measured.values["date"], measured.values["value"]) == ("2027-02-28", 97)
     assert counts(imported(content.replace("97", "98"), name="KPIs.csv")) == (0, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        (
+            "Applications.csv",
+            "App ID,Application,Vendor\nA-1,Sage,Sage plc\nA-2,Xero,Xero Ltd",
+            "applications",
+        ),
+        ("Contrats fournisseurs.csv", "N° contrat;Fournisseur\nC-1;OVH\nC-2;OVH", "contrats_fournisseurs"),
+        ("Non-conformités.csv", "Réf;Constat;Action corrective\nNC-1;Charte;Signer", "non_conformites"),
+        ("Book1.csv", "Finding,Owner\nNo lock,Ann", "findings"),
+        ("Cloud vendors.csv", "Vendor,Cloud\nOVH,Yes\nAcme,Yes", "suppliers"),
+        ("Project risks.csv", "Project,Risk\nApollo,Delay\nGemini,Cost", "risks"),
+    ],
+)
+def test_a_sheet_that_only_mentions_a_kind_is_a_list_of_its_own(name, content, kind):
+    assert imported(content, name=name)["sheets"][0]["kind"] == kind
+
+
+def test_a_sheet_is_skipped_only_if_its_name_says_that_it_explains_the_others():
+    rows = [["Name", "Note"], ["a", "b"]]
+    book = workbook(**dict.fromkeys(["Read me", "Key", "Key contacts", "Incident history", "Lists"], rows))
+    kinds = [sheet["kind"] for sheet in imported(book, name="book.xlsx")["sheets"]]
+    assert kinds == [None, None, "key_contacts", "incident_history", None]
+
+
+def test_a_reference_is_found_in_any_column():
+    imported("Summary,Owner,Site,Incident No\nLeak,Ann,Lyon,INC-1\n```\n", name="Incidents.csv")
+    assert record("incidents", "INC-1").title == "Leak"
+
+
+def test_fractions_in_a_column_of_percentages_are_remarked_on():
+    assert "half a percent" in notes(imported("Action,Progress\na,0.5\nb,1\n", name="action_plans.csv"))

@@ -180,7 +180,8 @@ def test_a_level_that_was_the_product_follows_likelihood_and_impact():
         edit(record("risks", reference), impact="5")
     assert counts(imported(content)) == (0, 0, 2)
     assert [record("risks", reference).values["level"] for reference in ("X-1", "X-2")] == [10, 20]
-    imported("ID,Likelihood\nX-1,3\n")
+    [change] = imported("ID,Likelihood\nX-1,3\n")["changes"]
+    assert change["cells"][1] == {"column": "Level", "old": "10", "new": "15"}
     assert record("risks", "X-1").values["level"] == 15
 
 

@@ -10,7 +10,7 @@ from assistant import command
 from assistant.exchange.choices import NEW_LIST, SKIP, Choices, SheetChoices
 from assistant.exchange.importer import Import
 from assistant.exchange.report import Report
-from assistant.exchange.tables import PEOPLE
+from assistant.exchange.tables import PEOPLE, quoted
 from assistant.register import catalog, dates, numbers
 
 _FLAGS = {
@@ -62,7 +62,8 @@ class Command(command.Command):
         if as_json:
             self.stdout.write(json.dumps(asdict(report), ensure_ascii=False))
         else:
-            for line in [*(_mapping(report) if dry_run or not path.is_dir() else []), *report.notes]:
+            mapping = _mapping(report) if dry_run or not path.is_dir() else []
+            for line in [*mapping, *(_changes(report) if dry_run else []), *report.notes]:
                 self.tell(command.printable(line))
         if report.errors:
             errors = [f"{error} {_FLAGS.get(error.asks, '')}".strip() for error in report.errors]
@@ -112,3 +113,11 @@ def _mapping(report: Report) -> list[str]:
             own = [f"{column.get('type', '')} {column.get('target', '')}".strip(), *column.get("roles", [])]
             lines.append(f"  {column['heading']} → {column['column'] or ', '.join(own)}")
     return lines
+
+
+def _changes(report: Report) -> list[str]:
+    return [
+        f"{change['reference']}, {cell['column']}: {quoted(cell['old'])} → {quoted(cell['new'])}"
+        for change in report.changes
+        for cell in change["cells"]
+    ]
