@@ -62,7 +62,7 @@ class _Wording:
     def _sentences(self) -> list[str]:
         result, query = self.result, self.query
         if query.test:
-            return [f"{result.figures[0].text}.", *self._evidence()]
+            return self._verdict()
         if not result.total:
             return [self._none()]
         if result.tool == COMPLIANCE_SUMMARY:
@@ -116,6 +116,12 @@ class _Wording:
 
     def _counted_if_filtered(self) -> str:
         return self._counted() if self.conditions else ""
+
+    def _verdict(self) -> list[str]:
+        verdict, evidence = self.result.figures[0].text, " ".join(filter(None, self._evidence()))
+        if evidence[0].isdigit():  # "No. 11 risks" would be read as a number.
+            return [_said(verdict, evidence.removesuffix("."))]
+        return [f"{verdict}.", evidence]
 
     def _evidence(self) -> list[str]:
         """What follows a yes or a no."""

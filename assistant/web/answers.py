@@ -8,7 +8,7 @@ from assistant.engine.answer import Answer
 from assistant.planner.plan import parent_steps, tree_of
 from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood
-from assistant.query.results import Card, Result
+from assistant.query.results import Card, Figure, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import url_of
 from assistant.query.topics import has_topic
@@ -35,14 +35,18 @@ class Section:
     chart: charts.Chart | None = None
     asked_about: set[str] = field(default_factory=set)
     """The names of the facts that the question turns on."""
+    shares: dict[str, str] = field(default_factory=dict)
+    """By a share's label, the address of the records that it counts."""
 
     @property
     def is_compliance(self) -> bool:
         return self.result.tool == COMPLIANCE_SUMMARY
 
     @property
-    def shows_figures(self) -> bool:
-        return bool(self.result.figures) and not self.is_compliance and not ranks_records(self.query)
+    def figures(self) -> Sequence[tuple[Figure, str | None]]:
+        ranks_records = self.query.order and not self.query.by
+        shown = [] if self.is_compliance or ranks_records else self.result.figures
+        return [(figure, self.shares.get(figure.label)) for figure in shown]
 
     @property
     def shows_cards(self) -> bool:
@@ -52,10 +56,6 @@ class Section:
     def shows_bars(self) -> bool:
         repeats_the_card = self.query.by and not is_about_figures(self.query, self.result.total)
         return bool(self.result.groups) and not (repeats_the_card or (self.chart and self.chart.leads))
-
-
-def ranks_records(query: tree.Query) -> bool:
-    return bool(query.order and not query.by)
 
 
 def is_about_figures(query: tree.Query, total: int) -> bool:
@@ -96,9 +96,21 @@ def _section(person: Person, step: int, list_: List, result: Result) -> Section:
         selection = Selection(person, query, is_lenient=True, is_dry=True)
         section.chips = chips_of(selection, result.chips)
         section.chart = charts.of_groups(list_, selection.query, result.groups)
+        section.shares = {} if has_topic(query) else _shares(selection)
         if not has_topic(query) and result.total > 1 and section.shows_cards:
             _describe_the_cards(section, selection)
     return section
+
+
+def _shares(selection: Selection) -> dict[str, str]:
+    query = selection.query
+    return {
+        selection.describer.value(selection.list, share): url_of(
+            tree.Query(query.list, tree.all_of(tree.selection_of(query), share.among, share.where))
+        )
+        for share in query.measures
+        if isinstance(share, tree.Share)
+    }
 
 
 def _describe_the_cards(section: Section, selection: Selection) -> None:
@@ -110,6 +122,7 @@ def _describe_the_cards(section: Section, selection: Selection) -> None:
 
 
 def _asked_about(query: tree.Query, card: Card) -> list[str]:
-    turning_on = (node for part in (query.order, query.per, query.test) for node in tree.walk(part))
+    parts = (query.order, query.per, query.test, *tree.compared(query.where))
+    turning_on = (node for part in parts for node in tree.walk(part))
     keys = {*query.show, *(node.column for node in turning_on if isinstance(node, tree.Field | tree.Among))}
     return [fact.name for fact in card.facts if fact.name in keys or fact.name.startswith("computed_")]

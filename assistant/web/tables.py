@@ -36,7 +36,7 @@ class Table:
 
 def table_of(selection: Selection, address: Address, page: Page) -> Table:
     list_, order = selection.list, selection.query.order
-    title, columns, computed = list_.role("title"), _columns(selection), computed_columns(selection)
+    title, columns, computed = list_.role("title"), _columns(selection, address), computed_columns(selection)
     headings = [
         _heading(list_.columns["reference"], address, order),
         _heading(title, address, order) if title else Heading(list_.singular),
@@ -49,14 +49,19 @@ def table_of(selection: Selection, address: Address, page: Page) -> Table:
     return Table(headings, [(row, [each.text(of[row.record.pk]) for each, of in stored]) for row in found])
 
 
-def _columns(selection: Selection) -> list[Column]:
-    """An owner's are all there, in their order. So is any that the query turns on."""
+def _columns(selection: Selection, address: Address) -> list[Column]:
+    """An owner's are all there, in their order. Those that an answer turned on come first, to be in sight."""
     list_ = selection.list
+
+    def used_by(query: tree.Query) -> list[Column]:
+        return [column for column in columns_used(list_, query) if column.of is list_ and column.key != SHEET]
+
     headed = [column for column in list_.shown if column.heading]
     usual = [*headed, *columns_in_use(list_)] if list_.is_imported else [*list_.card, *headed]
-    asked = [c for c in columns_used(list_, selection.query) if c.of is list_ and c.key != SHEET]
+    answered = Selection(selection.person, address.base, is_lenient=True, names=selection.names, is_dry=True)
+    leading = used_by(answered.asked)
     naming = (list_.columns["reference"], list_.role("title"))
-    return [column for column in dict.fromkeys([*usual, *asked]) if column not in naming]
+    return [c for c in dict.fromkeys([*leading, *usual, *used_by(selection.query)]) if c not in naming]
 
 
 def _heading(column: Column, address: Address, order: tree.Order | None) -> Heading:

@@ -48,6 +48,13 @@ def test_a_figure_is_shown_and_exported_as_a_figure(ciso, incidents):
     assert ciso.references_at(see_all(answer)) == ["INC-2", "INC-4", "INC-6"]
 
 
+def test_a_share_gives_its_base_and_opens_the_records_that_it_counts(ciso, incidents):
+    figure = ciso.ask("what share of SEV3 incidents were reported to the FCA?").one(".figures dd")
+
+    assert figure.text == "33.3% 1 of 3"
+    assert ciso.references_at(figure.one("a")["href"]) == ["INC-6"]
+
+
 def test_two_groupings_are_a_table_whose_cells_open_their_records(ciso, incidents):
     answer = ciso.ask("incidents by root cause and severity")
     rows = {row.one("th").text: row for row in answer.all(".cross tbody tr")}
@@ -125,7 +132,7 @@ def test_a_computed_value_is_on_the_cards_the_page_and_the_export(ciso):
 def test_a_no_shows_opens_and_exports_its_exceptions(ciso, incidents):
     answer = ciso.ask("were all SEV3 incidents reported to the FCA?")
 
-    assert answer["data-says"].startswith("No. 3 incidents match (severity: SEV3). Exceptions include INC-2 ")
+    assert answer["data-says"].startswith("No: 3 incidents match (severity: SEV3). Exceptions include INC-2 ")
     assert cards(answer) == ciso.references_at(see_all(answer)) == ["INC-2", "INC-4"]
     assert [row["Incident No"] for row in ciso.download(export_of(answer))] == ["INC-2", "INC-4"]
 

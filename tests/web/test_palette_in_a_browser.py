@@ -6,6 +6,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.register import demo_rows
+
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
@@ -70,11 +72,16 @@ def test_a_question_by_keyboard_gives_cards_that_open_and_survives_going_back(pa
     expect(page.locator("td.reference")).to_have_text(["DEC-19", "DEC-22"])
 
 
-def test_typing_searches(page):
+def test_typing_searches_and_completes(page):
     page.keyboard.press("Control+k")
     page.keyboard.type("segregation")
 
     expect(page.locator(".hits a").first).to_contain_text("Segregation of duties")
+
+    page.locator("#palette-input").fill("suppliers by crit")
+    page.get_by_role("button", name="suppliers by criticality").focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("#palette-input")).to_have_value("suppliers by criticality ")
 
 
 def test_chips_and_follow_ups_change_the_answer(page):
@@ -87,7 +94,7 @@ def test_chips_and_follow_ups_change_the_answer(page):
     page.locator("#answer summary", has_text="Criticality").click()
     page.get_by_label("Low").check()
     page.locator("#answer").get_by_role("button", name="Apply").click()
-    expect(summary).to_have_text("8 suppliers match (criticality: low or critical).")
+    expect(summary).to_have_text("8 suppliers match (criticality: critical or low).")
 
     ask(page, "only the archived ones")
     expect(cards(page)).to_have_text(["SUP-19"])
@@ -95,21 +102,34 @@ def test_chips_and_follow_ups_change_the_answer(page):
 
 def test_an_ambiguous_name_is_settled_with_a_click(page):
     ask(page, "Sophie's objectives")
-    page.get_by_role("button", name="Sophie Brennan's objectives").click()
+    page.get_by_role("button", name="Sophie Brennan").click()
 
     expect(cards(page)).to_have_text(["OBJ-7"])
 
 
-def test_this_risk_is_the_one_on_the_page(page):
-    page.goto("/register/risks/?reference=RISK-9")
-    page.get_by_role("link", name="Results faxed").click()
-    page.wait_for_load_state()
-    ask(page, "treatment plans for this risk")
+def test_this_risk_is_the_one_on_the_page_and_not_on_the_page_before(page):
+    def visit(reference):
+        page.goto(f"/register/risks/?reference={reference}")
+        page.locator("td.wide a").click()
+        page.wait_for_load_state()
 
+    visit("RISK-9")
+    ask(page, "treatment plans for this risk")
     expect(cards(page)).to_have_text(["TP-15"])
 
+    visit("RISK-3")
+    page.keyboard.press("Control+k")
+    expect(cards(page)).to_have_text(["TP-15"])
+    ask(page, "what are its treatment plans?")
+    expect(cards(page)).to_have_text(
+        [row["reference"] for row in demo_rows("treatment_plans") if row["risk"] == "RISK-3"]
+    )
 
-def test_a_bar_opens_its_list(page):
+
+def test_a_segment_and_a_bar_open_their_lists(page):
+    page.locator(".stacked rect.bad").first.click()
+    expect(page.locator(".chips")).to_contain_text("Status: non-compliant")
+
     ask(page, "suppliers by status")
     page.locator(".bars").get_by_role("link", name="Suspended").click()
 
@@ -151,11 +171,14 @@ def test_axe_finds_nothing_and_nothing_overflows(open_page, options):
     for question in (
         "top 5 risks",
         "risks by owner",
+        "risks by priority and status",
         "compliance rate of NIST",
         "measurements of IND-1",
         "cheap risks",
     ):
         ask(page, question)
+        if question == "top 5 risks":
+            page.locator("#answer summary", has_text="First 5").click()
         check()
     for address in ("/administration/people/new/", "/register/risks/?open=true"):
         page.goto(address)

@@ -18,9 +18,9 @@ _MOST_POINTS = 120
 _FEWEST_PERIODS = 3
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _MARGIN = 4  # percent
-_TOP, _BOTTOM = 26, 140  # pixels, as are the next three
+_TOP, _BOTTOM = 26, 140  # pixels, as are those below
 _WIDE, _NARROW = 620, 300
-_LETTER = 7.2
+_LETTER, _OVERHANG = 7.2, 8
 
 
 @dataclass(frozen=True)
@@ -172,9 +172,9 @@ def _labels(wanted: list[tuple[Point, str]]) -> list[Label]:
 def _anchor(point: Point, text: str) -> str:
     """A text near an edge is turned inwards."""
     x, half = float(point.x) * _NARROW / 100, _LETTER * len(text) / 2
-    if x < half:
+    if x + _OVERHANG < half:
         return "start"
-    return "end" if x + half > _NARROW else "middle"
+    return "end" if x + half > _NARROW + _OVERHANG else "middle"
 
 
 def _fitting(wanted: list[tuple[Point, str]], width: int) -> list[tuple[Point, str]]:

@@ -23,6 +23,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     person = request.user
     readable = readable_lists(person)
     filled = [list_ for list_ in readable if visible(person, list_).exists()]
+    filled.sort(key=lambda list_: list_.name != "risks")
     imported = [list_ for list_ in filled if list_.is_imported]
     left_out = imported[_LISTS_SHOWN:]
     shown = [list_ for list_ in filled if list_ not in left_out]

@@ -139,6 +139,8 @@ def _linked(person: Person, link: Column, record: Record) -> Linked | None:
     latest_first = tree.Order(tree.Field(event.key), descending=True) if event else None
     query = tree.Query(other.name, tree.Among(link.key, (record.reference,)), order=latest_first)
     result = run(Selection(person, query), _LINKED_SHOWN)
+    for card in result.records:  # Each would name the record of this very page.
+        card.facts = [fact for fact in card.facts if fact.name != link.key]
     has_a_twin = sum(each.of is other for each in link.linked.incoming) > 1
     heading = capfirst(other.plural) + (f" · {link.label}" if has_a_twin else "")
     return Linked(other, f"page-{link.key}", heading, result) if result.total else None

@@ -4,7 +4,7 @@ const YEAR = 365 * 24 * 3600;
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
 
-  const toggle = target.closest(".nav-toggle");
+  const toggle = target.closest("[data-toggles]");
   toggle?.setAttribute("aria-expanded", toggle.getAttribute("aria-expanded") !== "true");
 
   const choice = target.closest("[data-theme-choice]");
