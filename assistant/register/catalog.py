@@ -86,8 +86,9 @@ class Catalog(dict[str, List]):
         return list_
 
     def _read(self) -> None:
-        lists = {row["name"]: row | {"columns": []} for row in ListRow.objects.order_by("name").values()}
-        columns = {row["id"]: row | {"values": []} for row in ColumnRow.objects.order_by("pk").values()}
+        list_rows, column_rows = ListRow.objects.order_by("name"), ColumnRow.objects.order_by("pk")
+        lists: dict[str, Any] = {row["name"]: {**row, "columns": []} for row in list_rows.values()}
+        columns: dict[int, Any] = {row["id"]: {**row, "values": []} for row in column_rows.values()}
         for row in ValueRow.objects.order_by("pk").values("column", *_VALUE_FIELDS):
             if column := columns.get(row.pop("column")):
                 column["values"].append(row)

@@ -149,7 +149,7 @@ class Writer:
 
     def _set_owner(self, record: Record, column: Column, text: str) -> None:
         account = self.owners.account(text) if text else None
-        record.owner_account_id = account and account.pk
+        record.owner_account_id = account.pk if account else None
         if account and not column.type.is_several:
             record.values[column.key] = column.type.parse(column, account.name, "")
 
