@@ -206,7 +206,8 @@ class _Wording:
         first, *_between, last = periods
         peak, highest = max(periods.values(), key=lambda pair: pair[0])
         at_the_peak = [label for label, (size, _group) in periods.items() if size == peak]
-        when = ", ".join([*at_the_peak[:_TITLES_SAID], *_more(len(at_the_peak) - _TITLES_SAID)])
+        is_rare = len(at_the_peak) <= _TITLES_SAID
+        when = ", ".join(at_the_peak) if is_rare else _("{count} times").format(count=len(at_the_peak))
         pattern = _("{heading}, from {first} to {last}, the peak is {size} ({when}).")
         return pattern.format(
             heading=self._chip("by.0"), first=first, last=last, size=size_of(highest), when=when

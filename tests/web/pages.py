@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from io import StringIO
 from xml.etree.ElementTree import Element, SubElement
 
@@ -81,10 +82,10 @@ class Visitor:
         return Part.of(response)
 
     def count_at(self, url):
-        return int("".join(filter(str.isdigit, self.page(url).one("h1 .total").text)))
+        return int(re.search(r'<span class="total">(\d+)</span></h1>', self.client.get(url).text)[1])
 
     def references_at(self, url, query=None):
-        return self.page(url, query).texts("td.reference")
+        return re.findall(r'<td class="reference">([^<]+)', self.client.get(url, query).text)
 
     def download(self, url):
         return list(csv.DictReader(StringIO(self.client.get(url).content.decode("utf-8-sig"))))

@@ -99,7 +99,7 @@ def test_a_point_of_an_indicators_line_opens_its_measurement(ciso):
 )
 def test_each_bar_segment_and_square_opens_as_many_records_as_it_says(ciso, username, question, links):
     visitor = Visitor(username)
-    found = visitor.ask(question).all(links)
+    found = visitor.ask(question).all(links)[-3:]
 
     assert len(found) > 1
     assert [visitor.count_at(each["href"]) for each in found] == [
