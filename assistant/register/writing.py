@@ -117,9 +117,8 @@ class Writer:
         record.title = title_of(list_, record.cells) or record.reference
         record.sort_key = natural_key(record.reference)
         record.title_key = name_key(record.title)[:_INDEXED_LENGTH]
-        searched = (
-            text for key, text in record.cells.items() if list_.columns[key].type.is_searched and key != SHEET
-        )
+        cells = sorted(record.cells.items())  # PostgreSQL does not keep their order.
+        searched = (text for key, text in cells if list_.columns[key].type.is_searched and key != SHEET)
         record.search_text = " ".join(["", *words(" ".join([record.reference, *searched])), ""])
         self.protect(record)
         self.records[record.pk] = record

@@ -45,7 +45,8 @@ def test_only_its_asker_reads_a_job(client):
 
 def test_a_task_delivered_twice_calls_the_provider_for_one(provider, use_provider):
     use_provider()
-    post(signed_in("ciso"), "list the risks")
+    provider.plan = {"steps": [{"tool": "list_frameworks"}]}  # No summary is asked for of phi records.
+    post(signed_in("ciso"), "list the frameworks")
     for _ in range(2):
         run_task(str(Job.objects.get().pk))
     assert [request.purpose for request in provider.requests] == ["plan", "text"]

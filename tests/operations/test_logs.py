@@ -53,11 +53,11 @@ def test_a_failed_task_hands_celery_no_text(lines):
 
 
 def test_a_failed_request_logs_its_route_and_not_its_address(db, lines, monkeypatch):
-    monkeypatch.setattr("assistant.web.views.records.readable_kind", crash)
+    monkeypatch.setattr("assistant.web.views.records.readable_list", crash)
     client = signed_in("ciso")
     client.raise_request_exception = False
     assert client.get(f"/register/{PRIVATE}/").status_code == 500
-    assert lines()[0]["message"] == "HTTP 500 at /register/<kind_name>/"
+    assert lines()[0]["message"] == "HTTP 500 at /register/<list_name>/"
 
 
 def test_what_an_operator_needs_is_kept(lines):

@@ -36,7 +36,8 @@ def test_metrics_tell_of_queues_stages_the_provider_and_the_index(
     use_provider()
     monkeypatch.setenv("ASKGRC_METRICS_TOKEN", "right")
     provider.queue(error(401))
-    jobs = [submit_question(person("ciso"), Question(text="list the risks")) for _ in range(3)]
+    provider.plan = {"steps": [{"tool": "list_frameworks"}]}  # No summary is asked for of phi records.
+    jobs = [submit_question(person("ciso"), Question(text="list the frameworks")) for _ in range(3)]
     for job in jobs[:2]:
         run_task(str(job.pk))
     AuditEntry.objects.filter(purpose="summary").update(at=timezone.now() - timedelta(days=1))
