@@ -18,6 +18,7 @@ from assistant.register.kinds import KINDS
 from assistant.register.models import Record, Revision
 from config.schema import Assistant
 from tests.model.plans import all_of, among, query, state
+from tests.support.imports import counts, imported
 from tests.support.provider import error, garbage
 from tests.support.register import demo_rows
 
@@ -204,6 +205,21 @@ def test_this_risk_reaches_the_model_as_a_stand_in(ask_model, provider):
     assert 'On screen, among the risks: reference "@1"' in provider.requests[0].message
     [card] = answer.results[0].records
     assert (card.reference, "owner" in [fact.name for fact in card.facts]) == ("RISK-3", True)
+
+
+def test_a_question_across_lists_is_one_step(ask_model, provider, with_no_summary):
+    answer = ask_model("everything overdue", query("*", where=state("overdue")))
+    assert 'Read as: {"list":"*","where":{"state":"overdue","type":"is"}}' in provider.requests[0].message
+    assert {"risks", "action_plans", "decisions"} <= {result.kind for result in answer.results}
+
+
+def test_an_own_list_is_described_by_its_headings_and_none_of_its_cells(ask_model, provider):
+    rows = "".join(f"P-{at},Permit {at},Ann Lee,{grade}\n" for at, grade in enumerate(["Gold", "Tin"] * 4))
+    counts(imported(f"ID,Name,Keeper,Grade\n{rows}", "--list", "Permits", name="permits.csv"))
+    ask_model("festering permits")
+    signature = provider.requests[0].message.splitlines()[0]
+    assert ("grade choice" in signature, "scope" in signature) == (True, False)
+    assert not any(cell in provider.requests[0].text for cell in ("Gold", "Ann", "P-1"))
 
 
 def test_an_order_is_refused_with_no_call(ask_model, provider):

@@ -10,6 +10,7 @@ from assistant.planner.builtin.items import Col, Noun, Rec, Val
 from assistant.planner.builtin.reading import Parse
 from assistant.query.names import Names
 from assistant.query.paths import hops
+from assistant.register.access import visible
 from assistant.register.column_types import CHOICE
 from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
@@ -19,6 +20,7 @@ _CHARACTERS = 6000
 """Of signatures. With the instructions and a reply, that fits a window of 8,192 tokens."""
 _MOST_LISTS = 6
 """Where the question names one."""
+_RECORDS_SAMPLED = 200
 _MOST_HINTS, _MOST_MEANINGS = 20, 4
 
 
@@ -108,11 +110,22 @@ def _list_of(span: Span) -> List:
 
 def _signature(names: Names, list_: List) -> str:
     described = describe_list(names, list_, with_values=False)
-    columns = (_column(names, list_.columns[each["name"]], each) for each in described["columns"])
+    unused = _unused_columns(names, list_)
+    offered = (each for each in described["columns"] if each["name"] not in unused)
+    columns = (_column(names, list_.columns[each["name"]], each) for each in offered)
     extras = [
         f"{name}: {', '.join(described[name])}." for name in ("states", "linked_from") if described[name]
     ]
     return " ".join([f"List {list_.name}: {'; '.join(columns)}.", *extras])
+
+
+def _unused_columns(names: Names, list_: List) -> set[str]:
+    """Built-in ones that a sheet left empty: `priority` would draw the model from its `Severity`."""
+    if not list_.is_imported:
+        return set()
+    sample = visible(names.person, list_).values_list("cells", "values")[:_RECORDS_SAMPLED]
+    used = {key for cells, values in sample for key in (*cells, *values)}
+    return {key for key, column in list_.columns.items() if not column.heading} - used - {"reference"}
 
 
 def _column(names: Names, column: Column, described: dict[str, Any]) -> str:

@@ -79,7 +79,7 @@ def plan_with_model(planner: BuiltInPlanner) -> Plan:
     max_steps = env.current().assistant.max_tool_rounds
     reply = gate.plan(
         prompt.instructions(max_steps),
-        prompt.message(sender.parse, stand_ins, sender.sure_queries),
+        prompt.message(sender.parse, stand_ins, sender.sure_queries, max_steps),
         plan_schema(max_steps),
         username=planner.person.username,
         references=_references_typed(planner),

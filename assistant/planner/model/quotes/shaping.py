@@ -83,7 +83,8 @@ def _function(plan: Quoting, phrase: Operator) -> bool:
 
 def _total(plan: Quoting, phrase: Operator) -> bool | None:
     """Before anything but a column of numbers, "total" is only the count."""
-    amounts = places_of(each for each in plan.wording.meaning(Col) if each.meaning.column.type is NUMBER)
+    columns = (each for each in plan.wording.meaning(Col) if each.meaning.column.of in plan.lists)
+    amounts = places_of(each for each in columns if each.meaning.column.type is NUMBER)
     return _function(plan, phrase) if plan.wording.next_word(phrase.end) in amounts else None
 
 
