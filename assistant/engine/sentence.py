@@ -11,6 +11,7 @@ from assistant.query import tree
 from assistant.query.describe import lower_first
 from assistant.query.footing import columns_used
 from assistant.query.results import Card, Fact, Figure, Group, Result
+from assistant.query.serial import url_of
 from assistant.query.topics import has_topic
 from assistant.register import catalog, words
 from assistant.register.formats import format_number
@@ -48,7 +49,7 @@ class _Wording:
     """Of one result. The answer comes first, and no more is listed than can be read at a glance."""
 
     def __init__(self, result: Result):
-        self.result, self.list = result, catalog.current()[result.kind or ""]
+        self.result, self.list = as_ranked(result), catalog.current()[result.kind or ""]
         self.query = tree_of(result) or tree.Query(self.list.name)
 
     @property
@@ -243,6 +244,14 @@ class _Wording:
             texts = ", ".join(map(_text, _facts(card, [*keys, *computed, *self.query.show])))
             items.append(f"{_name(card)} ({texts})" if texts else _name(card))
         return _listed([*items, *_more(self.result.total - len(cards))])
+
+
+def as_ranked(result: Result) -> Result:
+    """A named tool's limit cuts only its cards. As an answer, its ranking is those first records alone."""
+    query = tree_of(result)
+    if not query or not query.limit or query.by or query.per or result.total <= query.limit:
+        return result
+    return result.model_copy(update={"total": query.limit, "matching": result.total, "url": url_of(query)})
 
 
 def amount_of(group: Group) -> float | None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from assistant.engine.answer import Answer
+from assistant.engine.sentence import as_ranked
 from assistant.planner.plan import parent_steps, tree_of
 from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood
@@ -80,7 +81,7 @@ def sections(person: Person, answer: Answer) -> list[Section]:
     """A step that only found another's parent has no section: that one's chips name it."""
     parents, lists = parent_steps(answer.plan), catalog.current()
     return [
-        _section(person, step, lists[result.kind], result)
+        _section(person, step, lists[result.kind], as_ranked(result))
         for step, result in enumerate(answer.results)
         if result.kind and result.kind in lists and not result.error and step + 1 not in parents
     ]

@@ -5,9 +5,11 @@ from collections import Counter
 import pytest
 
 from assistant.jobs.models import Job
+from assistant.jobs.questions import answer_question, submit_question
+from assistant.planner.plan import Question, Step
 from assistant.query import tree
 from tests.support.imports import imported, record
-from tests.support.register import demo_rows, signed_in
+from tests.support.register import demo_rows, person, signed_in
 from tests.web.pages import Visitor, cards, chips, export_of, see_all
 
 
@@ -32,6 +34,18 @@ def test_the_cards_are_the_first_of_the_page_and_of_the_export(ciso, question, t
     assert answer.one(".result-foot a").text == f"{len(cards(answer))} of {total}, see all"
     assert (len(listed), listed[: len(cards(answer))]) == (total, cards(answer))
     assert [row["Reference"] for row in ciso.download(export_of(answer))] == listed
+
+
+def test_a_ranking_by_a_named_tool_is_told_listed_and_exported_as_cut(ciso):
+    step = Step(tool="list_risks", arguments={"order_by": "-level", "limit": 2})
+    job = submit_question(person("ciso"), Question(text="top 2 risks", language="en", edited=[step]))
+    answer_question(job.pk)
+    answer = ciso.page(f"/api/assistant/answers/{job.pk}/").one(".answer")
+
+    assert answer["data-says"].startswith("First 2 of 48 risks.")
+    assert cards(answer) == ciso.references_at(see_all(answer)) == ["RISK-3", "RISK-7"]
+    assert len(ciso.download(export_of(answer))) == 2
+    assert len(cards(ciso.change(answer, "First 2", {"value": "3"}))) == 3
 
 
 def test_an_export_is_for_its_asker_alone(ciso):

@@ -1,7 +1,7 @@
 import pytest
 
 from assistant.register import words
-from assistant.register.kinds import KINDS
+from assistant.register.catalog import BUILT_IN
 from ops import translations
 from tests.support.register import signed_in
 
@@ -16,10 +16,11 @@ def test_every_message_has_its_french_and_none_is_left_over():
 
 @pytest.mark.parametrize("language", words.LANGUAGES)
 def test_every_kind_column_and_value_has_a_name(language):
-    for kind in KINDS.values():
-        for column in kind.columns.values():
-            assert words.column_names(column, language)
-            assert all(words.value_names(column, value, language) for value in column.values)
+    for list_ in BUILT_IN.values():
+        assert words.kind_entry(list_.name, language).keys() >= {"one", "many"}
+        for column in list_.columns.values():
+            assert column.built_in_names(language)
+            assert all(words.value_names(list_.name, value, language) for value in column.built_in_values)
 
 
 def test_a_page_is_in_the_browsers_language_statuses_and_dates_too(db):
