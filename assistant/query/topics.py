@@ -42,10 +42,7 @@ class Topics:
                 raise too_large()
             requirements = visible(self.person, catalog.current()["requirements"])
             matches = nearest(topic, requirements, self.person.username, MOST_MATCHES)
-            references = dict(
-                requirements.filter(embedding__in=matches.embedding_ids).values_list("embedding", "reference")
-            )
-            self.found[topic] = [references[each] for each in matches.embedding_ids if each in references]
+            self.found[topic] = matches.references
             if count := matches.unindexed:
                 notice = ngettext(
                     "{count} requirement is not in the semantic index, and was not searched.",

@@ -26,7 +26,7 @@ MASKS_KEPT = 64
 
 @dataclass(frozen=True)
 class Matches:
-    embedding_ids: list[int]
+    references: list[str]
     """Best first."""
     unindexed: int
     """How many of the requirements could not be searched."""
@@ -49,7 +49,9 @@ def nearest(query: str, requirements: QuerySet[Any], username: str, limit: int) 
     if len(vector) != matrix.vectors.shape[1]:
         raise ModelError(OTHER_LENGTH)
     allowed, unindexed = _mask(matrix, requirements)
-    return Matches(matrix.ids[rank(matrix, query, vector, allowed, limit)].tolist(), unindexed)
+    ids = matrix.ids[rank(matrix, query, vector, allowed, limit)].tolist()
+    references = dict(Embedding.objects.filter(pk__in=ids).values_list("pk", "requirement__reference"))
+    return Matches([references[each] for each in ids if each in references], unindexed)
 
 
 def _latest(embedder: Embedder) -> tuple[UUID, int]:

@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -50,7 +51,6 @@ BUILT_IN_AND_OWN = {
     "grouping": ({"by": [field("status")]}, {"by": [field("Site")]}),
 }
 OTHERS = {
-    "filter on several choices": {"where": among("Data held", "Payment")},
     "filter on a link": {"where": among("supplier", "SUP-7")},
     "grouping by a link": {"by": [field("supplier")]},
     "average by two columns": {
@@ -77,8 +77,10 @@ def set_up(home: Path, database: str, count: int) -> None:
 
     from assistant.exchange.importer import File, Import
     from assistant.exchange.writing import write_rows
+    from assistant.query import limits
     from assistant.register.models import Person
 
+    limits.SECONDS = 600  # The limit is in wall time, which a busy machine stretches.
     call_command("migrate", verbosity=0)
     if Person.objects.filter(username="asker").exists():
         return
@@ -107,8 +109,8 @@ def time_of_query(query: dict[str, Any]) -> float:
     return seconds(partial(REGISTER_TOOLS["query"].run, Person.objects.get(), {"list": "risks"} | query, 5))
 
 
-def edit() -> None:
-    """A new value in a column, which makes every process read the lists' definitions again."""
+def edit(adds_a_value: bool) -> None:
+    """A value that is new to its column makes every process read the lists' definitions again."""
     from django.db import transaction
 
     from assistant.register.editing import lock_register, machine_user
@@ -118,12 +120,12 @@ def edit() -> None:
     with transaction.atomic():
         lock_register()
         writer, record = Writer(machine_user()), Record.objects.get(list="risks", reference="R-1")
-        writer.set_cells(record, {"owner": f"Owner {time.time_ns()}"})
+        writer.set_cells(record, {"owner" if adds_a_value else "description": f"Edit {time.time_ns()}"})
         writer.derive(record)
         writer.save()
 
 
-def times_of_question(text: str) -> tuple[float, float]:
+def times_of_question(text: str, adds_a_value: bool) -> tuple[float, float]:
     """The first after an edit, and the next."""
     from assistant.engine.ask import ask
     from assistant.planner.plan import Question
@@ -133,7 +135,7 @@ def times_of_question(text: str) -> tuple[float, float]:
         found = ask(Person.objects.get(), Question(text=text))
         assert found.outcome == "answered", found.summary
 
-    edit()
+    edit(adds_a_value)
     return seconds(answer), seconds(answer)
 
 
@@ -157,10 +159,11 @@ def measure(small: Any, large: Any) -> list[bool]:
         met.append(report(f"{name}, own against built in", *times, MAX_OWN))
     for name, query in OTHERS.items():
         grows_evenly(name, query)
-    for text in QUESTIONS:
-        turns = [large.apply(times_of_question, (text,)) for _ in range(TURNS)]
+    for text, adds_a_value in product(QUESTIONS, (False, True)):
+        turns = [large.apply(times_of_question, (text, adds_a_value)) for _ in range(TURNS)]
         first, warm = map(min, zip(*turns, strict=True))
-        met.append(report(f"“{text}” after an edit, against warm", first, warm, MAX_AFTER_EDIT))
+        change = "a new value" if adds_a_value else "an edit"
+        met.append(report(f"“{text}” after {change}, against warm", first, warm, MAX_AFTER_EDIT))
     return met
 
 

@@ -8,7 +8,7 @@ from assistant.feedback.models import AssistantFeedback
 from assistant.jobs.models import Job
 from assistant.jobs.questions import answer_question, submit_question
 from assistant.planner.plan import Question, Step
-from assistant.register.models import Person
+from assistant.register.models import Person, Record
 from tests.support.provider import error
 from tests.support.register import person, run_command, signed_in
 from tests.support.semantic import write
@@ -39,7 +39,7 @@ def rated(text, username="ciso", rating="down", comment="", **context):
 
 
 def limit(username, *references):
-    person(username).scopes.set(KINDS["scopes"].model.objects.filter(reference__in=references))
+    person(username).scopes.set(Record.objects.filter(list="scopes", reference__in=references))
 
 
 def questions(username="auditor", **filters):
@@ -178,7 +178,7 @@ def test_replay_tells_a_new_reading_from_a_changed_register(tmp_path):
     export = signed_in("ciso").get(f"{API}export/").json()
     export["feedback"][0] |= {"outcome": "not_understood", "results": [], "plan": []}
     (path := tmp_path / "export.json").write_text(json.dumps(export), encoding="utf-8-sig")
-    KINDS["objectives"].model.objects.first().delete()
+    Record.objects.filter(list="objectives").first().delete()
     Person.objects.filter(username="viewer").update(is_active=False)
 
     replays = [json.loads(line) for line in run_command("replay", path, "--json").splitlines()]

@@ -14,7 +14,7 @@ from tests.support.semantic import change, embedded_texts, numbers, write
 from worker import semantic_index
 from worker.tasks import semantic_index as tasks
 
-PAGE = "/api/assistant/search-index/"
+PAGE = "/api/assistant/semantic-index/"
 
 
 def rebuild(*options):

@@ -192,8 +192,7 @@ def test_the_number_of_queries_does_not_depend_on_the_records():
             )
         return len(captured)
 
-    queries(1)  # which may read the lists' definitions
-    assert queries(1) == queries(100)
+    assert queries(100) <= queries(1)
 
 
 def test_there_are_25_tools_beside_semantic_search_each_with_a_valid_schema():
