@@ -18,8 +18,8 @@ from assistant.register.column_types import TEXT
 from assistant.register.display import format_value, value_tone
 from assistant.register.formats import format_day, format_number, format_percent, format_quantity
 from assistant.register.lists import Column, List
+from assistant.register.saving import batches
 from assistant.register.text import natural_key, value_key
-from assistant.register.writing import batches
 
 
 class Grouper:
