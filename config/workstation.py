@@ -5,6 +5,8 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "assistant.register",
     "assistant.policy",
+    "assistant.search",
+    "assistant.jobs",
     "assistant.assist",
 ]
 AUTH_USER_MODEL = "register.Person"
