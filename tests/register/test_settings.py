@@ -135,7 +135,7 @@ def test_a_question_is_declined_until_its_status_is_settled(ask, found, state, n
     [
         ("snafus", {"meaning": "incidents"}, "snafus in York", [2]),
         ("ouch", {"meaning": "incidents.loss"}, "incidents with ouch over 50", [1, 3]),
-        ("headquarters", {"meaning": "incidents.site.leeds"}, "headquarters incidents", [1, 3]),
+        ("mothership", {"meaning": "incidents.site.leeds"}, "mothership incidents", [1, 3]),
         ("eye watering", {"question": "incidents with a loss over 1000"}, "eye watering incidents", [1]),
     ],
 )
