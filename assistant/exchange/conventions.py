@@ -46,7 +46,7 @@ def _settle(table: Table, list_: List, type_: Date | Number, told: str, report: 
             _ask(table, column, found.unclear[0], report)
         elif found.unclear and not told and type_ is DATE and not table.is_strict:
             report.notes.append(table.note(_order_note(convention), column.key))
-        if found.unclear or proven:
+        if (found.unclear or proven) and not table.is_an_export:
             column.convention = column.convention or convention
         if column.unit == "%" and _has_only_fractions(table.texts(column.key), convention):
             message = _("Read as percentages, so 0.5 is half a percent. Write 50 for a half.")
@@ -55,8 +55,8 @@ def _settle(table: Table, list_: List, type_: Date | Number, told: str, report: 
 
 
 def _convention(table: Table, column: Column, told: str, proven: set[str], unclear: list[str]) -> str:
-    is_an_export = table.is_strict and not table.is_checked  # It says how each column is written.
-    if stated := column.convention if is_an_export else told:
+    stated = column.convention if table.is_an_export else told
+    if stated:
         return stated
     if proven:
         return min(proven) if len(proven) == 1 else ""

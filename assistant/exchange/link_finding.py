@@ -61,12 +61,19 @@ def _shares(
         yield "", share("", by_title=False)
     elif is_named or (target is not source and _is_key_heading(heading, target.columns["reference"])):
         yield "", share("")
+    if target is source or _is_about_itself(heading, source):
+        return
     for column in [c for c in target.shown if not c.declared and c.type in LINKABLE][:_KEY_COLUMNS]:
-        is_its_own_key = _is_key(column) and not _names(heading, source)
-        if target is not source and is_its_own_key and (is_named or _is_key_heading(heading, column)):
+        if _is_key(column) and (is_named or _is_key_heading(heading, column)):
             keys = [entry.key for entry in directory.of(target, column.key).by_id.values()]
             if len(set(keys)) == len(keys) and column.key != target.roles.get("title"):
                 yield column.key, share(column.key) - 0.01
+
+
+def _is_about_itself(heading: str, list_: List) -> bool:
+    """Among templates, `Template ID` is, and `Template type code` is not."""
+    about = {word for word in terms(heading) if (word,) not in listed("keys", "own")}
+    return _names(heading, list_) and (bool(list_.kind) or about <= _nouns(list_))
 
 
 def _is_key(column: Column) -> bool:

@@ -45,7 +45,7 @@ class Plan:
         for list_, table, lines, remarks in matched:
             self._change(list_, table, lines, remarks)
         self._check_what_was_told([line for _list, _table, lines, _remarks in matched for line in lines])
-        is_an_export = all(table.is_strict and not table.is_checked for table in tables)
+        is_an_export = all(table.is_an_export for table in tables)
         # Other people's records are linked only by someone who sees them all.
         if self.reach is None and not report.errors and not is_an_export:
             link_up(writer, lists)

@@ -75,6 +75,11 @@ class Table:
     same: Mapping[int, str] = field(default_factory=dict)
     """By row, the reference of the record that someone said it is. An empty one makes it a new record."""
 
+    @property
+    def is_an_export(self) -> bool:
+        """Its folder's lists.json says how each column is read."""
+        return self.is_strict and not self.is_checked
+
     def heading(self, column: str) -> str:
         return self.headings.get(column, column)
 

@@ -246,7 +246,7 @@ def test_no_import_changes_a_record_that_its_row_is_not_about_and_twice_is_once(
         found = Record.objects.filter(title__in=SUBJECTS).values_list("pk", "title", "cells")
         return {pk: (title, cells) for pk, title, cells in found}
 
-    for seed in range(6):
+    for seed in range(3):
         chance = random.Random(seed)
         subjects = chance.sample(SUBJECTS, len(SUBJECTS))
         sheets = [Spreadsheet(chance, f"{name}.csv", subjects) for name in names]

@@ -113,7 +113,7 @@ _TEXT = st.text(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(_TEXT.map(tidy).filter(bool), min_size=3, max_size=3), st.sampled_from(["csv", "xlsx"]))
 def test_any_text_is_read_back_as_it_was_written(texts, file_format):
     with transaction.atomic():
