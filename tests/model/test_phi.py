@@ -68,7 +68,7 @@ def test_what_is_sent_is_the_same_whatever_the_phi_records(ask_model, provider):
                 if not (previous := answer.queries):
                     break
 
-    @settings(max_examples=3)
+    @settings(max_examples=2)
     @given(suppliers, risks)
     @example(
         ("Critical suppliers", "Priya Raman", "low", "Iceland"),

@@ -6,7 +6,8 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from assistant.planner import refusals
-from assistant.planner.builtin.planner import BuiltInPlanner, label_of
+from assistant.planner.builtin.choosing import label_of
+from assistant.planner.builtin.planner import BuiltInPlanner
 from assistant.planner.plan import Option, Plan, Step, TwoReadings, tree_of
 from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood

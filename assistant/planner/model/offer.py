@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from assistant.planner.builtin.chart import Span
+from assistant.planner.builtin.grammar import Span
 from assistant.planner.builtin.items import Col, Noun, Rec, Val
 from assistant.planner.builtin.reading import Parse
 from assistant.query.names import Names

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from assistant.planner.builtin.items import Col, Num
+from assistant.planner.builtin.items import Col, Num, Val
 from assistant.planner.model.quotes.claims import Quoting
 from assistant.planner.model.quotes.faults import Demand, lacking
 from assistant.planner.model.quotes.logic import Operator
@@ -11,6 +11,7 @@ from assistant.query import tree
 from assistant.query.footing import columns_used
 from assistant.query.paths import column_behind, sort_of
 from assistant.register.column_types import NUMBER
+from assistant.register.lists import List
 
 _DESCENDING_BY_SIZE = {"highest": True, "max": True, "dearest": True, "most": True}
 _DESCENDING_BY_SIZE |= {"lowest": False, "min": False, "cheapest": False, "fewest": False}
@@ -40,7 +41,7 @@ def check_subject(plan: Quoting) -> None:
             raise lacking(wording.typed(nouns[0].places)[0])
 
 
-def _lists_given(plan: Quoting) -> Iterator[object]:
+def _lists_given(plan: Quoting) -> Iterator[List]:
     """Those whose records the answer shows, groups by or counts."""
     for query in plan.queries:
         yield query.of
@@ -57,24 +58,30 @@ def _superlative(plan: Quoting, phrase: Operator) -> bool:
         for claim in plan.of_type(tree.Aggregate)
         if claim.node.function in ("min", "max", "latest")
     ]
-    for of, value, is_descending in rankings:
-        is_latest = isinstance(value, tree.Aggregate) and value.function == "latest"
-        is_by_time = is_latest or sort_of(of, value) == "date"
-        directions = _DESCENDING_BY_TIME if is_by_time else _DESCENDING_BY_SIZE
-        wanted = {directions[tag] for tag in phrase.meaning & directions.keys()}
-        # Which end of a column is "worst" or "most overdue" is the model's to say, and the chips show it.
-        is_an_adverb = (
-            phrase.meaning & {"most", "fewest"} and phrase.end in plan.unknown and column_behind(of, value)
-        )
-        if is_descending in wanted or not wanted or is_an_adverb:
-            return True
+    if rankings:
+        return any(_ranks_as_said(plan, phrase, *ranking) for ranking in rankings)
     # "Highest priority" may be a value, and "last reviewed" a column.
-    return not rankings and any(
+    return any(
         isinstance(claim.node, tree.Compare | tree.Is | tree.Empty)
         or (isinstance(claim.node, tree.Among) and claim.of.columns[claim.node.column].is_ranked)
         for claim in plan.conditions
         if claim.words & phrase.places
     )
+
+
+def _ranks_as_said(plan: Quoting, phrase: Operator, of: List, value: tree.Value, is_descending: bool) -> bool:
+    is_by_a_column = column_behind(of, value) is not None
+    values = phrase.places & places_of(plan.wording.meaning(Val))
+    if values and not is_by_a_column and not plan.conditions_on(values):
+        return False  # To count "the most critical risks" is to count the critical ones.
+    is_latest = isinstance(value, tree.Aggregate) and value.function == "latest"
+    directions = _DESCENDING_BY_TIME if is_latest or sort_of(of, value) == "date" else _DESCENDING_BY_SIZE
+    if values and not is_by_a_column:
+        directions = directions | {"worst": True, "best": False}
+    wanted = {directions[tag] for tag in phrase.meaning & directions.keys()}
+    # Which end of a column is "worst" or "most dated" is the model's to say, and the chips show it.
+    is_an_adverb = bool(phrase.meaning & {"most", "fewest"}) and phrase.end in plan.unknown and is_by_a_column
+    return is_descending in wanted or not wanted or is_an_adverb
 
 
 def _function(plan: Quoting, phrase: Operator) -> bool:

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from assistant.planner.builtin.chart import Span
+from assistant.planner.builtin.grammar import Span
 from assistant.planner.builtin.items import Col, Cond, Duration, Noun, Num, Period, Rec, Val
-from assistant.planner.builtin.lexicon import GLUE
+from assistant.planner.builtin.lexicon import GLUE, RELATING
 from assistant.planner.builtin.reading import Parse
-from assistant.planner.builtin.spans import RELATING
 from assistant.planner.builtin.tokens import clean, split, tokenise, word_of
 
 DENIALS = frozenset({"not", "except", "neither", "nor", "not_both", "empty", "unowned", "differs"})
