@@ -5,6 +5,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -223,7 +224,9 @@ def test_phi_records_change_nothing_over_mcp_but_the_notice_that_some_are_withhe
             for name, arguments in calls:
                 content = OFFERS[name].start(person, arguments).content
                 assert content["error"] != "failed"
-                content["notices"] = [each for each in content["notices"] if "PHI are left out" not in each]
+                content["notices"] = list(
+                    takewhile(lambda n: "PHI are left out" not in n, content["notices"])
+                )
                 yield without_ids(json.dumps(content))
 
     changed = with_others_changed(chance, rows, is_ordinary)
