@@ -47,7 +47,7 @@ def load_earlier_home(connection):
 
 
 @pytest.fixture(scope="module")
-def upgraded(django_db_setup, django_db_blocker, tmp_path_factory):
+def upgraded(django_db_blocker, tmp_path_factory):
     """For this module, the default database is the upgraded one."""
     usual = connections["default"]
     name = tmp_path_factory.mktemp("earlier") / "askgrc.sqlite3"
