@@ -1,98 +1,52 @@
-"""Applies every rule to every run of words until nothing is new, so the order of the rules does not matter."""
+"""Applies every rule to every run of words until nothing is new, so the order of rules does not matter."""
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any
+
+from assistant.planner.builtin.context import Context
+from assistant.planner.builtin.grammar import RULES, Costly, Span, Symbol
 
 _MOST_ITEMS = 12_000
 _BEAM, _WIDTH = 14, 36
 """How many meanings of one sort and list a run of words keeps, and how much dearer than its best."""
 
-Symbol = str | type
-"""An operator's tag, or a class of `items`."""
+Spans = tuple[Span, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Span:
-    start: int
-    end: int
-    value: Any
-    cost: int = 0
-    asides: tuple[str, ...] = ()
-    """The clauses that were left aside within it."""
-    skipped: frozenset[str] = frozenset()
-    """The sorts of word that were passed over within it, other than glue."""
-
-    @property
-    def symbol(self) -> Symbol:
-        return self.value if isinstance(self.value, str) else type(self.value)
-
-
-@dataclass(frozen=True)
-class Costly:
-    """A rule's product that is less likely than its rivals, or more so."""
-
-    value: Any
-    cost: int
-
-
-@dataclass(frozen=True)
-class Rule:
-    pattern: tuple[tuple[Symbol, ...], ...]
-    produce: Callable[..., Iterable[Any]]
-
-
-RULES: dict[Symbol, list[Rule]] = defaultdict(list)
-"""By the last symbol of their pattern."""
-
-
-def rule(*pattern: Symbol | tuple[Symbol, ...]) -> Callable[[Any], Any]:
-    """The function gets a Match, then the value of each symbol, and yields what they can mean together."""
-    options = tuple(each if isinstance(each, tuple) else (each,) for each in pattern)
-
-    def register(produce: Any) -> Any:
-        for symbol in options[-1]:
-            RULES[symbol].append(Rule(options, produce))
-        return produce
-
-    return register
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    context: Any
-    spans: tuple[Span, ...]
-
-    def gap(self, before: int) -> list[str]:
-        """The words that were passed over before one of the spans."""
-        return self.context.words[self.spans[before - 1].end : self.spans[before].start]
-
-
-@dataclass
 class Chart:
-    context: Any
-    skips: Sequence[Span]
-    """The runs of words that may be passed over, and at what cost."""
-    ending: dict[tuple[int, Symbol], list[Span]] = field(default_factory=lambda: defaultdict(list))
-    is_cut_short: bool = False
+    def __init__(self, context: Context, leaves: Iterable[Span], skips: Sequence[Span]):
+        """`skips` are the runs of words that may be passed over, and at what cost."""
+        self.context, self.length = context, len(context.tokens)
+        self.ending: dict[tuple[int, Symbol], list[Span]] = defaultdict(list)
+        self.gaps = self._gaps(skips)
+        self._fill(leaves)
 
-    def fill(self, leaves: Iterable[Span], length: int) -> None:
-        self.gaps = self._gaps(length)
-        order, seen = count(), set()
-        kept: dict[Any, list[int]] = defaultdict(list)
+    def whole(self, *symbols: Symbol) -> list[Span]:
+        """The readings that account for every word."""
+        return [
+            _joined(0, self.length, span.value, (before, span, after))
+            for end, after in self.gaps[self.length].items()
+            for symbol in symbols
+            for span in self.ending[end, symbol]
+            if (before := self.gaps[span.start].get(0))
+        ]
+
+    def _fill(self, leaves: Iterable[Span]) -> None:
+        order = count()
+        seen: set[object] = set()
+        kept: dict[object, list[int]] = defaultdict(list)
         agenda = [(span.end, -span.start, span.cost, next(order), span) for span in leaves]
         heapq.heapify(agenda)
         while agenda:
             span = heapq.heappop(agenda)[-1]
             identity = (span.start, span.end, span.value)
             rivals = kept[span.start, span.end, span.symbol, getattr(span.value, "list", None)]
-            if identity in seen or len(rivals) >= _BEAM or (rivals and span.cost > rivals[0] + _WIDTH):
+            if len(rivals) >= _BEAM or (rivals and span.cost > rivals[0] + _WIDTH) or identity in seen:
                 continue
-            if len(seen) > _MOST_ITEMS:
-                self.is_cut_short = True
+            if len(seen) > _MOST_ITEMS:  # A better reading may be among those not reached.
+                self.ending.clear()
                 return
             seen.add(identity)
             rivals.append(span.cost)
@@ -100,52 +54,27 @@ class Chart:
             for made in self._apply(span):
                 heapq.heappush(agenda, (made.end, -made.start, made.cost, next(order), made))
 
-    def whole(self, length: int, *symbols: Symbol) -> list[Span]:
-        """The readings that account for every word."""
-        return [
-            Span(
-                0,
-                length,
-                span.value,
-                span.cost + before.cost + after.cost,
-                before.asides + span.asides + after.asides,
-                span.skipped | before.skipped | after.skipped,
-            )
-            for end, after in self.gaps[length].items()
-            for symbol in symbols
-            for span in self.ending[end, symbol]
-            if (before := self.gaps[span.start].get(0))
-        ]
-
-    def _gaps(self, length: int) -> list[dict[int, Span]]:
+    def _gaps(self, skips: Sequence[Span]) -> list[dict[int, Span]]:
         """For each place, the earlier ones from which nothing but words to pass over lead to it."""
-        gaps = [{at: Span(at, at, "")} for at in range(length + 1)]
-        for skip in sorted(self.skips, key=lambda span: span.end):
+        gaps = [{at: Span(at, at, "", floor=0)} for at in range(self.length + 1)]
+        for skip in sorted(skips, key=lambda span: span.end):
             for start, before in gaps[skip.start].items():
-                gap = Span(
-                    start,
-                    skip.end,
-                    "",
-                    before.cost + skip.cost,
-                    before.asides + skip.asides,
-                    before.skipped | skip.skipped,
-                )
+                gap = _joined(start, skip.end, "", (before, skip))
                 if start not in gaps[skip.end] or gap.cost < gaps[skip.end][start].cost:
                     gaps[skip.end][start] = gap
         return gaps
 
     def _apply(self, last: Span) -> Iterator[Span]:
-        for each in RULES[last.symbol]:
-            for spans, gaps in self._matches(each.pattern[:-1], (last,), ()):
-                for made in each.produce(Match(self.context, spans), *(span.value for span in spans)):
+        for rule in RULES[last.symbol]:
+            for spans, gaps in self._matches(rule.pattern[:-1], (last,), ()):
+                for made in rule.apply(self.context, spans):
                     value, extra = (made.value, made.cost) if isinstance(made, Costly) else (made, 0)
                     if value is not None:
-                        cost = extra + sum(span.cost for span in (*spans, *gaps))
-                        asides = tuple(aside for span in (*spans, *gaps) for aside in span.asides)
-                        skipped = frozenset().union(*(span.skipped for span in (*spans, *gaps)))
-                        yield Span(spans[0].start, last.end, value, cost, asides, skipped)
+                        yield _joined(spans[0].start, last.end, value, spans + gaps, extra)
 
-    def _matches(self, pattern: Any, spans: tuple[Span, ...], gaps: tuple[Span, ...]) -> Iterator[Any]:
+    def _matches(
+        self, pattern: Sequence[Sequence[Symbol]], spans: Spans, gaps: Spans
+    ) -> Iterator[tuple[Spans, Spans]]:
         if not pattern:
             yield spans, gaps
             return
@@ -153,3 +82,14 @@ class Chart:
             for symbol in pattern[-1]:
                 for span in self.ending.get((end, symbol), ()):
                     yield from self._matches(pattern[:-1], (span, *spans), (gap, *gaps))
+
+
+def _joined(start: int, end: int, value: object, parts: Spans, extra: int = 0) -> Span:
+    cost, floor, skips_a_verb = extra, 0, False
+    asides: tuple[str, ...] = ()
+    for part in parts:
+        cost += part.cost
+        floor += part.floor
+        asides += part.asides
+        skips_a_verb |= part.skips_a_verb
+    return Span(start, end, value, cost, floor, asides, skips_a_verb)

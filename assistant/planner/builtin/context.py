@@ -1,39 +1,37 @@
 """One question, for one asker: its words, and what the rules may ask of the register."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import Any
 
 from django.utils import timezone
 
-from assistant.planner.builtin.lexicon import GLUE, lexicon
+from assistant.planner.builtin.lexicon import lexicon
 from assistant.planner.builtin.tokens import Token, clean, tokenise
-from assistant.planner.plan import PageRecord
+from assistant.planner.plan import Question
 from assistant.query import tree
 from assistant.query.names import Names
 from assistant.register import catalog
 from assistant.register.access import may_read, visible
 from assistant.register.lists import Column, List
-from assistant.register.models import Person, Revision
+from assistant.register.models import Revision
 
 
 class Context:
     def __init__(
-        self,
-        names: Names,
-        text: str,
-        language: str,
-        previous: tree.Query | None,
-        record: PageRecord | None,
-        can_embed: bool,
+        self, names: Names, question: Question, language: str, previous: tree.Query | None, can_embed: bool
     ):
         self.names, self.person, self.language = names, names.person, language
-        self.text, self.previous, self.record, self.can_embed = clean(text), previous, record, can_embed
+        self.text, self.record, self.can_embed = clean(question.text), question.record, can_embed
         self.catalog, self.lexicon, self.today = catalog.current(), lexicon(language), timezone.localdate()
-        self.lists: list[List] = []
-        """Those that the question can be about."""
+        self.previous = previous if previous and previous.list in self.catalog else None
+        self.is_yes_or_no = False
         self.is_wide = False
         """The first reading failed, so less likely ones are tried."""
+        self.lists: list[List] = []
+        """Those that the question can be about."""
+        self.named: set[List] = set()
+        """Those that it plainly names."""
         self.opening = 0
         """How many words that may be passed over it begins with."""
         self.tags: dict[int, set[str]] = defaultdict(set)
@@ -44,12 +42,10 @@ class Context:
         """Where each is first named."""
         self.nouns: list[range] = []
         self.plain_nouns: list[range] = []
-        self.named: set[List] = set()
-        """The lists that it plainly names."""
-        self.topic_ends: set[int] = set()
-        """Where a topic may stop: at the end, or before an operator or a name."""
-        self._remembered: dict[Any, Any] = {}
-        self.is_yes_or_no = False
+        self.unknown: set[int] = set()
+        """The places of the words that name nothing."""
+        self.topics: dict[tuple[List, str, bool], tree.Condition | None] = {}
+        """What was already looked up."""
         self.set_tokens(tokenise(self.text))
 
     def set_tokens(self, tokens: list[Token]) -> None:
@@ -58,34 +54,32 @@ class Context:
     def typed(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
-    def is_first(self, at: int) -> bool:
-        return at <= self.opening
+    def has(self, cue: str, words: Iterable[str]) -> bool:
+        return any((word,) in self.lexicon.cues[cue] for word in words)
+
+    def says(self, cue: str) -> bool:
+        return self.has(cue, self.words)
+
+    def has_at(self, cue: str, at: int) -> bool:
+        return 0 <= at < len(self.words) and self.has(cue, [self.words[at]])
+
+    def has_operator(self, *tags: str) -> bool:
+        """At one place, with all of these tags."""
+        return any(found.issuperset(tags) for found in self.tags.values())
+
+    def follows_a_hyphen(self, at: int) -> bool:
+        return self.text[: self.tokens[at].start].endswith("-")
 
     def begins_a_noun(self, at: int) -> bool:
         return any(noun.start == at for noun in self.nouns)
 
-    def names_a(self, list_: List) -> bool:
-        return list_ in self.named
-
     def follows_a_noun(self, at: int) -> bool:
-        return any(
-            0 <= at - noun.stop <= 2 and self.small >= set(self.words[noun.stop : at]) for noun in self.nouns
-        )
+        near = (noun for noun in self.nouns if 0 <= at - noun.stop <= 2)
+        return any(self.lexicon.small >= set(self.words[noun.stop : at]) for noun in near)
 
-    def ends_a_topic(self, at: int) -> bool:
-        return at in self.topic_ends
-
-    @cached_property
-    def small(self) -> set[str]:
-        return {phrase[0] for phrase, tags in self.lexicon.tags.items() if GLUE in tags and len(phrase) == 1}
-
-    def remembered(self, compute: Any, *arguments: Any) -> Any:
-        if (compute, *arguments) not in self._remembered:
-            self._remembered[compute, *arguments] = compute(self, *arguments)
-        return self._remembered[compute, *arguments]
-
-    def has(self, name: str, words: list[str]) -> bool:
-        return any((word,) in self.lexicon.listed[name] for word in words)
+    @property
+    def previous_list(self) -> List | None:
+        return self.catalog[self.previous.list] if self.previous else None
 
     @cached_property
     def readable(self) -> list[List]:
@@ -95,16 +89,13 @@ class Context:
     def filled(self) -> list[List]:
         """The lists in which the asker sees a record."""
         person = self.person
-        found = _filled(Revision.current(), person.role, person.is_active, person.reach, person.sees_phi)
-        if "names" not in found:
-            found["names"] = _names_of_filled(person, self.readable)
-        return [list_ for list_ in self.readable if list_.name in found["names"]]
-
-
-def _names_of_filled(person: Person, lists: list[List]) -> set[str]:
-    return {list_.name for list_ in lists if visible(person, list_).exists()}
+        known = _has_records(Revision.current(), person.role, person.is_active, person.reach, person.sees_phi)
+        for list_ in self.readable:
+            if list_.name not in known:
+                known[list_.name] = visible(person, list_).exists()
+        return [list_ for list_ in self.readable if known[list_.name]]
 
 
 @lru_cache(maxsize=64)
-def _filled(*revision_and_rights: Any) -> dict[str, set[str]]:
+def _has_records(*revision_and_rights: object) -> dict[str, bool]:
     return {}

@@ -3,12 +3,20 @@
 from dataclasses import replace
 
 from assistant.planner.builtin.building import query_of
+from assistant.planner.builtin.building.draft import Unusable
 from assistant.planner.builtin.context import Context
-from assistant.planner.builtin.items import Subject
+from assistant.planner.builtin.items import Rank, Subject
 from assistant.query import tree
 from assistant.query.paths import hops
+from assistant.register.lists import Column, List
 
-FOLLOWING = frozenset({"only", "also", "instead", "and", "previous"})
+_ONLY_AFTER_AN_ANSWER = frozenset({"also", "and", "previous"})
+_EDITING = _ONLY_AFTER_AN_ANSWER | {"instead"}
+
+
+def needs_an_earlier_answer(subject: Subject) -> bool:
+    marks = _EDITING | {"only"} if subject.head == "none" else _ONLY_AFTER_AN_ANSWER
+    return bool(subject.dropped or subject.marks & marks)
 
 
 def is_a_follow_up(context: Context, subject: Subject) -> bool:
@@ -17,28 +25,29 @@ def is_a_follow_up(context: Context, subject: Subject) -> bool:
     if not context.previous:
         return False
     if subject.head == "none":
-        return subject.list.name == context.previous.list and not subject.marks & {"noun", "everything"}
-    is_linked = any(
-        each == tree.selection_of(context.previous) for c in subject.all_conditions for each in tree.walk(c)
-    )
-    opens_so = context.words[: context.opening + 1][-1:] in (
-        ["only"],
-        ["just"],
-        ["seulement"],
-        ["uniquement"],
-        ["juste"],
-    )
-    return (
-        bool(subject.marks & (FOLLOWING - {"only"}) or (opens_so and "only" in subject.marks))
-        and not is_linked
-    )
+        return subject.list is context.previous_list and not subject.marks & {"noun", "everything"}
+    is_linked_to_them = any(node == tree.selection_of(context.previous) for node in tree.walk(subject.where))
+    narrows = "only" in subject.marks and context.has_at("narrowing", context.opening)
+    return bool(subject.marks & _EDITING or narrows) and not is_linked_to_them
 
 
 def edited(context: Context, subject: Subject) -> tree.Query | None:
     """None if it is no edit that can be made: a fragment is never a whole new question."""
-    previous = context.previous
-    if not previous:
+    try:
+        return context.previous and _edited(context, subject, _without(context.previous, subject.dropped))
+    except Unusable:
         return None
+
+
+def through_their_link(context: Context, list_: List) -> tree.Query | None:
+    """ "And the related plans?" are those of the last answer's records."""
+    ways = [hop for hop in hops(list_) if hop.to is context.previous_list and hop.link.key != "scope"]
+    if not context.previous or len(ways) != 1:
+        return None
+    return tree.Query(list_.name, tree.Linked(ways[0].name, "some", tree.selection_of(context.previous)))
+
+
+def _edited(context: Context, subject: Subject, previous: tree.Query) -> tree.Query:
     if "previous" in subject.marks:
         return _one_earlier(previous, subject)
     if subject.list.name != previous.list:
@@ -47,87 +56,60 @@ def edited(context: Context, subject: Subject) -> tree.Query | None:
         subject.list, limit=subject.limit, head="none", marks=subject.marks
     ):
         return replace(previous, limit=subject.limit, measures=previous.measures if previous.by else ())
-    if (
-        subject.head == "record"
-        or "only" not in subject.marks
-        and subject.head == "noun"
-        and not subject.all_conditions
-        and not subject.rank
-    ):
-        return _with_another_record(context, subject, previous)
-    if not (said := query_of(context, _with_the_previous_key(subject, previous), context.is_yes_or_no)):
-        return None
-    is_swap = bool(subject.marks & {"instead", "and"}) and "only" not in subject.marks
-    is_reshaped = said.by or said.measures or said.order or said.test or said.show or "count" in subject.marks
+    if subject.head == "record":
+        return _with_another_record(subject, _said(context, subject), previous)
+    if subject.head == "noun" and not (subject.where or subject.rank or "only" in subject.marks):
+        return replace(_said(context, subject), where=previous.where)
+
+    said = _said(context, _with_the_previous_key(subject, previous))
+    is_reshaped = any((said.by, said.measures, said.order, said.test, said.show, "count" in subject.marks))
+    is_a_swap = bool(subject.marks & {"instead", "and"}) and "only" not in subject.marks
+    is_a_fragment = subject.head == "none" and not subject.marks & {"only", "them"}
+    is_a_ranking = previous.limit and not previous.by
+    within = tree.all_of(tree.selection_of(previous), said.where)
     if "also" in subject.marks and said.where:
         where = _widened(previous.where, said.where)
-    elif is_swap or (said.order and not said.where):
-        where = _swapped(previous.where, said.where)
     elif (
-        subject.head == "none"
-        and not subject.marks & {"only", "them"}
-        and said.where
-        and _clashes(context, previous, said.where)
+        is_a_swap
+        or (said.order and not said.where)
+        or (is_a_fragment and _clashes(previous.where, said.where))
     ):
         where = _swapped(previous.where, said.where)
-    elif (
-        previous.limit
-        and not previous.by
-        and (subject.head == "them" or is_reshaped or "them" in subject.marks)
-    ):
-        where = tree.all_of(tree.selection_of(previous), said.where)
+    elif is_a_ranking and (subject.head == "them" or "them" in subject.marks or is_reshaped):
         return replace(
-            said, where=where, order=said.order or (None if said.by or said.measures else previous.order)
+            said, where=within, order=said.order or (None if said.by or said.measures else previous.order)
         )
-    elif previous.limit and not previous.by and not isinstance(said.where, tree.Not):
-        return replace(
-            previous,
-            where=tree.all_of(tree.selection_of(previous), said.where),
-            limit=None,
-            per=None,
-            measures=(),
-        )
+    elif is_a_ranking and not isinstance(said.where, tree.Not):
+        return replace(previous, where=within, limit=None, per=None, measures=())
     else:
         where = tree.all_of(previous.where, said.where)
-    if where is False:
-        return None
     if not is_reshaped:
-        return replace(previous, where=where, test=previous.test if is_swap else None)
-    if said.by and not said.measures and not said.order and not previous.limit:
-        said = replace(said, measures=previous.measures)
-    if said.measures and not said.by and not said.order and previous.by and not previous.limit:
-        said = replace(said, by=previous.by)
-    if previous.limit and said.order and not said.where and not said.limit and not previous.by:
-        where = tree.selection_of(previous)
-    elif previous.limit and said.order and said.order != previous.order and subject.head == "them":
-        where = tree.all_of(tree.selection_of(previous), said.where)
-    return replace(said, where=where)
+        return replace(previous, where=where, test=previous.test if is_a_swap else None)
+    is_only_sorted = is_a_ranking and not said.where and not said.limit
+    reranks_them = previous.limit and subject.head == "them" and said.order != previous.order
+    return _reshaped(
+        previous, replace(said, where=within if said.order and (is_only_sorted or reranks_them) else where)
+    )
 
 
-def through_their_link(context: Context, query: tree.Query) -> tree.Query | None:
-    """ "And the related plans?" are those of the last answer's records."""
-    previous, list_ = context.previous, context.catalog[query.list]
-    ways = [
-        hop for hop in hops(list_) if previous and hop.to.name == previous.list and hop.link.key != "scope"
-    ]
-    if not previous or len(ways) != 1:
-        return None
-    return replace(query, where=tree.Linked(ways[0].name, "some", tree.selection_of(previous)))
+def _said(context: Context, subject: Subject) -> tree.Query:
+    if query := query_of(context, subject, context.is_yes_or_no):
+        return query
+    raise Unusable
+
+
+def _reshaped(previous: tree.Query, said: tree.Query) -> tree.Query:
+    """New groups keep the figure, and a new figure keeps the groups."""
+    if said.order or previous.limit or bool(said.by) == bool(said.measures):
+        return said
+    return replace(said, by=said.by or previous.by, measures=said.measures or previous.measures)
 
 
 def _with_the_previous_key(subject: Subject, previous: tree.Query) -> Subject:
     """ "Just the top 3" keeps the order that the list had."""
-    rank, order = subject.rank, previous.order
-    if (
-        rank
-        and not rank.by
-        and not subject.by
-        and order
-        and not previous.by
-        and rank.sort == "size"
-        and rank.descending
-    ):
-        return replace(subject, rank=replace(rank, by=order.by, descending=order.descending))
+    order = previous.order
+    if order and subject.rank == Rank("size", True) and not subject.by and not previous.by:
+        return replace(subject, rank=Rank("size", order.descending, order.by))
     return subject
 
 
@@ -135,12 +117,13 @@ def _subject_matter(condition: tree.Condition) -> object:
     """What two conditions share if one can take the other's place."""
     match condition:
         case (
-            tree.Among(column)
-            | tree.Empty(column)
-            | tree.Starts(column)
-            | tree.Compare(tree.Field(column, ()))
+            tree.Among(key)
+            | tree.Empty(key)
+            | tree.Starts(key)
+            | tree.Compare(tree.Field(key, ()))
+            | tree.Linked(key)
         ):
-            return column
+            return key
         case tree.Compare(left):
             return left
         case tree.All((first, *_)) | tree.AnyOf((first, *_)):
@@ -149,23 +132,40 @@ def _subject_matter(condition: tree.Condition) -> object:
             return "status"
         case tree.Is("off_target" | "on_target"):
             return "target"
-        case tree.Linked(link):
-            return link
         case tree.Words() | tree.About():
             return "words"
     return condition
 
 
-def _clashes(context: Context, previous: tree.Query, said: tree.Condition) -> bool:
-    """ "In Germany" after "in France" can only mean instead."""
-    before = {each.column: each for each in tree.conjuncts(previous.where) if isinstance(each, tree.Among)}
-    return any(
-        isinstance(each, tree.Among)
-        and each.column in before
-        and each.column != "scope"
-        and not set(each.values) <= set(before[each.column].values)
-        for each in tree.conjuncts(said)
-    )
+def _without(previous: tree.Query, dropped: tuple[Column, ...]) -> tree.Query:
+    keys, conditions = {column.key for column in dropped}, tree.conjuncts(previous.where)
+    kept = [each for each in conditions if _subject_matter(each) not in keys]
+    if dropped and len(kept) == len(conditions):
+        raise Unusable
+    return replace(previous, where=tree.all_of(*kept)) if dropped else previous
+
+
+def _clashes(before: tree.Condition | None, said: tree.Condition | None) -> bool:
+    """ "In Germany" after "in France" can only mean instead, and so can "2028" after "in 2027"."""
+    return any(_excludes(old, new) for old in tree.conjuncts(before) for new in tree.conjuncts(said))
+
+
+def _excludes(old: tree.Condition, new: tree.Condition) -> bool:
+    if _subject_matter(old) != _subject_matter(new):
+        return False
+    match old, new:
+        case tree.Among(key, some), tree.Among(_, others):
+            return key != "scope" and not set(others) <= set(some)
+        case tree.All((tree.Compare(_, _, first), tree.Compare(_, _, last))), tree.All(
+            (tree.Compare(_, _, start), tree.Compare(_, _, end))
+        ):
+            return not _is_in_order(first, start, end, last)
+    return False
+
+
+def _is_in_order(*bounds: tree.Value) -> bool:
+    values = [str(each.value) for each in bounds if isinstance(each, tree.Constant)]
+    return len(values) == len(bounds) and values == sorted(values)
 
 
 def _swapped(before: tree.Condition | None, said: tree.Condition | None) -> tree.Condition | None:
@@ -176,64 +176,61 @@ def _swapped(before: tree.Condition | None, said: tree.Condition | None) -> tree
 
 
 def _widened(before: tree.Condition | None, said: tree.Condition) -> tree.Condition | None:
-    """False if it is not clear which condition is to give way."""
     kept = list(tree.conjuncts(before))
     for new in tree.conjuncts(said):
         like = [at for at, old in enumerate(kept) if _subject_matter(old) == _subject_matter(new)]
-        if len(like) != 1:
-            return tree.any_of(kept[0], said) if len(kept) == 1 and not like else False  # type: ignore[return-value]
-        old = kept[like[0]]
-        is_among = isinstance(old, tree.Among) and isinstance(new, tree.Among)
-        kept[like[0]] = replace(old, values=old.values + new.values) if is_among else tree.any_of(old, new)  # type: ignore[union-attr, call-arg]
+        if len(kept) == 1 and not like:
+            return tree.any_of(kept[0], said)
+        if len(like) != 1:  # It is not clear which condition is to give way.
+            raise Unusable
+        match kept[like[0]], new:
+            case tree.Among(key, some), tree.Among(_, others):
+                kept[like[0]] = tree.Among(key, some + others)
+            case old, _:
+                kept[like[0]] = tree.any_of(old, new)
     return tree.all_of(*kept)
 
 
-def _on_another_list(context: Context, subject: Subject, previous: tree.Query) -> tree.Query | None:
+def _on_another_list(context: Context, subject: Subject, previous: tree.Query) -> tree.Query:
     """ "Same for risks". Whether the other list has those columns is found when it is resolved."""
-    if (
-        subject.head != "noun"
-        or "also" in subject.marks
-        or "only" in subject.marks
-        or not (said := query_of(context, subject))
-    ):
-        return None
+    if subject.head != "noun" or subject.marks & {"also", "only"}:
+        raise Unusable
+    said = _said(context, subject)
     if said != tree.Query(said.list):
         return said
-    is_bare_and = context.words[0] in ("and", "et") and not set(context.words) & {"for", "pour", "de", "d"}
-    return None if is_bare_and or previous.limit else replace(previous, list=said.list, show=())
+    is_a_bare_and = "and" in context.tags[0] and not context.says("prepositions")
+    if is_a_bare_and or previous.limit:
+        raise Unusable
+    return replace(previous, list=said.list, show=())
 
 
-def _with_another_record(context: Context, subject: Subject, previous: tree.Query) -> tree.Query | None:
-    if not (said := query_of(context, subject, context.is_yes_or_no)) or subject.head != "record":
-        return said and replace(said, where=previous.where)
-    is_a_lookup = isinstance(previous.where, tree.Among) and previous.where.column == "reference"
+def _with_another_record(subject: Subject, said: tree.Query, previous: tree.Query) -> tree.Query:
     if "also" in subject.marks and previous.where and said.where:
         return replace(previous, where=tree.any_of(previous.where, said.where))
+    was_a_lookup = isinstance(previous.where, tree.Among) and previous.where.column == "reference"
     return (
         replace(previous, where=said.where)
-        if is_a_lookup and said == tree.Query(said.list, said.where)
+        if was_a_lookup and said == tree.Query(said.list, said.where)
         else said
     )
 
 
-def _one_earlier(previous: tree.Query, subject: Subject) -> tree.Query | None:
+def _one_earlier(previous: tree.Query, subject: Subject) -> tree.Query:
     """ "And the previous review?" moves the one ranking of the query on by a place."""
 
     def moved(query: tree.Query) -> tree.Query:
         first = tree.Within(tree.Query(query.list, query.where, order=query.order, limit=1))
         return replace(query, where=tree.all_of(query.where, tree.Not(first)))
 
-    if subject.all_conditions or subject.rank:
-        return None
+    if subject.where or subject.rank:
+        raise Unusable
     if previous.limit == 1 and previous.list == subject.list.name and not previous.by:
         return moved(previous)
     conditions = list(tree.conjuncts(previous.where))
     for at, condition in enumerate(conditions):
         match condition:
-            case tree.Linked(link, "some", tree.Within(query)) if query.limit == 1 and subject.list.name in (
-                query.list,
-                previous.list,
-            ):
-                conditions[at] = tree.Linked(link, "some", tree.Within(moved(query)))
-                return replace(previous, where=tree.all_of(*conditions))
-    return None
+            case tree.Linked(link, "some", tree.Within(tree.Query(limit=1) as query)):
+                if subject.list.name in (query.list, previous.list):
+                    conditions[at] = tree.Linked(link, "some", tree.Within(moved(query)))
+                    return replace(previous, where=tree.all_of(*conditions))
+    raise Unusable

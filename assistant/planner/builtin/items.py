@@ -1,12 +1,16 @@
 """What a run of words can mean. A rule of the grammar makes one of these from others."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Literal
 
 from dateutil.relativedelta import relativedelta
 
 from assistant.query import tree
+from assistant.query.paths import sort_of
 from assistant.register.lists import Column, List
+
+Unit = Literal["month", "quarter", "year"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,14 @@ class Val:
     doubt: int | None = 0
     """What it costs to use it without its column's name. None if it cannot be."""
 
+    @property
+    def list(self) -> List:
+        return self.column.of
+
+    @property
+    def condition(self) -> tree.Among:
+        return tree.Among(self.column.key, self.values)
+
 
 @dataclass(frozen=True)
 class Rec:
@@ -52,6 +64,14 @@ class Rec:
     is_exact: bool = True
     is_vague: bool = False
     """It has a word or two of a longer title, which name it only beside its list's noun."""
+
+    @property
+    def is_one(self) -> bool:
+        return len(self.references) == 1 and not self.is_vague
+
+    @property
+    def condition(self) -> tree.Among:
+        return tree.Among("reference", self.references)
 
 
 @dataclass(frozen=True)
@@ -93,12 +113,35 @@ class Term:
     value: tree.Value
     column: Column | None = None
 
+    @classmethod
+    def of(cls, column: Column) -> "Term":
+        return cls(column.of, tree.Field(column.key), column)
+
+    @property
+    def sort(self) -> str:
+        return sort_of(self.list, self.value)
+
 
 @dataclass(frozen=True)
 class Bound:
     """What a number must be: each limit is an operator and a number."""
 
     limits: tuple[tuple[tree.Operator, Num], ...]
+
+    @classmethod
+    def of(cls, operator: tree.Operator, num: Num) -> "Bound":
+        return cls(((operator, num),))
+
+    @property
+    def last(self) -> Num:
+        return self.limits[-1][1]
+
+    @property
+    def has_a_unit(self) -> bool:
+        return any(num.unit for _operator, num in self.limits)
+
+    def on(self, value: tree.Value) -> tree.Condition | None:
+        return tree.all_of(*(tree.Compare(value, op, tree.Constant(num.value)) for op, num in self.limits))
 
 
 @dataclass(frozen=True)
@@ -107,6 +150,11 @@ class When:
 
     limits: tuple[tuple[tree.Operator, date], ...]
     has_year: bool = True
+
+    @classmethod
+    def between(cls, first: date | None, last: date | None, has_year: bool = True) -> "When":
+        ends: dict[tree.Operator, date | None] = {">=": first, "<=": last}
+        return cls(tuple((operator, day) for operator, day in ends.items() if day), has_year)
 
 
 @dataclass(frozen=True)
@@ -117,6 +165,10 @@ class Cond:
     """The one that it tests, whose name may be said beside it."""
     follows: bool = False
     """It cannot stand before its subject: "supplier" does not in "which supplier has risks"."""
+
+    @classmethod
+    def on(cls, column: Column, condition: tree.Condition) -> "Cond":
+        return cls(column.of, condition, column)
 
 
 @dataclass(frozen=True)
@@ -129,11 +181,11 @@ class Has:
 
 @dataclass(frozen=True)
 class Key:
-    """Something to group or rank by. `unit` is a month, quarter or year, of a date that may be unsaid."""
+    """Something to group or rank by. With a `unit`, it is a date, which may be unsaid."""
 
     list: List
     column: Column | None
-    unit: str = ""
+    unit: Unit | None = None
     via: tuple[str, ...] = ()
 
 
@@ -175,12 +227,14 @@ class Part:
     mentions: tuple[Mention, ...] = ()
     by: tuple[Key, ...] = ()
     each: tuple[Key, ...] = ()
-    functions: tuple[str, ...] = ()
-    measures: tuple[tree.Value, ...] = ()
+    functions: tuple[tree.Function, ...] = ()
+    measures: tuple[tree.Aggregate, ...] = ()
     rank: Rank | None = None
     limit: int | None = None
     threshold: Bound | None = None
     """On the number of records: "more than ten"."""
+    dropped: tuple[Column, ...] = ()
+    """Those whose conditions a follow-up takes away: "whatever the status"."""
     marks: frozenset[str] = frozenset()
     """Operators that bear on the whole: `count`, `share`, `every`, `only` and so on."""
 
@@ -188,15 +242,34 @@ class Part:
     def all_conditions(self) -> tuple[tree.Condition, ...]:
         return (*(self.base or ()), *self.conditions, *self.predicate)
 
+    @property
+    def where(self) -> tree.Condition | None:
+        return tree.all_of(*self.all_conditions)
+
+    def is_only(self, name: str) -> bool:
+        """It has this field, and nothing else."""
+        value = getattr(self, name)
+        return bool(value) and self == Part(self.list, **{name: value})
+
+    def with_mentions_asked(self) -> "Part":
+        return replace(self, mentions=tuple(replace(each, is_asked=True) for each in self.mentions))
+
 
 @dataclass(frozen=True)
 class Subject(Part):
-    """A part with its head: a `noun`, a `record`, `them`, `everything`, or `none` where it is implied."""
+    """A part with its head: a `noun`, a `record`, `them`, `everything`, or `none` if it is implied."""
 
     head: str = "noun"
+    rival: tuple[tree.Operator, Cond] | None = None
+    """In "has Marc more risks than Priya?", what takes Marc's place."""
     beside: tuple[List, ...] = ()
     """The lists of which the same is asked, in "overdue risks and decisions"."""
     is_singular: bool = False
+
+    def is_plain(self, *marks: str) -> bool:
+        """It is a list and conditions, and nothing more but these marks."""
+        shaping = (self.mentions, self.by, self.each, self.functions, self.measures, self.rank, self.limit)
+        return not any((*shaping, self.threshold, self.dropped, self.rival, self.marks - set(marks)))
 
 
 @dataclass(frozen=True)

@@ -15,31 +15,9 @@ from assistant.register.text import fold
 from assistant.register.words import LANGUAGES
 from assistant.register.words import load as register_words
 
-GLUE = "glue"
+GLUE, RELATING = "glue", "relating"
 _STEMMERS = {"en": "english", "fr": "french"}
 _LONGEST_PHRASE = 7
-_VERB_ENDINGS = {
-    "en": ("s", "es", "ed", "ing", "ies", "ied"),
-    "fr": (
-        "e",
-        "es",
-        "ee",
-        "ees",
-        "ent",
-        "ant",
-        "ons",
-        "ez",
-        "ait",
-        "aient",
-        "s",
-        "i",
-        "is",
-        "ie",
-        "ies",
-        "it",
-        "issent",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -47,8 +25,10 @@ class Lexicon:
     language: str
     tags: dict[Keys, set[str]]
     relating: frozenset[str]
-    listed: dict[str, frozenset[Keys]]
+    cues: dict[str, frozenset[Keys]]
     words: frozenset[str]
+    small: frozenset[str]
+    """The single words that may be passed over."""
 
     def phrases(self, said: Sequence[str]) -> Iterator[tuple[int, int, set[str]]]:
         for start in range(len(said)):
@@ -63,13 +43,13 @@ class Lexicon:
 @cache
 def lexicon(language: str) -> Lexicon:
     data, tags = words.load(language), defaultdict(set)
-    for tag, phrases in (data["operators"] | {GLUE: data["glue"], "relating": data["relating"]}).items():
+    for tag, phrases in (data["operators"] | {GLUE: data["glue"], RELATING: data["relating"]}).items():
         for spelling in (spelling for phrase in phrases for spelling in _spellings(phrase)):
             tags[spelling].add(tag)
     verbs = [verb for verb in data["relating"] if " " not in verb]
-    listed = {
-        name: frozenset(spelling for phrase in data[name] for spelling in _spellings(phrase))
-        for name in ("orders", "yes_or_no", "copulas", "relatives", "negative_prefixes", "asides")
+    cues = {
+        name: frozenset(spelling for phrase in phrases for spelling in _spellings(phrase))
+        for name, phrases in data["cues"].items()
     }
     timely = {
         word_of(word) for phrases in data["time"].values() for phrase in phrases for word in split(phrase)
@@ -79,8 +59,9 @@ def lexicon(language: str) -> Lexicon:
         language,
         dict(tags),
         frozenset(form for verb in verbs for form in _conjugated(word_of(verb), language)),
-        listed,
+        cues,
         known,
+        frozenset(phrase[0] for phrase, found in tags.items() if GLUE in found and len(phrase) == 1),
     )
 
 
@@ -88,7 +69,8 @@ def _conjugated(verb: str, language: str) -> set[str]:
     """By its endings, since a stemmer would also take "operational" for "operate"."""
     roots = {verb, re.sub(r"(e|y)$" if language == "en" else r"(er|ir|re)$", "", verb)}
     roots |= {verb + verb[-1]} if language == "en" else set()
-    return {verb, *(root + ending for root in roots if len(root) > 1 for ending in _VERB_ENDINGS[language])}
+    endings = words.load(language)["verb_endings"]
+    return {verb, *(root + ending for root in roots if len(root) > 1 for ending in endings)}
 
 
 def _spellings(phrase: str) -> Iterator[Keys]:
@@ -125,14 +107,11 @@ def detect_language(text: str, default: str = LANGUAGES[0]) -> str:
 
     def evidence(language: str) -> int:
         known = lexicon(language)
-        small = sum(
-            2
-            for start, end, tags in known.phrases([*map(word_of, said)])
-            if GLUE in tags and len(said[start]) > 1 and not said[start].isupper()
-        )
+        glue = (said[start] for start, _end, tags in known.phrases([*map(word_of, said)]) if GLUE in tags)
+        small = 2 * sum(len(word) > 1 and not word.isupper() for word in glue)
         others = sum(
             word_of(word) in known.words or key_of(word) in _register_keys(language) for word in said
         )
-        return small + others + (language == "fr" and not text.isascii() and any(c in text for c in "éèêàç"))
+        return small + others + (language == "fr" and any(c in text for c in "éèêàç"))
 
     return max(LANGUAGES, key=lambda language: (evidence(language), language == default))

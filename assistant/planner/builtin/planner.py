@@ -1,14 +1,15 @@
-"""Question to plan, with no model. One reading, or several that agree, is answered; others are asked about."""
+"""Question to plan, with no model. A clear reading is answered, and a doubtful one is offered."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.planner import refusals
+from assistant.planner.builtin import mood
+from assistant.planner.builtin.choosing import Candidate, candidates, label_of
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Col, Noun
 from assistant.planner.builtin.lexicon import detect_language
@@ -16,13 +17,11 @@ from assistant.planner.builtin.reading import Parse, Reading
 from assistant.planner.builtin.tokens import split
 from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings
 from assistant.query import tree
-from assistant.query.errors import Ambiguous, Denied, NotUnderstood
-from assistant.query.footing import check_data
+from assistant.query.errors import NotUnderstood
 from assistant.query.names import Names
-from assistant.query.run import QUERY, outcome_of
+from assistant.query.run import QUERY
 from assistant.query.selection import Selection
 from assistant.query.serial import from_json, to_json
-from assistant.query.topics import has_topic
 from assistant.register import catalog, words
 from assistant.register.column_types import NUMBER
 from assistant.register.models import Person
@@ -30,8 +29,7 @@ from assistant.tools.catalog import COMPLIANCE_SUMMARY
 from assistant.tools.compliance import compliance_rate
 
 MOST_WORDS = 60
-_NEAR = 6
-"""Past this, a reading is no stand-in for a likelier one that the register cannot answer."""
+_TOO_FEW_TO_TELL_THE_LANGUAGE = 6
 _MOST_OPTIONS = 4
 
 
@@ -56,17 +54,14 @@ class BuiltInPlanner:
         return self._parse(self.language)
 
     def _parse(self, language: str) -> Parse:
-        question = self.question
-        return Parse(
-            Context(self.names, question.text, language, self.previous, question.record, self.can_embed)
-        )
+        return Parse(Context(self.names, self.question, language, self.previous, self.can_embed))
 
     def plan(self) -> Plan:
         """Raises NotUnderstood unless every word that carries meaning is accounted for."""
         if self.is_too_long:
             message = _("That is too long for me. Ask one thing, in {count} words at most.")
             raise NotUnderstood(message.format(count=MOST_WORDS))
-        if self.parse.is_an_order:
+        if mood.is_an_order(self.parse.spans):
             raise refusals.read_only()
         for parse, widely in self._attempts():
             if readings := parse.readings(widely):
@@ -75,95 +70,17 @@ class BuiltInPlanner:
 
     def _attempts(self) -> Iterator[tuple[Parse, bool]]:
         yield self.parse, False
-        if (
-            len(self.parse.context.tokens) <= 6 and self.parse.unknown_words
-        ):  # Too few words to tell the language by.
+        if len(self.parse.context.tokens) <= _TOO_FEW_TO_TELL_THE_LANGUAGE and self.parse.unknown_words:
             yield self._parse(next(each for each in words.LANGUAGES if each != self.language)), False
         yield self.parse, True
 
     def _choose(self, parse: Parse, readings: list[Reading]) -> Plan:
-        valid: dict[tuple[tree.Query, ...], tuple[Reading, list[Selection]]] = {}
-        problem: NotUnderstood | None = None
-        for reading in readings:
-            best = min((each.cost for each, _selections in valid.values()), default=None)
-            if reading.cost > (readings[0].cost + _NEAR if best is None else best):
-                break
-            try:
-                reading, selections = self._checked(reading)
-            except Denied:
-                if not valid:
-                    return self._plan(parse, reading, [])
-            except NotUnderstood as error:
-                problem = problem or error
-            else:
-                valid.setdefault(
-                    tuple(each.asked for each in selections) or reading.queries, (reading, selections)
-                )
-        if not valid:
-            raise problem or self._refusal()
-        options = list(valid.values())
-        if options[1:] and len(distinct := self._distinct(options)) > 1:
-            raise self._which(parse, distinct)
-        reading, selections = options[0]
-        if len(reading.queries) == 1:  # Where they differ in the column that they show, all are shown.
-            shown = (
-                key
-                for each, _selections in options
-                if each.queries[0].list == reading.queries[0].list
-                for key in each.queries[0].show
-            )
-            reading = replace(
-                reading, queries=(replace(reading.queries[0], show=tuple(dict.fromkeys(shown))),)
-            )
-        return self._plan(parse, reading, selections)
-
-    def _checked(self, reading: Reading) -> tuple[Reading, list[Selection]]:
-        """Across lists, those that cannot answer, or have nothing, are left out."""
-        selections, problems = [], []
-        for query in reading.queries:
-            if has_topic(query):
-                return reading, []
-            try:
-                selections.append(Selection(self.person, query, names=self.names))
-                check_data(selections[-1].compiler, selections[-1].list, selections[-1].query)
-            except NotUnderstood as error:
-                if not reading.is_across or isinstance(error, Ambiguous) or type(error) is not NotUnderstood:
-                    raise
-                selections, problems = (
-                    [each for each in selections if each.list.name != query.list],
-                    [*problems, error],
-                )
-        if not selections:
-            raise problems[0]
-        if reading.is_across:
-            selections = [each for each in selections if each.records.exists()] or selections
-        return replace(reading, queries=tuple(each.asked for each in selections)), selections
-
-    def _distinct(
-        self, options: list[tuple[Reading, list[Selection]]]
-    ) -> list[tuple[Reading, list[Selection]]]:
-        outcomes: dict[str, tuple[Reading, list[Selection]]] = {}
-        for reading, selections in options:
-            outcomes.setdefault(
-                repr([outcome_of(each)[:-1] for each in selections] or reading.queries), (reading, selections)
-            )
-        if len({reading.queries[0].list for reading, _selections in options}) > 1:
-            # Where the words fit several lists, one that has no such record was not meant.
-            found = [
-                option for option in outcomes.values() if all(each.records.exists() for each in option[1])
-            ]
-            if len(found) == 1:
-                options.insert(0, found[0])
-                return found
-        return list(outcomes.values())
-
-    def _which(self, parse: Parse, options: list[tuple[Reading, list[Selection]]]) -> NotUnderstood:
-        offered = [
-            Option(label=label_of(selections), steps=self._plan(parse, reading, selections).steps)
-            for reading, selections in options[:_MOST_OPTIONS]
-            if selections
-        ]
-        return TwoReadings(_("That can be read in more than one way. Which do you mean?"), offered)
+        found = candidates(self.names, readings)
+        if found[1:]:
+            raise _offer(_("That can be read in more than one way. Which do you mean?"), found)
+        if found[0].is_far_fetched and found[0].selections:
+            raise _offer(_("I am not sure that I understood. Do you mean this?"), found)
+        return self._plan(parse, found[0].reading, found[0].selections)
 
     def _plan(self, parse: Parse, reading: Reading, selections: list[Selection]) -> Plan:
         notices = [
@@ -224,7 +141,10 @@ def _step(query: tree.Query) -> Step:
     return Step(tool=QUERY, arguments=to_json(query))
 
 
-def label_of(selections: list[Selection]) -> str:
-    return " + ".join(
-        " · ".join([capfirst(each.list.plural), *(chip.text for chip in each.chips)]) for each in selections
-    )
+def _offer(message: str, found: list[Candidate]) -> TwoReadings:
+    options = [
+        Option(label=label_of(each.selections), steps=list(map(_step, each.reading.queries)))
+        for each in found[:_MOST_OPTIONS]
+        if each.selections
+    ]
+    return TwoReadings(message, options)

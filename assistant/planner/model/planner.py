@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from assistant.planner import refusals
 from assistant.planner.builtin.items import Rec
+from assistant.planner.builtin.mood import is_an_order
 from assistant.planner.builtin.planner import BuiltInPlanner
 from assistant.planner.model import prompt
 from assistant.planner.model.agreement import ANY, check_agreement, with_our_reading
@@ -68,7 +69,7 @@ class ModelPlan(Plan):
 
 def plan_with_model(planner: BuiltInPlanner) -> Plan:
     """Raises NotUnderstood or Unavailable."""
-    if planner.parse.is_an_order:
+    if is_an_order(planner.parse.spans):
         raise refusals.read_only()
     withholds_phi = not may_leave(current_policy(), phi=True)
     if withholds_phi and _follows_on_from_phi(planner):

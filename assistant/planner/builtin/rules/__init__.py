@@ -1,5 +1,35 @@
 """The grammar, which both languages share. Importing a module adds its rules to the chart."""
 
-from assistant.planner.builtin.rules import dates, links, logic, numbers, shaping, subjects, topics, values
+from assistant.planner.builtin.rules import (
+    comparisons,
+    dates,
+    figures,
+    groupings,
+    heads,
+    links,
+    logic,
+    numbers,
+    parts,
+    rankings,
+    states,
+    subjects,
+    topics,
+    values,
+)
 
-__all__ = ["dates", "links", "logic", "numbers", "shaping", "subjects", "topics", "values"]
+__all__ = [
+    "comparisons",
+    "dates",
+    "figures",
+    "groupings",
+    "heads",
+    "links",
+    "logic",
+    "numbers",
+    "parts",
+    "rankings",
+    "states",
+    "subjects",
+    "topics",
+    "values",
+]

@@ -2,15 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from assistant.planner.builtin.building import narrowed_to
-from assistant.planner.builtin.chart import Costly, Match, rule
-from assistant.planner.builtin.items import Col, Cond, Has, Key, Keys, Noun, Part, Rank, Rec, Subject
-from assistant.planner.builtin.rules.subjects import is_plain
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
+from assistant.planner.builtin.items import (
+    Col,
+    Cond,
+    Has,
+    Key,
+    Keys,
+    Noun,
+    Rank,
+    Rec,
+    Subject,
+)
 from assistant.query import tree
 from assistant.query.paths import Hop, hops
-from assistant.register.lists import List
+from assistant.register.lists import Column, List
 from assistant.register.text import name_key
 
 
@@ -19,63 +27,56 @@ def _hops_to(match: Match, list_: List) -> Iterator[tuple[List, Hop]]:
     return ((hop.to, hop.back) for hop in hops(list_) if hop.to in match.context.lists)
 
 
-def _column_of(hop: Hop) -> Any:
-    return None if hop.is_incoming else hop.link
+def _links_to(match: Match, list_: List) -> Iterator[Column]:
+    """The columns of other lists that lead to this one."""
+    return (link for link in list_.incoming if link.of in match.context.lists and link.of is not list_)
 
 
 def _cost(hop: Hop) -> int:
     """Where two links would do, the record's own is meant: a scope's parent, and not its children."""
-    return 8 * (hop.is_incoming and hop.to is hop.link.linked)
+    return 2 + 8 * (hop.is_incoming and hop.to is hop.link.linked)
 
 
 @rule(Rec)
-def linked_to_a_record(match: Match, rec: Rec) -> Iterator[Any]:
+def linked_to_a_record(match: Match, rec: Rec) -> Meanings:
     if rec.is_vague:
         return
     for list_, hop in _hops_to(match, rec.list):
-        if hop.link.key == "scope" and hop.is_incoming and not match.context.names_a(list_):
-            continue
         if not hop.is_incoming:
-            yield Costly(Cond(list_, tree.Among(hop.name, rec.references), hop.link), 5 * (list_ is rec.list))
-        else:
-            yield Costly(
-                Cond(list_, tree.Linked(hop.name, "some", tree.Among("reference", rec.references))),
-                2 + _cost(hop),
-            )
-    yield from _through_a_junction(match, rec.list, tree.Among("reference", rec.references))
+            yield Costly(Cond.on(hop.link, tree.Among(hop.name, rec.references)), 5 * (list_ is rec.list))
+        elif hop.link.key != "scope" or list_ in match.context.named:
+            yield Costly(Cond(list_, tree.Linked(hop.name, "some", rec.condition)), _cost(hop))
+    yield from _through_a_junction(match, rec.list, rec.condition)
 
 
 @rule(Subject)
-def linked_to_a_subject(match: Match, subject: Subject) -> Iterator[Any]:
+def linked_to_a_subject(match: Match, subject: Subject) -> Meanings:
     if subject.head not in ("noun", "them") or subject.marks - {"every", "only", "distinct"}:
         return
-    if (selected := narrowed_to(match.context, replace(subject, threshold=None, marks=frozenset()))) is None:
+    selected = narrowed_to(match.context, replace(subject, threshold=None, marks=frozenset()))
+    if not selected:
         return
     where = selected.where
     for list_, hop in _hops_to(match, subject.list):
-        condition: tree.Condition = tree.Linked(hop.name, "some", where)
-        if subject.threshold:
-            count = tree.Aggregate("count", where=where, over=hop.name)
-            tests = (
-                tree.Compare(count, operator, tree.Constant(num.value))
-                for operator, num in subject.threshold.limits
-            )
-            condition = tree.all_of(*tests) or condition
-        elif "only" in subject.marks:
-            if not where:
-                continue
-            condition = tree.Linked(hop.name, "every", where)
-        is_scope = hop.link.key == "scope" and not where and not subject.threshold and not hop.is_incoming
-        cond = Cond(list_, condition, _column_of(hop), follows=subject.head != "them")
-        if _goes_back(hop, where):
+        condition = _quantified(subject, hop, where)
+        if not condition or _goes_back(hop, where):
             continue
+        cond = Cond(list_, condition, None if hop.is_incoming else hop.link, follows=subject.head != "them")
         if where or subject.threshold or subject.head == "them":
-            yield Costly(cond, 2 + _cost(hop))
-        elif not is_scope:
-            yield Costly(cond, 4 + _cost(hop) + 10 * (hop.link is list_.parent))
-            yield Costly(Has(list_, condition), 2 + _cost(hop))
+            yield Costly(cond, _cost(hop))
+        elif hop.link.key != "scope" or hop.is_incoming:
+            yield Costly(cond, _cost(hop) + 2 + 10 * (hop.link is list_.parent))
+            yield Costly(Has(list_, condition), _cost(hop))
     if not subject.threshold and not subject.marks:
         yield from _through_a_junction(match, subject.list, where)
+
+
+def _quantified(subject: Subject, hop: Hop, where: tree.Condition | None) -> tree.Condition | None:
+    if subject.threshold:
+        return subject.threshold.on(tree.Aggregate(where=where, over=hop.name))
+    if "only" in subject.marks:
+        return tree.Linked(hop.name, "every", where) if where else None
+    return tree.Linked(hop.name, "some", where)
 
 
 def _goes_back(hop: Hop, where: tree.Condition | None) -> bool:
@@ -83,32 +84,21 @@ def _goes_back(hop: Hop, where: tree.Condition | None) -> bool:
     return any(isinstance(each, tree.Linked) and each.link == hop.back.name for each in tree.conjuncts(where))
 
 
-def _through_a_junction(match: Match, far: List, where: tree.Condition | None) -> Iterator[Any]:
+def _through_a_junction(match: Match, far: List, where: tree.Condition | None) -> Iterator[Costly]:
     """A list that does nothing but pair the records of two others."""
     for link in (link for link in far.incoming if not link.of.kind and not link.of.role("title")):
-        for other in link.of.columns.values():
-            if (
-                other.is_link
-                and other is not link
-                and other.key != "scope"
-                and other.linked in match.context.lists
-            ):
-                inner = tree.Linked(link.key, "some", where)
-                yield Costly(
-                    Cond(other.linked, tree.Linked(Hop(other, True).name, "some", inner), follows=True), 8
-                )
+        others = (each for each in link.of.columns.values() if each.is_link and each is not link)
+        for other in others:
+            if other.key != "scope" and other.linked in match.context.lists:
+                paired = tree.Linked(Hop(other, True).name, "some", tree.Linked(link.key, "some", where))
+                yield Costly(Cond(other.linked, paired, follows=True), 8)
 
 
 @rule(Noun, Subject)
-def compound(match: Match, noun: Noun, subject: Subject) -> Iterator[Any]:
+def compound(match: Match, noun: Noun, subject: Subject) -> Meanings:
     """Supplier risks."""
-    if (
-        noun.is_singular
-        and not match.gap(1)
-        and match.context.language == "en"
-        and subject.head == "noun"
-        and not subject.conditions
-    ):
+    is_a_compound = noun.is_singular and not match.gap() and match.context.language == "en"
+    if is_a_compound and subject.head == "noun" and not subject.conditions:
         for link in (link for link in noun.list.incoming if link.of is subject.list):
             is_always_so = link is link.of.parent
             yield Costly(replace(subject, conditions=() if is_always_so else (tree.Linked(link.key),)), 9)
@@ -116,112 +106,82 @@ def compound(match: Match, noun: Noun, subject: Subject) -> Iterator[Any]:
 
 @rule("every", Subject, Cond)
 @rule(Subject, ("every", "only"), Cond)
-def every(match: Match, first: Any, second: Any, cond: Cond) -> Iterator[Any]:
-    """All of whose plans are completed; whose plans are all completed."""
-    subject = first if isinstance(first, Subject) else second
-    if subject.list is cond.list and subject.head == "noun" and is_plain(subject) and not subject.predicate:
-        among = tree.all_of(*subject.all_conditions)
-        for list_, hop in _hops_to(match, subject.list):
-            condition: tree.Condition = tree.Linked(hop.name, "every", cond.condition)
-            if among:
-                exception = tree.Linked(hop.name, "none", tree.all_of(among, tree.negation(cond.condition)))
-                condition = tree.All((tree.Linked(hop.name, "some", among), exception))
-            if hop.is_incoming:
-                yield Costly(Cond(list_, condition, follows=True), -4)
-
-
 @rule(Subject, "and", ("every", "only"), Cond)
-def and_all_of_them(match: Match, subject: Subject, _and: str, tag: str, cond: Cond) -> Iterator[Any]:
-    """Have findings, and all of them closed."""
-    yield from every(match, subject, tag, cond)
+def every(match: Match, subject: Subject, cond: Cond) -> Meanings:
+    """All of whose plans are completed; whose plans are all completed."""
+    context = match.context
+    has_a_parent = context.previous or any(noun.stop <= match.start for noun in context.nouns)
+    is_bare = subject.head == "noun" and subject.is_plain() and not subject.predicate
+    if not (has_a_parent and is_bare and subject.list is cond.list):
+        return
+    for list_, hop in _hops_to(match, subject.list):
+        condition: tree.Condition = tree.Linked(hop.name, "every", cond.condition)
+        if subject.where:
+            no_other = tree.Linked(
+                hop.name, "none", tree.all_of(subject.where, tree.negation(cond.condition))
+            )
+            condition = tree.All((tree.Linked(hop.name, "some", subject.where), no_other))
+        if hop.is_incoming:
+            yield Costly(Cond(list_, condition, follows=True), -4)
 
 
 @rule(Subject, "and", Subject)
-def said_again(match: Match, first: Subject, _and: str, second: Subject) -> Iterator[Any]:
+def said_again(match: Match, first: Subject, second: Subject) -> Meanings:
     """Have plans, but only planned ones."""
-    if (
-        first.list is second.list
-        and first == Subject(first.list, is_singular=first.is_singular)
-        and "only" in second.marks
-    ):
+    if first == Subject(second.list, is_singular=first.is_singular) and "only" in second.marks:
         yield second
 
 
 @rule(Subject, Subject)
-def the_most_linked(match: Match, head: Subject, counted: Subject) -> Iterator[Any]:
+def the_most_linked(match: Match, head: Subject, counted: Subject) -> Meanings:
     """The supplier with the most open risks."""
     rank = counted.rank
     if not rank or rank.sort != "count" or head.head not in ("noun", "them") or head.list.name == "scopes":
         return
-    if (head.rank and head.rank != Rank("size", True)) or not is_plain(replace(counted, rank=None)):
-        return
-    for list_, hop in _hops_to(match, counted.list):
-        if list_ is head.list:
-            count = tree.Aggregate("count", where=tree.all_of(*counted.all_conditions), over=hop.name)
+    if head.rank in (None, Rank("size", True)) and replace(counted, rank=None).is_plain():
+        for hop in (hop for list_, hop in _hops_to(match, counted.list) if list_ is head.list):
+            count = tree.Aggregate(where=counted.where, over=hop.name)
             yield replace(head, rank=Rank("size", rank.descending, count))
 
 
 @rule(Noun)
-def link_by_its_noun(match: Match, noun: Noun) -> Iterator[Any]:
+def link_by_its_noun(match: Match, noun: Noun) -> Meanings:
     """A list's name is also that of each column that links to it."""
-    for list_, hop in _hops_to(match, noun.list):
-        if not hop.is_incoming and list_ is not noun.list:
-            yield Costly(Col(hop.link, is_a_noun=True), 6)
+    yield from (Costly(Col(link, is_a_noun=True), 6) for link in _links_to(match, noun.list))
 
 
-@rule(Noun, Keys)
-@rule(Keys, Noun)
-def key_of_a_linked_record(match: Match, first: Any, second: Any) -> Iterator[Any]:
+@either_way(Noun, Keys)
+def key_of_a_linked_record(match: Match, noun: Noun, keys: Keys) -> Meanings:
     """Incidents by vendor tier."""
-    noun, keys = (first, second) if isinstance(first, Noun) else (second, first)
     [key, *others] = keys.keys
-    if key.list is noun.list and key.column and not key.via and not others and len(match.gap(1)) <= 1:
-        for list_, hop in _hops_to(match, noun.list):
-            if not hop.is_incoming and list_ is not noun.list:
-                yield Costly(Keys((Key(list_, key.column, key.unit, (hop.name,)),)), 7)
+    if key.list is noun.list and key.column and not key.via and not others and len(match.gap()) <= 2:
+        for link in _links_to(match, noun.list):
+            yield Costly(
+                Keys((Key(link.of, key.column, key.unit, (link.key,)),)), 7 + 6 * len(match.gap()[1:])
+            )
 
 
 @rule("their", Subject)
-def of_the_last_answer(match: Match, _their: str, subject: Subject) -> Iterator[Any]:
+def of_the_last_answer(match: Match, subject: Subject) -> Meanings:
     """And their treatment plans?"""
-    previous = match.context.previous
-    if previous and subject.head == "noun" and previous.list in match.context.catalog:
-        them = Subject(match.context.catalog[previous.list], head="them")
-        for made in linked_to_a_subject(match, them):
-            if isinstance(made.value, Cond) and made.value.list is subject.list:
-                yield Costly(
-                    replace(
-                        subject, conditions=(made.value.condition, *subject.conditions), is_singular=False
-                    ),
-                    made.cost - 2,
-                )
+    previous = match.context.previous_list
+    if not previous or subject.head != "noun":
+        return
+    for made in linked_to_a_subject(match, Subject(previous, head="them")):
+        if isinstance(made, Costly) and isinstance(made.value, Cond) and made.value.list is subject.list:
+            conditions = (made.value.condition, *subject.conditions)
+            yield Costly(replace(subject, conditions=conditions, is_singular=False), made.cost - 2)
 
 
 @rule(Cond)
-def implied_link(match: Match, cond: Cond) -> Iterator[Any]:
-    """A column that only the linked list has: "incidents at tier 1", "students with a cat"."""
-    if not all(
-        name_key(value) in name_key(match.context.text) for value in getattr(cond.condition, "values", ())
-    ):
-        return
+def implied_link(match: Match, cond: Cond) -> Meanings:
+    """A column that only the linked list has: "incidents at tier 1"."""
     is_own = (
         cond.column and not cond.column.declared and isinstance(cond.condition, tree.Among | tree.Compare)
     )
-    for list_, hop in _hops_to(match, cond.list) if is_own and match.context.is_wide else ():
-        if not hop.is_incoming and list_ is not cond.list:
-            yield Costly(Cond(list_, tree.Linked(hop.name, "some", cond.condition)), 22)
-
-
-@rule("section", Cond)
-@rule(Cond, "section")
-def section(match: Match, first: Any, second: Any) -> Iterator[Any]:
-    cond = first if isinstance(first, Cond) else second
-    if isinstance(cond.condition, tree.Starts):
-        yield cond
-
-
-@rule("compliance")
-def compliance(match: Match, _tag: str) -> Iterator[Any]:
-    requirements = match.context.catalog["requirements"]
-    if requirements in match.context.lists:
-        yield Costly(Part(requirements, marks=frozenset(["compliance"])), 4)
+    if not is_own or not match.context.is_wide:
+        return
+    values = cond.condition.values if isinstance(cond.condition, tree.Among) else ()
+    if all(name_key(value) in name_key(match.context.text) for value in values):
+        for link in _links_to(match, cond.list):
+            yield Costly(Cond(link.of, tree.Linked(link.key, "some", cond.condition)), 22)

@@ -78,7 +78,7 @@ class Reader:
             yield at + 1, float(re.sub("[, ]", "", text))
         elif re.fullmatch(r"[0-9]{1,15}([.,][0-9]+)?", text):
             yield at + 1, float(text.replace(",", "."))
-        elif text.isalpha():
+        elif text.isalpha() and self.words[at - 1 : at + 1] != ["the", "one"]:
             for end in range(at + 1, min(at + 4, len(self.tokens)) + 1):
                 try:
                     number = text2num(

@@ -1,7 +1,7 @@
-"""The records that a question names. They are looked up each time, so an edit costs the next question nothing."""
+"""The records that a question names. They are looked up each time, so an edit invalidates nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
@@ -9,17 +9,18 @@ from django.db.models import Q, QuerySet
 from django.db.models.lookups import In
 
 from assistant.planner.builtin import likeness, words
-from assistant.planner.builtin.chart import Span
+from assistant.planner.builtin.columns import is_naming
+from assistant.planner.builtin.grammar import WORD, Span
+from assistant.planner.builtin.index import Found, Index, Name
 from assistant.planner.builtin.items import Rec, Val
 from assistant.planner.builtin.tokens import Token, key_of
-from assistant.planner.builtin.vocabulary import Found, Index, Name, words_of
+from assistant.planner.builtin.vocabulary import words_of
 from assistant.register.catalog import Catalog
 from assistant.register.column_types import TEXT
 from assistant.register.models import Record
 from assistant.register.storage import Stored
 from assistant.register.text import fold, name_key, natural_key, value_key
 
-NAME = 10
 _PART_OF_A_TITLE = 14
 _LONGEST_TITLE = 16
 _LONGEST_NAME = 7
@@ -54,23 +55,18 @@ def named_exactly(
         if any(map(str.isdigit, t.text)) and not t.text.isdigit()
     }
     found = defaultdict(list)
-    fields = ("list", "reference")
     for places, field in ((codes, "sort_key"), (titles, "title_key")):
-        for name, reference, key in (
-            records.filter(**{f"{field}__in": places}).order_by().values_list(*fields, field)[:_MOST_READ]
-        ):
+        named = records.filter(**{f"{field}__in": places}).order_by()
+        for name, reference, key in named.values_list("list", "reference", field)[:_MOST_READ]:
             for place in places[key]:
                 found[*place, name, field].append(reference)
     number = Stored("values", "number")
-    for reference, key in (
-        records.filter(In(number, list(numbers)), list="requirements").values_list("reference", number)
-        if numbers
-        else ()
-    ):
+    numbered = records.filter(In(number, list(numbers)), list="requirements")
+    for reference, key in numbered.values_list("reference", number) if numbers else ():
         found[numbers[key], numbers[key] + 1, "requirements", "number"].append(reference)
     for (start, end, name, field), references in found.items():
         is_a_number = end == start + 1 and tokens[start].text.isdigit()
-        cost = NAME + (30 if is_a_number else 3 if field == "title_key" else 0)
+        cost = WORD + (30 if is_a_number else 3 if field == "title_key" else 0)
         yield Span(start, end, Rec(catalog[name], tuple(sorted(references))), cost)
 
 
@@ -83,7 +79,7 @@ def named_in_part(
 ) -> Iterator[Span]:
     """By some words of a title, or by all of a short text. `clues` are the words to look for."""
     beginnings = {
-        fold(form)[: max(5, len(form) - 3)]
+        fold(form)[: 6 if len(form) > 8 else 5]
         for at in clues
         for form in (tokens[at].text, *likeness.synonyms(tokens[at].text), *_spelt_out(tokens[at].word))
         if len(form) > 1 and form[0].isalnum()
@@ -132,7 +128,7 @@ def _titles(
         clear = [found for found in matches if _is_clear(found, tokens)]
         references = tuple(sorted({found.name.meaning.reference for found in clear or matches}))
         if len(references) <= _MOST_NAMED:
-            cost = NAME + _PART_OF_A_TITLE + min(found.cost for found in matches) // 2
+            cost = WORD + _PART_OF_A_TITLE + min(found.cost for found in matches) // 2
             yield Span(start, end, Rec(catalog[name], references, is_exact=False, is_vague=not clear), cost)
 
 
@@ -151,17 +147,19 @@ def _is_clear(found: Found, tokens: Sequence[Token]) -> bool:
     )
 
 
-def _texts(rows: QuerySet[Record], catalog: Catalog, tokens: Sequence[Token]) -> Iterator[Span]:
+def _texts(
+    rows: Iterable[tuple[str, dict[str, str]]], catalog: Catalog, tokens: Sequence[Token]
+) -> Iterator[Span]:
     runs = {
         name_key(" ".join(token.text for token in tokens[start:end])): (start, end)
         for start in range(len(tokens))
         for end in range(min(start + _LONGEST_TITLE, len(tokens)), start, -1)
     }
     found = {}
-    for name, cells in rows:  # type: ignore[misc]
+    for name, cells in rows:
         list_ = catalog[name]
         for column in list_.columns_of(TEXT):
-            is_naming = column.key in ("reference", "number", list_.roles.get("title"))
-            if not is_naming and (key := name_key(cells.get(column.key, ""))) and key in runs:
-                found[column, key] = Span(*runs[key], Val(column, (cells[column.key],)), NAME + 4)
+            key = name_key(cells.get(column.key, ""))
+            if key and key in runs and column.key != "number" and not is_naming(column):
+                found[column, key] = Span(*runs[key], Val(column, (cells[column.key],)), WORD + 4)
     yield from found.values()

@@ -1,0 +1,92 @@
+"""What is computed: sums and averages, shares, and yes or no."""
+
+from dataclasses import replace
+
+from assistant.planner.builtin.building.draft import Draft, Unusable
+from assistant.query import tree
+from assistant.register.column_types import NUMBER
+from assistant.tools.compliance import compliance_rate
+
+
+def functions(draft: Draft) -> None:
+    """A function that was said apart from its column: "what do they cost in total?"."""
+    subject, said = draft.subject, list(draft.subject.functions)
+    has_a_figure = draft.query.measures or draft.marks & {"share", "compliance"}
+    asks_how_much = "how_much" in draft.marks or any(each.asks == "how_much" for each in draft.mentions)
+    if asks_how_much and not (said or has_a_figure or draft.is_one_record or subject.rank):
+        if not any(each.column.type is NUMBER for each in draft.mentions):
+            raise Unusable
+        said = ["sum"]
+    if not said or (said == ["sum"] and subject.rank and subject.rank.by):
+        return
+    if "distinct" in draft.marks or any(each.asks == "distinct" for each in draft.mentions):
+        raise Unusable
+    numbers = draft.take(lambda column: column.type is NUMBER)
+    is_a_count = has_a_figure or "count" in draft.marks or subject.threshold
+    if not numbers and draft.list.name == "measurements" and not is_a_count:
+        numbers = [draft.list.columns["value"]]
+    counts_records = is_a_count or draft.by or draft.each or subject.rank or subject.head == "noun"
+    if not numbers and said == ["sum"] and counts_records:  # "in total"
+        return
+    if not numbers or (numbers[1:] and said[1:]):
+        raise Unusable
+    made = (tree.Aggregate(function, tree.Field(column.key)) for column in numbers for function in said)
+    draft.set(measures=(*draft.query.measures, *made))
+
+
+def rivalry(draft: Draft) -> None:
+    """Has Marc more risks than Priya?"""
+    if not draft.subject.rival:
+        return
+    operator, rival = draft.subject.rival
+    conditions, key = draft.subject.all_conditions, rival.column and rival.column.key
+    own = [each for each in conditions if isinstance(each, tree.Among) and each.column == key]
+    if len(own) != 1 or not replace(draft.subject, rival=None).is_plain("compare"):
+        raise Unusable
+    first, second = tree.Aggregate(where=own[0]), tree.Aggregate(where=rival.condition)
+    where = tree.all_of(
+        *(each for each in conditions if each not in own), tree.any_of(own[0], rival.condition)
+    )
+    draft.set(where=where, measures=(first, second), test=tree.Compare(first, operator, second))
+
+
+def share(draft: Draft) -> None:
+    query, context = draft.query, draft.context
+    if "compliance" in draft.marks:
+        is_of_all = not query.by and not query.where and context.catalog["frameworks"] in context.filled
+        draft.set(
+            measures=(compliance_rate(draft.list),), by=(tree.Field("framework"),) if is_of_all else query.by
+        )
+    elif "share" in draft.marks:
+        base, predicate = _split(draft)
+        if not predicate or query.measures or query.order:
+            raise Unusable
+        draft.set(where=base, measures=(tree.Share(predicate),))
+
+
+def yes_or_no(draft: Draft) -> None:
+    query = draft.query
+    if not draft.is_yes_or_no or query.test or query.by or query.measures or "count" in draft.marks:
+        return
+    base, predicate = _split(draft)
+    is_of_each = "every" in draft.marks or draft.is_one_record
+    if query.order or (is_of_each and not predicate):
+        raise Unusable
+    has_some = tree.Compare(tree.COUNT, ">", tree.Constant(0))
+    if is_of_each and predicate:
+        has_no_other = tree.Compare(tree.Aggregate(where=tree.negation(predicate)), "=", tree.Constant(0))
+        draft.set(where=base, test=tree.All((has_some, has_no_other)))
+    else:
+        draft.set(test=has_some)
+
+
+def _split(draft: Draft) -> tuple[tree.Condition | None, tree.Condition | None]:
+    """The records that are asked about, and what is asked of them."""
+    subject = draft.subject
+    if subject.base is not None and (subject.base or not subject.predicate or not subject.has_verb):
+        return tree.all_of(*subject.base), tree.all_of(*subject.conditions, *subject.predicate)
+    if subject.predicate:
+        return tree.all_of(*subject.conditions), tree.all_of(*subject.predicate)
+    if draft.is_one_record:
+        return subject.conditions[-1], tree.all_of(*subject.conditions[:-1])
+    return None, tree.all_of(*subject.conditions)

@@ -1,0 +1,128 @@
+"""The order and the limit: of records, of groups, or of the records of each group."""
+
+from assistant.planner.builtin import columns
+from assistant.planner.builtin.building.draft import Draft, Unusable, value_of
+from assistant.planner.builtin.items import Key, Rank
+from assistant.query import tree
+from assistant.query.paths import column_behind, sort_of
+from assistant.register.column_types import DATE, NUMBER
+from assistant.register.lists import Column
+
+
+def ranking(draft: Draft) -> None:
+    rank = draft.subject.rank
+    if not rank:
+        if draft.subject.limit:
+            raise Unusable
+        return
+    if "share" in draft.marks and not rank.by:
+        raise Unusable
+    by = _summed_if_of_groups(draft, rank, rank.by or _key(draft, rank))
+    order = tree.Order(by, _is_descending(draft, rank, by))
+    if rank.sort == "next":
+        if draft.is_of_finished:
+            raise Unusable
+        draft.set(where=tree.all_of(draft.query.where, tree.Compare(by, ">=", tree.Today())))
+    if tree.is_measure(by):
+        _of_groups(draft, rank, order)
+    elif (draft.each or draft.by) and rank.sort != "sorted":
+        _within_groups(draft, order)
+    else:
+        _of_records(draft, rank, order)
+
+
+def _key(draft: Draft, rank: Rank) -> tree.Value:
+    """What to rank by, where the superlative does not say."""
+    if rank.sort == "count" or ("count" in draft.marks and rank.sort in ("size", "worst", "sorted")):
+        return tree.COUNT
+    for key in draft.by:
+        if key.column and not key.unit and _can_rank(key.column, rank):
+            draft.by.remove(key)
+            draft.marks -= {"weakly"}
+            return value_of(key)
+    if rank.sort in ("time", "next"):
+        return tree.Field(draft.the_date(looks_ahead=rank.sort == "next").key)
+    unasked = [each.column for each in draft.mentions if not each.is_asked and _can_rank(each.column, rank)]
+    if len(unasked) == 1:
+        draft.take(lambda column: column is unasked[0])
+        return tree.Field(unasked[0].key)
+    list_, context = draft.list, draft.context
+    column = list_.role("rank") or list_.columns.get("priority") or list_.columns.get("criticality")
+    if not column or context.says("lengths") or (draft.by and rank.sort == "sorted"):
+        raise Unusable
+    if context.says("sizes") and column.type is not NUMBER and list_.name != "risks":
+        raise Unusable
+    return tree.Field(column.key)
+
+
+def _can_rank(column: Column, rank: Rank) -> bool:
+    if rank.sort in ("time", "next"):
+        return column.type is DATE
+    return rank.sort == "sorted" or column.type is NUMBER or column.is_ranked
+
+
+def _summed_if_of_groups(draft: Draft, rank: Rank, by: tree.Value) -> tree.Value:
+    """The department that costs the most is not that of the dearest record."""
+    subject, column = draft.subject, column_behind(draft.list, by)
+    if tree.is_measure(by) or sort_of(draft.list, by) != "number":
+        return by
+    is_unsaid = subject.head == "none"
+    names_groups = any(columns.is_groupable(m.column) and (m.is_asked or is_unsaid) for m in draft.mentions)
+    adds_up = rank.sort == "amount" or (column and columns.is_additive(column))
+    is_a_total = "sum" in subject.functions and (
+        is_unsaid or (subject.head == "noun" and not subject.is_singular)
+    )
+    return tree.Aggregate("sum", by) if names_groups and (is_a_total or (adds_up and is_unsaid)) else by
+
+
+def _is_descending(draft: Draft, rank: Rank, by: tree.Value) -> bool:
+    column = column_behind(draft.list, by)
+    if rank.descending is None:
+        counts_upwards = column and (columns.is_an_identifier(column) or columns.is_about(column, "upwards"))
+        return sort_of(draft.list, by) in ("number", "ranked") and not counts_upwards
+    if rank.sort != "worst" or by == tree.COUNT:
+        return rank.descending
+    if column and columns.is_about(column, "worse_when_low"):
+        return not rank.descending
+    if column and (
+        columns.is_about(column, "worse_when_high") or column.is_ranked or draft.list.name == "risks"
+    ):
+        return rank.descending
+    if column and column is draft.list.role("actual") and draft.list.better:
+        return rank.descending == (draft.list.better == "lower")
+    raise Unusable
+
+
+def _of_groups(draft: Draft, rank: Rank, order: tree.Order) -> None:
+    asked = {each.column for each in draft.mentions if each.asks == "which" and each.column.type is NUMBER}
+    named = draft.take(lambda column: columns.is_groupable(column) or column in asked)
+    keys = {*(Key(draft.list, column) for column in named), *draft.take_keys()}
+    if len(keys) != 1 or draft.is_one_record:
+        raise Unusable
+    limit = draft.subject.limit or (None if rank.sort == "sorted" else 1)
+    draft.set(by=(value_of(keys.pop()),), order=order, limit=limit)
+
+
+def _within_groups(draft: Draft, order: tree.Order) -> None:
+    subject, [key, *others] = draft.subject, draft.take_keys()
+    if others or "weakly" in draft.marks or draft.query.measures:
+        raise Unusable
+    is_a_figure = subject.head == "none" and not subject.limit and not draft.context.previous
+    if is_a_figure and sort_of(draft.list, order.by) != "ranked":
+        draft.set(by=(value_of(key),), measures=(_extreme(order),))
+    else:
+        draft.set(order=order, per=value_of(key), limit=subject.limit or 1)
+
+
+def _of_records(draft: Draft, rank: Rank, order: tree.Order) -> None:
+    subject = draft.subject
+    is_one = subject.is_singular or (subject.head == "none" and not draft.context.previous)
+    limit = subject.limit or (1 if is_one and rank.sort != "sorted" else None)
+    draft.set(order=order, limit=limit)
+    has_a_figure = isinstance(order.by, tree.Field) and sort_of(draft.list, order.by) in ("number", "date")
+    if limit == 1 and has_a_figure and (rank.by or draft.list.name == "measurements"):
+        draft.set(measures=draft.query.measures or (_extreme(order),))
+
+
+def _extreme(order: tree.Order) -> tree.Aggregate:
+    return tree.Aggregate("max" if order.descending else "min", order.by)

@@ -1,0 +1,91 @@
+"""What a column holds, as far as its heading and unit tell."""
+
+import re
+
+from assistant.planner.builtin import likeness
+from assistant.planner.builtin.tokens import keys_of
+from assistant.query import tree
+from assistant.query.states import actual_value
+from assistant.register.column_types import DATE, NUMBER, PROSE
+from assistant.register.lists import Column, List
+from assistant.register.text import name_key
+
+_CURRENCY = r"(?:[€$£]|eur|usd|gbp)"
+_IN_THOUSANDS = re.compile(rf"\bk ?{_CURRENCY}|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)
+_IN_MILLIONS = re.compile(rf"\bm ?{_CURRENCY}|[€$£] ?m\b", re.IGNORECASE)
+
+
+def is_about(column: Column, concept: str) -> bool:
+    return likeness.means(column.heading or column.key, concept)
+
+
+def numbers_about(list_: List, concept: str) -> list[Column]:
+    return [column for column in list_.columns_of(NUMBER) if is_about(column, concept)]
+
+
+def dates_of(list_: List) -> list[Column]:
+    """Without those of a built-in kind that the owner's file does not have."""
+    return [column for column in list_.columns_of(DATE) if column.heading or not list_.is_imported]
+
+
+def is_money(column: Column) -> bool:
+    if column.unit:
+        return any(sign in column.unit for sign in "€$£¥")
+    return likeness.means(column.heading, "money")
+
+
+def is_additive(column: Column) -> bool:
+    """Cost by department is a total. Score by department could be anything."""
+    return column.type is NUMBER and (is_money(column) or likeness.means(column.heading, "additive"))
+
+
+def is_naming(column: Column) -> bool:
+    return column.key in ("reference", column.of.roles.get("title"))
+
+
+def is_groupable(column: Column) -> bool:
+    return not is_naming(column) and column.type not in (NUMBER, DATE, PROSE)
+
+
+def is_an_identifier(column: Column) -> bool:
+    return column.type is NUMBER and keys_of(column.heading)[-1:] == ("id",)
+
+
+def is_yearly(column: Column) -> bool:
+    return bool(re.search(r"\b(annu|year|an\b|pa\b)", name_key(column.heading)))
+
+
+def holds_years(column: Column) -> bool:
+    return column.type is NUMBER and bool(re.search(r"\b(year|annee)\b", name_key(column.heading)))
+
+
+def counts_days(column: Column) -> bool:
+    return bool(re.search(r"day|jour|\bj\b", f"{column.heading} {column.unit}".lower()))
+
+
+def looks_ahead(column: Column) -> bool:
+    return column in (column.of.role("due"), column.of.role("expiry")) or column.key == "planned_date"
+
+
+def looks_back(column: Column) -> bool:
+    return column is column.of.role("event") or name_key(column.heading).startswith(("last", "derni"))
+
+
+def magnitude(column: Column) -> float:
+    """A column may be in thousands: `Budget (k€)`."""
+    said = f"{column.heading} {column.unit}"
+    return 1e3 if _IN_THOUSANDS.search(said) else 1e6 if _IN_MILLIONS.search(said) else 1
+
+
+def measured_against(limit: Column) -> tree.Value | None:
+    """For the list's target, its actual value. For another limit, the one column that can be held to it."""
+    if limit is limit.of.role("target"):
+        return actual_value(limit.of)
+    if limit.type is not NUMBER or not is_about(limit, "limit"):
+        return None
+    actual = [
+        column
+        for column in numbers_about(limit.of, "actual")
+        if column.heading and column.unit == limit.unit and not is_about(column, "limit")
+    ]
+    return tree.Field(actual[0].key) if len(actual) == 1 else None

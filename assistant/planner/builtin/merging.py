@@ -1,0 +1,70 @@
+"""How a subject takes in a part. None, wherever the two cannot both hold."""
+
+from dataclasses import replace
+
+from assistant.planner.builtin.items import Num, Part, Rank, Subject
+from assistant.query import tree
+from assistant.register.column_types import CHOICES
+from assistant.register.lists import List
+
+_MOST_KEYS = 3
+_LONGEST_RANKING = 1000
+
+
+def merged(subject: Subject, part: Part) -> Subject | None:
+    rank = _joined_ranks(subject.rank, part.rank)
+    has_two_ranks = subject.rank and part.rank and not rank
+    has_two_bases = subject.base is not None and part.base is not None
+    keys = subject.by + subject.each + part.by + part.each
+    if has_two_ranks or has_two_bases or (subject.limit and part.limit) or len(keys) > _MOST_KEYS:
+        return None
+    return checked(
+        replace(
+            subject,
+            conditions=subject.conditions + part.conditions,
+            base=subject.base if part.base is None else part.base,
+            mentions=tuple(dict.fromkeys(subject.mentions + part.mentions)),
+            by=subject.by + part.by,
+            each=subject.each + part.each,
+            functions=subject.functions + part.functions,
+            measures=subject.measures + part.measures,
+            rank=rank,
+            limit=subject.limit or part.limit,
+            dropped=subject.dropped + part.dropped,
+            marks=subject.marks | part.marks,
+        )
+    )
+
+
+def _joined_ranks(first: Rank | None, second: Rank | None) -> Rank | None:
+    """One may be said in two places: "top 5 … with the earliest due date", "sorted … descending"."""
+    if not (first and second):
+        return first or second
+    if first.by and second.by:
+        return None
+    vague, precise = sorted(
+        (first, second), key=lambda rank: (rank.sort != "sorted", bool(rank.by), rank.sort != "size")
+    )
+    if vague.sort == "sorted":
+        descending = vague.descending if precise.descending is None else precise.descending
+        return replace(precise, by=precise.by or vague.by, descending=descending)
+    return precise if vague == Rank("size", True) else None
+
+
+def checked(subject: Subject) -> Subject | None:
+    return None if contradict(subject.list, subject.all_conditions) else subject
+
+
+def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
+    """Two values of a column that holds one: no reading gives "none" for that reason."""
+    keys = [
+        each.column
+        for each in set(conditions)
+        if isinstance(each, tree.Among) and list_.columns[each.column].type is not CHOICES
+    ]
+    return len(set(keys)) < len(keys)
+
+
+def limit_of(num: Num) -> int | None:
+    is_a_count = num == Num(int(num.value)) and 1 <= num.value <= _LONGEST_RANKING
+    return int(num.value) if is_a_count else None

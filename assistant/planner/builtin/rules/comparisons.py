@@ -1,0 +1,250 @@
+"""A column held against a number, a ranked value, another column, a record or the average."""
+
+from assistant.planner.builtin import columns
+from assistant.planner.builtin.building import narrowed_to
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
+from assistant.planner.builtin.items import Bound, Col, Cond, Noun, Num, Subject, Term, Val
+from assistant.planner.builtin.rules.numbers import COMPARISONS, OPEN_ENDED, OPPOSITES
+from assistant.query import tree
+from assistant.query.paths import column_behind
+from assistant.register.column_types import NUMBER
+from assistant.register.lists import Column
+
+_OF_DATES: dict[str, tree.Operator] = {"after": ">", "before": "<"}
+_DEGREES: dict[str, tree.Operator] = {"more": ">", "less": "<"}
+_OPERATORS: dict[str, tree.Operator] = {**COMPARISONS, **OPEN_ENDED, **_OF_DATES, **_DEGREES, "same": "="}
+_INEQUALITIES = ("above", "below", "at_least", "at_most")
+_AVERAGES = ("average", "median")
+_ADJECTIVES: dict[str, tuple[str, tree.Operator]] = {
+    "dearer": ("cost", ">"),
+    "cheaper": ("cost", "<"),
+    "older": ("age", ">"),
+    "younger": ("age", "<"),
+    "heavier": ("weight", ">"),
+    "lighter": ("weight", "<"),
+}
+_TOO_LARGE_FOR_THOUSANDS = 10_000
+
+
+@rule(Col)
+def term(match: Match, col: Col) -> Meanings:
+    if not col.asks:
+        yield Term.of(col.column)
+
+
+@either_way(Noun, Term)
+def through_a_link(match: Match, noun: Noun, term: Term) -> Meanings:
+    """The review date of their risk."""
+    if noun.list is term.list and isinstance(term.value, tree.Field) and not term.value.via:
+        for link in (link for link in noun.list.incoming if link.of in match.context.lists):
+            yield Costly(Term(link.of, tree.Field(term.value.column, (link.key,)), term.column), 7)
+
+
+@rule(("day", "how_much"), "between", Term, "to", Term)
+def days_between(match: Match, first: Term, last: Term) -> Meanings:
+    if first.list is last.list and first != last and first.sort == last.sort == "date":
+        yield Term(first.list, tree.Difference(last.value, first.value))
+
+
+@rule("day", Term)
+def days_to_close(match: Match, last: Term) -> Meanings:
+    first = last.list.role("event")
+    if first and last.column and last.column is last.list.role("closed") and last.sort == "date":
+        yield Costly(Term(last.list, tree.Difference(last.value, tree.Field(first.key))), 14)
+
+
+# Against a number
+
+
+@rule(Term, Bound)
+@rule(Term, "either", Bound)
+def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
+    yield _within(term, bound)
+
+
+@rule(Bound, Term)
+def bounded_before(match: Match, bound: Bound, term: Term) -> Meanings:
+    if match.gap_is_only("in_quantities"):
+        # "5 highest scores" and "top 10 by cost" test nothing.
+        is_bare = bound.limits[0][0] == "=" and not bound.has_a_unit
+        yield Costly(_within(term, bound), 7 if is_bare else 1)
+
+
+@rule(tuple(COMPARISONS), Term, Num)
+@rule(tuple(_DEGREES), Term, "than", Num)
+@rule(Num, Term, tuple(OPEN_ENDED), turned=True)
+def bounded_around(match: Match, term: Term, num: Num) -> Meanings:
+    """Above level 12; a greater weight than 10; 4 days or more."""
+    if match.gap_is_only("of", -1):
+        yield _within(term, Bound.of(_OPERATORS[match.tag], num))
+
+
+@rule(tuple(_ADJECTIVES), Num)
+def bounded_by_an_adjective(match: Match, num: Num) -> Meanings:
+    """Dearer than 500, where a column holds a cost."""
+    concept, operator = _ADJECTIVES[match.tag]
+    for list_ in match.context.lists:
+        for column in columns.numbers_about(list_, concept):
+            yield _within(Term.of(column), Bound.of(operator, num))
+
+
+@rule(Bound, ("done", "finished"))
+def so_far_done(match: Match, bound: Bound) -> Meanings:
+    for list_ in match.context.lists if bound.last.unit == "%" else ():
+        yield from (_within(Term.of(column), bound) for column in columns.numbers_about(list_, "progress"))
+
+
+@rule(Bound)
+def bounded_by_rank(match: Match, bound: Bound) -> Meanings:
+    """Risks above 15."""
+    context, num = match.context, bound.last
+    is_last = match.end == len(context.words) or context.tags[match.end]
+    is_plain = bound.limits[0][0] != "=" and num.unit in ("", "%") and not num.is_scaled
+    for list_ in context.lists if is_plain and is_last else ():
+        column = list_.role("rank")
+        if column and (column.key == "value" or not num.unit):
+            yield Costly(_within(Term.of(column), bound), 20)
+
+
+@rule(Bound)
+def bounded_by_unit(match: Match, bound: Bound) -> Meanings:
+    """Over £100k needs no column, where one alone holds money."""
+    num = bound.last
+    for list_ in match.context.lists if num.unit in ("%", "money") or num.is_scaled else ():
+        for column in list_.columns_of(NUMBER):
+            if column.unit == "%" if num.unit == "%" else columns.is_money(column):
+                yield Costly(_within(Term.of(column), bound), 9)
+
+
+def _within(term: Term, bound: Bound) -> Cond | None:
+    if term.sort != "number" or not all(_is_in(term, num.unit) for _operator, num in bound.limits):
+        return None
+    tests = tuple(
+        tree.Compare(term.value, operator, tree.Constant(_in_its_unit(term.column, num)))
+        for operator, num in bound.limits
+    )
+    return Cond(term.list, tree.All(tests) if tests[1:] else tests[0], term.column)
+
+
+def _is_in(term: Term, unit: str) -> bool:
+    if not unit or not term.column:
+        return unit in ("", "days")
+    if unit == "%":
+        return term.column.unit in ("%", "")
+    return columns.is_money(term.column) if unit == "money" else columns.counts_days(term.column)
+
+
+def _in_its_unit(column: Column | None, num: Num) -> float:
+    is_in_full = num.is_scaled or num.unit or num.value >= _TOO_LARGE_FOR_THOUSANDS
+    return num.value / columns.magnitude(column) if column and is_in_full else num.value
+
+
+@rule(Val, tuple(OPEN_ENDED))
+@rule(_INEQUALITIES, Val)
+def by_rank(match: Match, val: Val) -> Meanings:
+    """High or above. Of numbered values, "above" could mean either way."""
+    is_unclear = any(map(str.isdigit, val.values[0])) and match.tag not in OPEN_ENDED
+    if val.column.is_ranked and len(val.values) == 1 and not is_unclear:
+        test = tree.Compare(tree.Field(val.column.key), _OPERATORS[match.tag], tree.Constant(val.values[0]))
+        yield Costly(Cond.on(val.column, test), val.doubt or 0)
+
+
+# Against another column
+
+
+@rule(Term, (*COMPARISONS, *_OF_DATES, "same"), Term)
+@rule(tuple(_DEGREES), Term, "than", Term)
+@rule("same", Term, ("and", "as"), Term)
+def two_columns(match: Match, left: Term, right: Term) -> Meanings:
+    if match.tag not in _OF_DATES or left.sort == "date":
+        yield _compared(left, _OPERATORS[match.tag], right)
+
+
+@rule(Term, "not", (*COMPARISONS, *_OF_DATES), Term)
+def two_columns_denied(match: Match, left: Term, right: Term) -> Meanings:
+    if match.tags[1] not in _OF_DATES or left.sort == "date":
+        yield _compared(left, OPPOSITES[_OPERATORS[match.tags[1]]], right)
+
+
+@rule(Term, (*_DEGREES, "above", "below"), Term, "than", Term)
+def more_of_it_than(match: Match, verb: Term, left: Term, right: Term) -> Meanings:
+    """Granted fewer days than requested."""
+    if verb == left:
+        yield _compared(left, _OPERATORS[match.tag], right)
+
+
+@rule(Term, "and", Term, ("same", "equals", "differs"))
+def are_the_same(match: Match, left: Term, right: Term) -> Meanings:
+    yield _compared(left, _OPERATORS[match.tags[1]], right)
+
+
+@rule("same", Col, Noun)
+def the_same_as_its(match: Match, col: Col, noun: Noun) -> Meanings:
+    """The same owner as their risk."""
+    key = col.column.key
+    for link in noun.list.incoming:
+        if link.of is col.list and key in noun.list.columns:
+            yield Cond(col.list, tree.Compare(tree.Field(key), "=", tree.Field(key, (link.key,))))
+
+
+@rule(_INEQUALITIES, Term)
+def against_a_limit(match: Match, limit: Term) -> Meanings:
+    """Over budget, below target: the actual value goes without saying."""
+    list_, operator = limit.list, _OPERATORS[match.tag]
+    if not limit.column or limit != Term.of(limit.column):
+        return
+    if actual := columns.measured_against(limit.column):
+        column = column_behind(list_, actual) if isinstance(actual, tree.Field) else None
+        yield Costly(_compared(Term(list_, actual, column), operator, limit), 5)
+    if list_.name == "indicators" and limit.column is list_.role("target"):
+        test = tree.Compare(tree.Field("value"), operator, tree.Field("target", ("indicator",)))
+        yield Costly(Cond.on(match.context.catalog["measurements"].columns["value"], test), 9)
+
+
+def _compared(left: Term, operator: tree.Operator, right: Term) -> Cond | None:
+    if left.list is not right.list or left.value == right.value or left.sort != right.sort:
+        return None
+    are_alike = left.column and right.column and left.column.type is right.column.type
+    if left.sort == "label" and not (are_alike and operator in ("=", "!=")):
+        return None
+    return Cond(left.list, tree.Compare(left.value, operator, right.value), left.column)
+
+
+# Against other records
+
+
+@rule(Term, ("above", "below"), _AVERAGES)
+@rule(("above", "below"), _AVERAGES, Term)
+@rule(tuple(_DEGREES), Term, "than", _AVERAGES)
+def against_the_average(match: Match, term: Term) -> Meanings:
+    if term.sort == "number":
+        yield _against_the(term, _OPERATORS[match.tag], "median" if "median" in match.tags else "average")
+
+
+@rule(tuple(_ADJECTIVES), "average")
+def dearer_than_average(match: Match) -> Meanings:
+    concept, operator = _ADJECTIVES[match.tag]
+    for list_ in match.context.lists:
+        for column in columns.numbers_about(list_, concept):
+            yield _against_the(Term.of(column), operator, "average")
+
+
+@rule(tuple(_DEGREES), Term, "than", Subject)
+@rule(Term, tuple(_DEGREES), "than", Subject)
+@rule(Term, (*COMPARISONS, *_OF_DATES), Subject)
+def against_a_record(match: Match, term: Term, other: Subject) -> Meanings:
+    """A higher level than RISK-10; due before AP-3."""
+    if other.list is not term.list or term.sort != ("date" if match.tag in _OF_DATES else "number"):
+        return
+    match other.where:
+        case tree.Among("reference", (_,)) if other.is_plain():
+            yield _against_the(term, _OPERATORS[match.tag], "max", other.where)
+        case _ if other.rank and other.is_singular and (best := narrowed_to(match.context, other)):
+            yield _against_the(term, _OPERATORS[match.tag], "max", best.where)
+
+
+def _against_the(
+    term: Term, operator: tree.Operator, function: tree.Function, where: tree.Condition | None = None
+) -> Cond:
+    overall = tree.Overall(tree.Aggregate(function, term.value, where))
+    return Cond(term.list, tree.Compare(term.value, operator, overall), term.column)

@@ -1,0 +1,63 @@
+"""Sums, averages and counts of a column."""
+
+from dataclasses import replace
+
+from assistant.planner.builtin import columns
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
+from assistant.planner.builtin.items import (
+    Col,
+    Mention,
+    Part,
+    Term,
+)
+from assistant.query import tree
+from assistant.register.column_types import DATE, NUMBER
+
+_FUNCTIONS: dict[str, tree.Function] = {
+    "sum": "sum",
+    "average": "average",
+    "median": "median",
+    "min": "min",
+    "max": "max",
+}
+
+
+@rule(tuple(_FUNCTIONS))
+def function(match: Match) -> Meanings:
+    yield from (Costly(Part(list_, functions=(_FUNCTIONS[match.tag],)), 3) for list_ in match.context.lists)
+
+
+@either_way(tuple(_FUNCTIONS), Term)
+@rule(tuple(_FUNCTIONS), "count", Term)
+def figure(match: Match, term: Term) -> Meanings:
+    if term.sort == "number":
+        measure = tree.Aggregate(_FUNCTIONS[match.tag], term.value)
+        yield Costly(Part(term.list, measures=(measure,)), match.is_turned)
+
+
+@rule(tuple(_FUNCTIONS), ("and", "comma"), Part)
+def several_functions(match: Match, part: Part) -> Meanings:
+    """The average, lowest and highest age."""
+    if part.is_only("measures"):
+        first = replace(part.measures[0], function=_FUNCTIONS[match.tag])
+        yield replace(part, measures=(first, *part.measures))
+
+
+@rule(Part, ("and", "comma"), Part)
+def several_figures(match: Match, first: Part, second: Part) -> Meanings:
+    if first.list is second.list and first.is_only("measures") and second.is_only("measures"):
+        yield Part(first.list, measures=first.measures + second.measures)
+
+
+@rule("count", Col)
+@rule("count", "distinct", Col)
+def how_many_of_a_column(match: Match, col: Col) -> Meanings:
+    """How many countries; how many customers were affected."""
+    column, is_distinct = col.column, "distinct" in match.tags
+    if "," in match.gap():
+        return
+    if column.type is NUMBER and not is_distinct:
+        yield Costly(Part(col.list, mentions=(Mention(column, True, "how_much"),)), 3)
+    elif not column.is_flag and column.type is not DATE and not columns.is_naming(column):
+        measure = tree.Aggregate("distinct", tree.Field(column.key))
+        yield Costly(Part(col.list, measures=(measure,)), 3 if is_distinct else 7)

@@ -1,0 +1,66 @@
+"""By, per and for each."""
+
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
+from assistant.planner.builtin.items import Col, Key, Keys, Part, Unit
+from assistant.register.column_types import DATE, PROSE
+
+_UNITS: dict[str, Unit] = {"month": "month", "quarter": "quarter", "year": "year"}
+_ADVERBS = {f"by_{tag}": unit for tag, unit in _UNITS.items()}
+
+
+@rule(Col)
+def key(match: Match, col: Col) -> Meanings:
+    if col.column.type is not PROSE and not col.asks:
+        yield Keys((Key(col.list, col.column),))
+
+
+@rule(tuple(_UNITS))
+def unit(match: Match) -> Meanings:
+    yield from (Keys((Key(list_, None, _UNITS[match.tag]),)) for list_ in match.context.lists)
+
+
+@either_way(tuple(_UNITS), Col)
+def unit_of_a_date(match: Match, col: Col) -> Meanings:
+    if col.column.type is DATE:
+        yield Costly(Keys((Key(col.list, col.column, _UNITS[match.tag]),)), -1)
+
+
+@rule(tuple(_ADVERBS))
+def monthly(match: Match) -> Meanings:
+    unit = _ADVERBS[match.tag]
+    for list_ in match.context.lists:
+        yield Costly(Part(list_, each=(Key(list_, None, unit),)), 8 * (unit == "year"))
+
+
+@rule(Keys, ("and", "cross", "comma"), Keys)
+def two_keys(match: Match, first: Keys, second: Keys) -> Meanings:
+    [one, *more], [other, *others] = first.keys, second.keys
+    if one.list is not other.list or one == other or more or others:
+        return
+    yield Keys((one, other))
+    is_a_figure = (
+        one.column and one.column.type.is_ordered and "by" in match.context.tags[match.spans[1].start]
+    )
+    if match.tag == "cross" and not is_a_figure:
+        yield Costly(Part(one.list, by=(one, other), marks=frozenset(["grouped"])), 5)
+
+
+@rule(Keys, "axis")
+def along_an_axis(match: Match, keys: Keys) -> Meanings:
+    """Owner down the side."""
+    yield Part(keys.keys[0].list, by=keys.keys, marks=frozenset(["grouped"]))
+
+
+@rule("each", Keys)
+def each(match: Match, keys: Keys) -> Meanings:
+    yield Costly(Part(keys.keys[0].list, each=keys.keys), -6)
+
+
+@rule("by", Keys)
+@rule("by", "their", Keys)
+def by(match: Match, keys: Keys) -> Meanings:
+    list_ = keys.keys[0].list
+    if match.begins_with("weak_by"):  # They give a ranking its key, but ask for no breakdown.
+        yield Costly(Part(list_, by=keys.keys, marks=frozenset(["weakly"])), 8)
+    elif not match.context.has("indefinite", match.gap()[:1]):
+        yield Part(list_, by=keys.keys)

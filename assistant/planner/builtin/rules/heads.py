@@ -1,0 +1,131 @@
+"""What a question is about: a list, several, some records, everything, or a list that goes unsaid."""
+
+from dataclasses import replace
+
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
+from assistant.planner.builtin.items import (
+    Cond,
+    Noun,
+    Nouns,
+    Num,
+    Part,
+    Rec,
+    Subject,
+    Val,
+)
+from assistant.planner.builtin.merging import merged
+from assistant.query import tree
+from assistant.register.kinds import SHEET
+
+_IMPLIED = 14
+
+
+@rule(Noun)
+def of_a_noun(match: Match, noun: Noun) -> Meanings:
+    yield Subject(noun.list, is_singular=noun.is_singular)
+
+
+@rule(Noun, Noun)
+def noun_said_twice(match: Match, first: Noun, second: Noun) -> Meanings:
+    """Jira issues, exception requests."""
+    if first.list is second.list and len(match.gap()) < 2:
+        yield Noun(first.list, first.is_singular and second.is_singular)
+
+
+@rule(Val, Noun)
+def sheet_with_its_noun(match: Match, val: Val, noun: Noun) -> Meanings:
+    """Strategic risks, where that is one sheet of the risks."""
+    if val.column.key == SHEET and val.column.of is noun.list:
+        yield Costly(Subject(noun.list, (tree.Among(SHEET, val.values),), is_singular=noun.is_singular), 5)
+
+
+@rule((Noun, Nouns), ("and", "comma", "or"), Noun)
+def several_nouns(match: Match, first: Noun | Nouns, last: Noun) -> Meanings:
+    lists = (*first.lists, last.list) if isinstance(first, Nouns) else (first.list, last.list)
+    if len(set(lists)) == len(lists):
+        yield Nouns(lists)
+
+
+@rule(Nouns)
+def of_several_nouns(match: Match, nouns: Nouns) -> Meanings:
+    yield from (Subject(list_, head="everything", beside=nouns.lists) for list_ in nouns.lists)
+
+
+@rule(Subject, "comma", Nouns)
+def everything_of_these(match: Match, subject: Subject, nouns: Nouns) -> Meanings:
+    """What is due next month, risks and decisions?"""
+    if subject.list in nouns.lists and subject.head in ("everything", "none") and not subject.beside:
+        yield replace(subject, head="everything", beside=nouns.lists)
+
+
+@rule("everything")
+def of_everything(match: Match) -> Meanings:
+    for list_ in match.context.filled:
+        yield Subject(list_, head="everything")
+        yield Part(list_, marks=frozenset(["everything"]))
+
+
+@either_way(Noun, Rec)
+def record_with_its_noun(match: Match, noun: Noun, rec: Rec) -> Meanings:
+    is_close = len(match.gap()) <= 2 and not match.gap_has("copulas")
+    is_one = noun.is_singular or rec.is_exact or rec.list.name == "scopes"
+    if noun.list is rec.list and is_close and is_one:
+        yield from named_record(match, rec)
+
+
+@rule("named", Rec)
+def named_record(match: Match, rec: Rec) -> Meanings:
+    yield Costly(replace(rec, is_vague=False), -3)
+
+
+@rule(Noun, ("named", "equals"), Num)
+@rule(Noun, Num)
+def record_by_number(match: Match, noun: Noun, _num: Num) -> Meanings:
+    typed = match.typed(-1)
+    is_a_label = noun.is_singular and not match.gap() and typed.isdigit()
+    if is_a_label and match.context.names.records(noun.list, typed).filter(reference=typed).exists():
+        yield Costly(Rec(noun.list, (typed,)), 6)
+
+
+@rule(Rec, ("or", "and", "comma", "versus"), Rec)
+def several_records(match: Match, first: Rec, second: Rec) -> Meanings:
+    if first.list is second.list and first != second and not (first.is_vague or second.is_vague):
+        yield Rec(first.list, first.references + second.references, first.is_exact and second.is_exact)
+
+
+@rule(Rec)
+def of_a_record(match: Match, rec: Rec) -> Meanings:
+    if rec.is_exact or rec.is_one:
+        subject = Subject(rec.list, (rec.condition,), head="record", is_singular=True)
+        yield Costly(subject, 1 if rec.list.name == "scopes" else 3)
+
+
+@rule("except", Rec)
+def all_but_a_record(match: Match, rec: Rec) -> Meanings:
+    if not rec.is_vague:
+        yield Cond(rec.list, tree.Not(rec.condition))
+
+
+@rule(Part)
+def implied(match: Match, part: Part) -> Meanings:
+    """Only what begins a question implies its subject."""
+    if match.opens_the_question:
+        is_plural = match.context.words[match.end - 1].endswith("s")
+        said = part.with_mentions_asked() if part.is_only("mentions") and is_plural else part
+        yield Costly(merged(Subject(part.list, head="none"), said), _IMPLIED)
+
+
+@rule(Cond)
+def implied_by_a_condition(match: Match, cond: Cond) -> Meanings:
+    if match.opens_the_question and is_introduced(match, cond):
+        yield Costly(Subject(cond.list, predicate=(cond.condition,), head="none"), _IMPLIED)
+
+
+def is_introduced(match: Match, cond: Cond) -> bool:
+    """Without "with" or the like before it, a list's noun is a subject, and no condition on an unsaid one."""
+    since = match.spans[-2].end if match.spans[1:] else 0
+    openers = {"with", "not", "except", "neither"}
+    if match.context.previous and isinstance(cond.condition, tree.About | tree.Words):
+        openers.add("about")
+    before = range(since, match.spans[-1].start + 1)
+    return not cond.follows or any(match.context.tags[at] & openers for at in before)

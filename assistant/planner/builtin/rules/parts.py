@@ -1,0 +1,97 @@
+"""Words that bear on a whole question, and columns that are named without being tested."""
+
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
+from assistant.planner.builtin.items import Col, Mention, Num, Part, Subject
+from assistant.planner.builtin.merging import limit_of
+
+_WEAK_MARKS = ("every", "only", "also", "instead")
+_MARKS = ("count", "how_much", "distinct", "share", "grouped", "when", "previous", "compare", *_WEAK_MARKS)
+
+
+def marked(match: Match, mark: str, cost: int) -> Meanings:
+    return (Costly(Part(list_, marks=frozenset([mark])), cost) for list_ in match.context.lists)
+
+
+@rule(_MARKS)
+def mark(match: Match) -> Meanings:
+    context = match.context
+    is_a_noun = any(
+        context.has_at("prepositions", at) or "which" in context.tags[at]
+        for at in (match.start - 1, match.end)
+    )
+    if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
+        yield from marked(match, match.tag, 3 if match.tag in _WEAK_MARKS else 1)
+
+
+@rule(("more", "less"))
+def more_of_which(match: Match) -> Meanings:
+    """Who has more risks, Hélène or Daniel?"""
+    if match.context.has_operator("or"):
+        yield from marked(match, "compare", 6)
+
+
+@rule("compliance")
+def compliance(match: Match) -> Meanings:
+    requirements = match.context.catalog["requirements"]
+    if requirements in match.context.lists:
+        yield Costly(Part(requirements, marks=frozenset(["compliance"])), 4)
+
+
+@rule(Col)
+def mention(match: Match, col: Col) -> Meanings:
+    said = Mention(col.column, bool(col.asks), col.asks, col.is_a_noun)
+    yield Costly(Part(col.list, mentions=(said,)), 3 if col.asks else 6)
+
+
+@rule(("which", "their", "how_much", "when", "where", "distinct"), Col)
+def asked_for(match: Match, col: Col) -> Meanings:
+    if match.tag != "where" or col.column.type.has_values:
+        yield Costly(Part(col.list, mentions=(Mention(col.column, True, match.tag, col.is_a_noun),)), 3)
+
+
+@rule(Part, ("and", "comma"), Part)
+def several_mentions(match: Match, first: Part, second: Part) -> Meanings:
+    if first.list is second.list and len(second.mentions) == 1 and first.mentions:
+        last = second.with_mentions_asked() if first.mentions[0].is_asked else second
+        if first.is_only("mentions") and second.is_only("mentions"):
+            yield Part(first.list, mentions=first.mentions + last.mentions)
+
+
+@rule("among", Subject)
+def among(match: Match, subject: Subject) -> Meanings:
+    if subject.is_plain("every") and subject.head in ("noun", "them"):
+        is_weak = match.begins_with("prepositions") and not match.opens_the_question
+        part = Part(subject.list, base=subject.all_conditions, marks=frozenset([subject.head]))
+        yield Costly(part, 9 * is_weak)
+
+
+# After an answer
+
+
+@rule("and")
+def opening_and(match: Match) -> Meanings:
+    if match.context.previous and match.opens_the_question and "also" not in match.context.tags[match.start]:
+        yield from marked(match, "and", 0)
+
+
+@rule("whatever", Col)
+@rule("whatever", Col, "filter")
+@rule("whatever", "filter", Col)
+def whatever_its_value(match: Match, col: Col) -> Meanings:
+    if match.context.previous and not (col.asks or col.is_a_noun or col.column.is_flag):
+        yield Costly(Part(col.list, dropped=(col.column,)), 0 if "filter" in match.tags else 7)
+
+
+@rule("anyone")
+def whoever_owns_it(match: Match) -> Meanings:
+    list_ = match.context.previous_list
+    if list_ and (owner := list_.role("owner")):
+        yield Part(list_, dropped=(owner,))
+
+
+@rule(Num)
+def another_limit(match: Match, num: Num) -> Meanings:
+    """After a ranking: "make that six"."""
+    previous = match.context.previous
+    if previous and previous.limit and limit_of(num):
+        yield Costly(Part(match.context.catalog[previous.list], limit=limit_of(num)), 8)

@@ -1,0 +1,85 @@
+"""Open, overdue, expired, and on or off target."""
+
+from assistant.planner.builtin import columns
+from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
+from assistant.planner.builtin.items import Col, Cond, Noun
+from assistant.query import tree
+from assistant.query.states import applies
+from assistant.register.lists import Column, List
+
+_STATES: dict[str, tuple[tree.State, int]] = {
+    "open": ("open", 1),
+    "alive": ("open", 12),
+    "finished": ("finished", 12),
+    "done": ("finished", 16),
+    "overdue": ("overdue", 1),
+    "expired": ("expired", 1),
+    "off_target": ("off_target", 1),
+    "on_target": ("on_target", 1),
+}
+_TESTED = {"overdue": "due", "expired": "expiry", "off_target": "actual", "on_target": "actual"}
+_UNANSWERABLE = 26
+"""A state that the list cannot have is still read, so that the refusal can give the reason."""
+
+
+@rule(tuple(_STATES))
+def state(match: Match) -> Meanings:
+    name, cost = _STATES[match.tag]
+    if _is_a_preposition(match):
+        return
+    for list_ in match.context.lists:
+        if match.tag != "done" or not _has_other_endings(list_):
+            column = list_.role(_TESTED[name]) if name in _TESTED else None
+            yield Costly(
+                Cond(list_, tree.Is(name), column), cost + _UNANSWERABLE * (not applies(list_, name))
+            )
+
+
+def _is_a_preposition(match: Match) -> bool:
+    """The risks behind them."""
+    context = match.context
+    ends_a_clause = match.end == len(context.words) or context.tags[match.end] & {"and", "or", "comma", "by"}
+    return context.has_at("also_prepositions", match.end - 1) and not ends_a_clause
+
+
+def _has_other_endings(list_: List) -> bool:
+    """What was cancelled is finished, and yet not done."""
+    status = list_.role("status")
+    values = status.values.values() if status else ()
+    return sum(bool(value.is_finished and value.is_used) for value in values) > 1
+
+
+@either_way(("misses", "meets"), Col)
+def against_the_target(match: Match, col: Col) -> Meanings:
+    yield _held_to(col.column, misses=match.tag == "misses")
+
+
+@rule(Col, "not", "meets")
+@rule("meets", "not", Col)
+def target_not_met(match: Match, col: Col) -> Meanings:
+    yield _held_to(col.column, misses=True)
+
+
+def _held_to(limit: Column, misses: bool) -> Costly | Cond | None:
+    list_ = limit.of
+    if limit is list_.role("target"):
+        return Costly(Cond(list_, tree.Is("off_target" if misses else "on_target"), list_.role("actual")), -3)
+    if columns.is_about(limit, "ceiling") and (actual := columns.measured_against(limit)):
+        return Cond(list_, tree.Compare(actual, ">" if misses else "<=", tree.Field(limit.key)))
+    return None
+
+
+@rule(Col, Col)
+def target_of_a_figure(match: Match, first: Col, second: Col) -> Meanings:
+    """The restore target, objectif de reprise."""
+    target, actual = first.list.role("target"), first.list.role("actual")
+    if target and {first.column, second.column} == {target, actual} and len(match.gap()) <= 1:
+        yield Costly(Col(target), 2)
+
+
+@rule(Cond, "latest", Noun)
+def at_the_last_measurement(match: Match, cond: Cond, noun: Noun) -> Meanings:
+    """It goes without saying: an indicator's latest value is the one held against its target."""
+    is_on_or_off = cond.condition in (tree.Is("on_target"), tree.Is("off_target"))
+    if is_on_or_off and (cond.list.name, noun.list.name) == ("indicators", "measurements"):
+        yield Costly(cond, -4)

@@ -1,0 +1,158 @@
+"""The runs of words that name the register's lists, columns and values."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from assistant.planner.builtin import columns, likeness
+from assistant.planner.builtin.context import Context
+from assistant.planner.builtin.grammar import WORD, Span
+from assistant.planner.builtin.index import Found
+from assistant.planner.builtin.items import Col, Cond, Noun, Val
+from assistant.planner.builtin.lexicon import stem
+from assistant.planner.builtin.tokens import keys_of
+from assistant.planner.builtin.vocabulary import vocabulary
+from assistant.query import tree
+from assistant.query.serial import condition_from_json
+from assistant.register.column_types import CHOICE, NUMBER, PERSON
+from assistant.register.countries import country_names, holds_countries
+from assistant.register.kinds import SHEET
+from assistant.register.lists import Column, List, Value
+from assistant.register.text import name_key
+
+_EMPTY_LIST = 30
+_LONGEST_COUNTRY = 4
+_ONE_WORD_OFF = (likeness.OTHER_FORM, likeness.SYNONYM, likeness.LOOK_ALIKE)
+
+
+class Namer:
+    def __init__(self, context: Context, operators: list[Span], passable: list[bool]):
+        self.context, self.operators, self.passable = context, operators, passable
+        self.tokens, self.index = context.tokens, vocabulary(context.catalog, context.language)
+
+    def spans(self) -> list[Span]:
+        found = [*self._of_the_register(), *self._other_countries()]
+        return [
+            replace(span, cost=span.cost + 10) if _is_in_a_longer_name(span, found) else span
+            for span in found
+        ]
+
+    def affirmed(self, at: int) -> Iterator[Span]:
+        """ "Assessed" is any value but `Not assessed`."""
+        denied = (
+            name for word in ("not", "non") for name in self.index.fixed.get((word, self.tokens[at].key), ())
+        )
+        for name in denied:
+            match name.meaning:
+                case Column() as column, Value() as value if column.of in self.context.filled:
+                    if value in self.context.names.values(column):
+                        others = tree.Not(tree.Among(column.key, (value.key,)))
+                        yield Span(at, at + 1, Cond.on(column, others), WORD + 4)
+
+    def _of_the_register(self) -> Iterator[Span]:
+        values = defaultdict(list)
+        for found in self.index.find(self.tokens, self.passable):
+            match found.name.meaning:
+                case List() as list_ if self._may_name(list_):
+                    yield self._noun(found, list_)
+                case Column() as column if self._may_name(column.of):
+                    yield from self._column(found, column)
+                case List() as list_, str(phrase) if self._may_name(list_):
+                    taught = Cond(list_, condition_from_json(list_.conditions[phrase]))
+                    yield Span(found.start, found.end, taught, WORD + found.cost)
+                case Column() as column, _ if self._may_name(column.of):
+                    values[found.start, found.end, column].append(found)
+        for (start, end, column), matches in values.items():
+            yield from self._values(start, end, column, matches)
+
+    def _may_name(self, list_: List) -> bool:
+        """That a built-in kind exists is no secret, so the asker can be told that it is closed to them."""
+        return bool(list_.kind) or list_ in self.context.readable
+
+    def _noun(self, found: Found, list_: List) -> Span:
+        said = self.context.words[found.start : found.end]
+        is_singular = not any(word.endswith(("s", "x")) for word in said if len(word) > 3)
+        is_empty = list_ in self.context.readable and list_ not in self.context.filled
+        return Span(
+            found.start, found.end, Noun(list_, is_singular), WORD + found.cost + _EMPTY_LIST * is_empty
+        )
+
+    def _column(self, found: Found, column: Column) -> Iterator[Span]:
+        said = tuple(token.key for token in self.tokens[found.start : found.end])
+        is_a_noun = not found.is_whole and (
+            set(said) <= set(keys_of(column.of.title))
+            or any(isinstance(name.meaning, List) for name in self.index.fixed.get(said, ()))
+        )
+        if is_a_noun and (column.is_flag or columns.is_an_identifier(column)):
+            return
+        if column.is_flag and self._is_another_verb(found):
+            return
+        is_the_default = column is column.of.role("rank") and not found.is_whole
+        cost = WORD + found.cost - 2 * is_the_default + 8 * is_a_noun
+        yield Span(found.start, found.end, Col(column, is_loose=not found.is_whole), cost)
+
+    def _is_another_verb(self, found: Found) -> bool:
+        """ "Logged" may stand for `Date Raised`, but only its own word for `Reported to FCA`."""
+        word, language = self.tokens[found.start].text, self.context.language
+        is_a_verb = found.end == found.start + 1 and self.context.lexicon.relates(word)
+        return is_a_verb and stem(word, language) not in (stem(each, language) for each in found.name.words)
+
+    def _values(self, start: int, end: int, column: Column, matches: list[Found]) -> Iterator[Span]:
+        """The values that fit best. "Windows" takes each of `Windows 7` and `Windows 10`."""
+        seen = self.context.names.values(column)
+        matches = [found for found in matches if found.name.meaning[1] in seen]
+        if not matches:
+            return
+        best = min(found.cost for found in matches)
+        is_clear = best in _ONE_WORD_OFF or any(found.is_whole and found.cost == best for found in matches)
+        fitting = (f.name.meaning[1] for f in matches if f.cost == best or not (is_clear or f.is_whole))
+        names = tuple(dict.fromkeys(each.key if each.meaning == each.key else each.text for each in fitting))
+        doubt = self._doubt(start, end, column, names)
+        start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
+        for each in [(name,) for name in names] if column.type is PERSON else [names]:
+            yield Span(start, end, Val(column, each, doubt), WORD + best)
+
+    def _doubt(self, start: int, end: int, column: Column, names: tuple[str, ...]) -> int | None:
+        """Some values say nothing without their column: `Yes`, `A`, `3`, and `Open`, which is a state."""
+        typed, list_ = self.context.typed(start, end), column.of
+        tags = {span.value for span in self.operators if (span.start, span.end) == (start, end)}
+        is_status = column is list_.role("status")
+        is_a_state = is_status and "open" in tags and list_.can_finish
+        is_slight = len(typed) < 2 or typed.isdigit() or all(self.passable[start:end]) or "they" in tags
+        if column.type is NUMBER or set(names) <= {"yes", "no"} or is_a_state or is_slight:
+            return None
+        if column.type is PERSON:
+            return 0 if column is list_.role("owner") else 8
+        if is_status and tags & {"overdue", "expired"}:
+            is_as_typed = column.heading and names[0].lower() == typed.lower()
+            return 0 if is_as_typed and "expired" in tags else 12
+        is_main = is_status or column is list_.role("rank") or column.key in ("priority", "criticality")
+        return 0 if is_main else 12 if column.key == SHEET else 3
+
+    def _other_countries(self) -> Iterator[Span]:
+        """In a column of countries, one that no record has is still a country: the answer is "none"."""
+        context = self.context
+        for start in range(len(self.tokens)):
+            for end in range(start + 1, min(start + _LONGEST_COUNTRY, len(self.tokens)) + 1):
+                names = country_names().get(name_key(context.typed(start, end)), ())
+                for column in self._lacking(names) if names and not all(self.passable[start:end]) else ():
+                    yield Span(start, end, Val(column, (names[context.language == "fr"],), 3), WORD + 4)
+
+    def _lacking(self, country: Sequence[str]) -> Iterator[Column]:
+        keys = set(map(name_key, country))
+        for list_ in self.context.filled:
+            for column in filter(holds_countries, list_.columns_of(CHOICE)):
+                if not any(name_key(value.text) in keys for value in self.context.names.values(column)):
+                    yield column
+
+
+def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
+    """Then its column is less likely meant: "in progress" is a status."""
+    return isinstance(span.value, Col) and any(
+        isinstance(other.value, Col | Val)
+        and span.is_inside(other)
+        and other.cost <= WORD + 7
+        and other.value.list is span.value.list
+        and other.value.column is not span.value.column
+        for other in others
+    )

@@ -1,0 +1,55 @@
+"""The runs of words that the lexicon knows."""
+
+from collections.abc import Iterator
+
+from assistant.planner.builtin.context import Context
+from assistant.planner.builtin.grammar import WORD, Span
+from assistant.planner.builtin.lexicon import GLUE
+
+_FRENCH_NEGATION_REACH = 6
+_NOT_CODES = ("OK", "STP", "SVP")
+
+Tagged = tuple[int, int, str]
+
+
+def operators(context: Context) -> list[Span]:
+    found = [
+        (start, end, tag)
+        for start, end, tags in context.lexicon.phrases(context.words)
+        for tag in sorted(tags)
+    ]
+    for at, tag in _settled(context):
+        found = [*(each for each in found if each[:2] != (at, at + 1)), (at, at + 1, tag)]
+    small = {(start, end) for start, end, tag in found if tag == GLUE}
+    spans = [Span(start, end, tag, 0 if (start, end) in small else WORD) for start, end, tag in found]
+    return [span for span in spans if not _is_overruled(context, span, spans)]
+
+
+def _settled(context: Context) -> Iterator[tuple[int, str]]:
+    """The words that their place gives one meaning."""
+    said = context.words
+    if said and "where" in context.lexicon.tags.get((said[0],), ()):  # It asks for a place.
+        yield 0, "where"
+    for at, word in enumerate(said) if context.language == "fr" else ():
+        if word == "moi" and context.follows_a_hyphen(at):
+            yield at, GLUE
+        if word in ("ne", "n"):  # "Ne … plus" is a negation, and "ne … que" is "only".
+            reach = range(at + 1, min(at + _FRENCH_NEGATION_REACH, len(said)))
+            half = next((p for p in reach if context.has_at("negations", p) or said[p] in ("que", "qu")), at)
+            if said[half] in ("plus", "que", "qu"):
+                yield half, "not" if said[half] == "plus" else "only"
+
+
+def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
+    token = context.tokens[span.start]
+    if token.quote:
+        return True
+    is_a_code = len(token.text) > 1 and token.text.isupper() and token.text not in _NOT_CODES  # IT, US
+    if is_a_code and span.value in (GLUE, "they") and len(span.places) == 1 and not context.text.isupper():
+        return True
+    around = {other.value for other in others if span.is_inside(other)}
+    return (
+        (GLUE in around and span.value != GLUE)
+        or ("nearing" in around and span.value == "soonest")
+        or ("instead" in around and span.value == "about" and bool(context.previous))
+    )
