@@ -130,9 +130,9 @@ class _Exporter:
     def _link(self, record: Record, cell: Cell, typed: str) -> Value:
         column, listing = cell.column, self.reader.directory.targets(cell.column)
         if column.key == "scope" and not self.is_as_shown:
-            own = listing.by_id.get(record.own_scope_id)
-            if not own:
+            if not record.own_scope_id:
                 return None
+            own = listing.by_id[record.own_scope_id]
             return typed if listing.find(typed) == own else own.reference
         entries, unmatched = listing.resolve(typed) if typed else ([], [])
         names_the_same = {entry.pk for entry in entries} == {target.pk for target in cell.linked}

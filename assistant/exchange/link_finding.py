@@ -120,8 +120,9 @@ def link_up(writer: Writer, changed: Collection[List]) -> None:
 
 def _may_become_a_link(column: Column) -> bool:
     is_free = not (column.declared or column.is_type_chosen or column.key in column.of.roles.values())
-    is_a_target = any(link.target_key == column.key for link in column.of.incoming)
-    return is_free and column.type in LINKABLE and not is_a_target
+    if not is_free or column.type not in LINKABLE:
+        return False
+    return not any(link.target_key == column.key for link in column.of.incoming)
 
 
 def _sample(writer: Writer, column: Column) -> list[str]:
