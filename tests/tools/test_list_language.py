@@ -188,11 +188,12 @@ def test_the_number_of_queries_does_not_depend_on_the_records():
     def queries(limit):
         with CaptureQueriesContext(connection) as captured:
             REGISTER_TOOLS["list_risk_treatment_plans"].run(
-                person("contributor"), {"group_by": "risk"}, limit
+                person("contributor").without_phi(), {"group_by": "risk"}, limit
             )
         return len(captured)
 
-    assert queries(100) <= queries(1)
+    queries(1)  # which may read the lists' definitions
+    assert queries(1) == queries(100)
 
 
 def test_there_are_25_tools_beside_semantic_search_each_with_a_valid_schema():
