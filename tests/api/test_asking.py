@@ -65,7 +65,7 @@ def test_bad_input_is_refused_with_its_cause(server, body, status, named):
 def test_a_follow_up_builds_on_the_earlier_answer(server):
     first = server.ask("critical risks").json()
     narrowed = server.ask("only the open ones", previous=first["id"]).json()
-    assert narrowed["results"][0]["arguments"] == {"priority": ["critical"], "open": True}
+    assert narrowed["results"][0]["reading"] == ["Priority: critical", "Open"]
 
 
 def test_someone_else_s_answer_is_404_everywhere(server):
