@@ -85,8 +85,9 @@ def test_someone_else_s_answer_is_404_everywhere(server):
 
 def test_respond_async_gives_an_address_to_poll(server):
     with server.model() as provider:
+        provider.plan = {"steps": [{"tool": "list_suppliers", "arguments": {}}]}  # Some risks are phi.
         provider.released.clear()
-        accepted = server.ask("list the risks", headers={"Prefer": "wait=0, Respond-Async"})
+        accepted = server.ask("list the suppliers", headers={"Prefer": "wait=0, Respond-Async"})
         url = accepted.json()["url"]
         assert (accepted.status_code, accepted.headers["Location"]) == (202, url)
         provider.wait_for(1)
