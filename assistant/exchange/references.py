@@ -62,6 +62,7 @@ def _derived(writer: Writer, list_: List, line: Line, limits: list[str]) -> str:
         frameworks = writer.directory.targets(list_.columns["framework"])
         if framework := frameworks.find(cells.get("framework", "")):
             return f"{framework.reference}:{cells['number']}"
+        return cells["number"]
     context = ("scope", list_.parent and list_.parent.key, "number", "date")
     identity = [title_of(list_, cells), *(cells.get(key, "") for key in context if key in list_.declared)]
     return reference_from(list_, identity + limits)

@@ -77,17 +77,22 @@ class Shaper:
             settled = {h: (c.key if c.declared and c.key != SHEET else "") for h, c in self.columns.items()}
             settled |= {heading: "" for heading, key in self.chosen.columns.items() if not key}
             self._take(match_columns(self.layout, BUILT_IN[self.list.name], self._is_known, settled))
+            self._take_reference(self.layout.header[:1])
             return
         # Any kind would do: they all match a scope and a sensitivity alike.
         matched = match_columns(self.layout, BUILT_IN["issues"], self._is_known)
         free = [heading for heading in self._free() if heading not in self.chosen.columns]
         self._take({h: key for h, key in matched.items() if key in ("scope", "sensitivity") and h in free})
-        reference = self.list.columns["reference"]
-        if reference not in self.columns.values():
-            texts = {heading: self.texts[heading] for heading in free}
-            size = len(self.layout.rows)
-            if heading := column_roles.reference_heading(self.list.title, texts, size, self._is_link):
-                self._take({heading: "reference"})
+        self._take_reference(self.layout.header)
+
+    def _take_reference(self, headings: Sequence[str]) -> None:
+        """By what a column holds, where no heading says "reference": `Party ID`, `N° constat`."""
+        if self.list.columns["reference"] in self.columns.values():
+            return
+        texts = {h: self.texts[h] for h in self._free() if h in headings and h not in self.chosen.columns}
+        size = len(self.layout.rows)
+        if heading := column_roles.reference_heading(self.list.title, texts, size, self._is_link):
+            self._take({heading: "reference"})
 
     def _is_known(self, list_name: str, text: str | None) -> bool:
         list_ = self.writer.catalog[list_name]

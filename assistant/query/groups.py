@@ -14,7 +14,7 @@ from assistant.query.serial import url_of
 from assistant.query.tallies import Tally
 from assistant.register import numbers
 from assistant.register.access import visible
-from assistant.register.column_types import TEXT
+from assistant.register.column_types import NUMBER, TEXT
 from assistant.register.display import format_value, value_tone
 from assistant.register.formats import format_day, format_number, format_percent, format_quantity
 from assistant.register.lists import Column, List
@@ -80,7 +80,7 @@ class Grouper:
             narrowed = tree.all_of(
                 where, narrowing(self.describer.names, self.list, value, key, key in titles)
             )
-            name, label = (key, titles[key]) if key in titles else _name_and_label(value, column, key)
+            name, label = titles[key] if key in titles else _name_and_label(value, column, key)
             group = Group(value=name, label=label, count=part.count, figures=self.figures(part))
             group.url = url_of(tree.Query(self.list.name, narrowed))
             group.tone = value_tone(column, key) if column else ""
@@ -90,11 +90,15 @@ class Grouper:
             found.append(group)
         return found
 
-    def _titles(self, link: Column, keys: list[Any]) -> dict[str, str]:
+    def _titles(self, link: Column, keys: list[Any]) -> dict[str, tuple[str, str]]:
+        """By reference, the key as the link's cells give it, and the title."""
+        typed = next(
+            (each.key for each in link.linked.column_headed(link.heading) if each.type is NUMBER), None
+        )
         records = visible(self.describer.names.person, link.linked)
         named = [key for key in keys if key is not None]
         found = (record for batch in batches(named) for record in records.filter(reference__in=batch))
-        return {record.reference: record.shown_title for record in found}
+        return {each.reference: (each.cells.get(typed, each.reference), each.shown_title) for each in found}
 
     def _in_order(self, value: tree.Value, whole: Tally, keys: list[Any]) -> list[Any]:
         """By rank, by time, as declared, or else the largest first."""

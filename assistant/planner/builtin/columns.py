@@ -10,6 +10,7 @@ from assistant.register.column_types import DATE, NUMBER, PROSE
 from assistant.register.lists import Column, List
 from assistant.register.text import name_key
 
+_PERIODS = {"yearly": r"\b(annu|year|an\b|pa\b)", "monthly": r"\b(month|mensu|mois)"}
 _CURRENCY = r"(?:[€$£]|eur|usd|gbp)"
 _IN_THOUSANDS = re.compile(rf"\bk ?{_CURRENCY}|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)
 _IN_MILLIONS = re.compile(rf"\bm ?{_CURRENCY}|[€$£] ?m\b", re.IGNORECASE)
@@ -20,7 +21,10 @@ def is_about(column: Column, concept: str) -> bool:
 
 
 def numbers_about(list_: List, concept: str) -> list[Column]:
-    return [column for column in list_.columns_of(NUMBER) if is_about(column, concept)]
+    """A list's only amount of money is its cost, whatever its heading."""
+    found = [column for column in list_.columns_of(NUMBER) if is_about(column, concept)]
+    money = list(filter(is_money, list_.columns_of(NUMBER)))
+    return money if concept == "cost" and not found and len(money) == 1 else found
 
 
 def dates_of(list_: List) -> list[Column]:
@@ -51,8 +55,9 @@ def is_an_identifier(column: Column) -> bool:
     return column.type is NUMBER and keys_of(column.heading)[-1:] == ("id",)
 
 
-def is_yearly(column: Column) -> bool:
-    return bool(re.search(r"\b(annu|year|an\b|pa\b)", name_key(column.heading)))
+def is_for_a(period: str, column: Column) -> bool:
+    """`Annual cost` is `yearly`."""
+    return column.type is NUMBER and bool(re.search(_PERIODS[period], name_key(column.heading)))
 
 
 def holds_years(column: Column) -> bool:

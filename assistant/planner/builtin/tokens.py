@@ -23,6 +23,7 @@ _QUOTED = re.compile(r"\"[^\"]+\"|“[^”]+”|«[^»]+»|(?<!\w)['‘][^'‘�
 _INFLECTION = re.compile(r"(?:(?<=\w{4})e{1,2}s?|(?<=\w{3})(?<!s)[sx])$")
 _DASHES = str.maketrans("‐‑–—−", "-----")
 _TOLD_APART_BY_ACCENT = ("où", "dû", "dès", "sûr")
+_PLURAL_ACRONYM = re.compile(r"[A-Z]{2,}s")
 _IRREGULAR = {"ids": "id", "pays": "pays", "statuses": "statu", "criteria": "criterion"}
 _SHORT_YEAR = re.compile(r"(?<= )['’](?=\d\d\b)")
 
@@ -75,6 +76,8 @@ def keys_of(text: str) -> Keys:
 @lru_cache(maxsize=100_000)
 def key_of(word: str) -> str:
     """Drops number and gender only. A stemmer would make "accepted" and "acceptance" one word."""
+    if _PLURAL_ACRONYM.fullmatch(word):
+        return key_of(word[:-1])
     if irregular := _IRREGULAR.get(word.lower()):
         return irregular
     return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", word_of(word)))

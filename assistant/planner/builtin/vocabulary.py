@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from assistant.planner.builtin import likeness, words
+from assistant.planner.builtin import columns, likeness
 from assistant.planner.builtin.index import Index, Name
 from assistant.planner.builtin.lexicon import lexicon
 from assistant.planner.builtin.tokens import key_of, split, word_of
@@ -26,7 +26,13 @@ _OURS = 2
 
 @lru_cache(maxsize=4)
 def vocabulary(catalog: Catalog, language: str) -> Index:
-    return Index(name for list_ in catalog.values() for name in _names(list_, language))
+    names = [name for list_ in catalog.values() for name in _names(list_, language)]
+    return Index([*names, *(other for name in names for other in _rephrased(name))])
+
+
+def _rephrased(name: Name) -> Iterator[Name]:
+    for phrase in () if name.is_fixed else likeness.other_phrases(name.words):
+        yield Name(name.meaning, words_of(phrase), name.cost + 3, is_fixed=True)
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -39,6 +45,10 @@ def _without(concept: str, said: tuple[str, ...]) -> tuple[str, ...]:
 
 def _names(list_: List, language: str) -> Iterator[Name]:
     yield from _list_names(list_, language)
+    costs = (
+        column for column in columns.numbers_about(list_, "cost") if not columns.is_about(column, "cost")
+    )
+    yield from (Name(column, ("cost",), _OURS) for column in costs)
     for column in list_.columns.values():
         yield from _column_names(column, language)
         if len(column.values) <= _MOST_VALUES and (column.key != SHEET or len(column.values) > 1):
@@ -86,9 +96,6 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
         yield Name(column, said)
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):
             yield Name(column, bare)
-        for short, long in words.load("concepts")["abbreviations"].items():
-            if name_key(text) in (short, long):
-                yield Name(column, words_of(long if name_key(text) == short else short), 1, is_fixed=True)
     if column.declared:
         is_unused = column.of.is_imported and not column.heading and column.key not in ("level", "reference")
         cost = _OURS + 14 * is_unused + 4 * bool(column.heading)
@@ -115,7 +122,7 @@ def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
         said = words_of(text)
         if column.key == SHEET:
             said = _without("containers", said)
-        yield Name(meaning, said, is_fixed=column.type is PERSON or not said)
+        yield Name(meaning, said, is_fixed=(column.type is PERSON and len(said) > 1) or not said)
         if column.type is PERSON and len(said) > 1:
             yield from (
                 Name(meaning, (word,), 3, is_fixed=True)

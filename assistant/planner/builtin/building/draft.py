@@ -19,7 +19,12 @@ class Unusable(Exception):
 class Draft:
     def __init__(self, context: Context, subject: Subject, is_yes_or_no: bool):
         self.context, self.subject, self.list = context, subject, subject.list
-        self.is_yes_or_no, self.is_one_record = is_yes_or_no, subject.head == "record"
+        self.is_one_record = subject.head == "record"
+        # "RISK-7 is closed?" asks as much as "is RISK-7 closed?".
+        is_a_statement = (
+            self.is_one_record and subject.predicate and subject.is_plain() and "?" in context.text
+        )
+        self.is_yes_or_no = is_yes_or_no or bool(is_a_statement and not context.has_operator("which"))
         self.marks, self.mentions = subject.marks, list(subject.mentions)
         self.by, self.each = list(subject.by), list(subject.each)
         self.query = tree.Query(self.list.name, subject.where, measures=subject.measures)
@@ -48,7 +53,9 @@ class Draft:
             own = [list_.columns["planned_date"]]
         else:
             own = [list_.role("due"), list_.role("expiry")]
-        for candidates in (self.take(lambda column: column.type is DATE), tested, own, dates):
+        others = [each for each in dates if not columns.looks_back(each) and each is not list_.role("expiry")]
+        only = others if len(dates) == 1 else dates
+        for candidates in (self.take(lambda column: column.type is DATE), tested, own, only):
             found = [column for column in dates if column in candidates]
             if len(found) == 1:
                 return found[0]

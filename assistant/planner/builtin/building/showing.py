@@ -35,6 +35,13 @@ def _refuse_leftovers(draft: Draft) -> None:
         m.is_a_noun or (m.column.is_link and draft.subject.head == "them") for m in mentions
     )
     has_nothing_distinct = "distinct" in marks and not mentions and "count" not in marks
+    used = [
+        draft.list.columns.get(node.column) for node in tree.walk(draft.query) if isinstance(node, tree.Field)
+    ]
+    used += [each.column for each in mentions]
+    for period in marks & {"yearly", "monthly"}:
+        if not any(column and columns.is_for_a(period, column) for column in used):
+            raise Unusable
     if counts_one_record or wants_other_records or has_nothing_distinct:
         raise Unusable
 

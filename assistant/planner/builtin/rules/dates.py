@@ -91,8 +91,12 @@ def undated(match: Match, when: When) -> Meanings:
             costs = [11] if column is _own_date(list_, is_ahead) else []
             costs += [6 + (context.columns[column] - WORD) // 2] if column in context.columns else []
             costs += [3] if _was_tested(match, column) else []
-            if costs:
+            if costs and not (is_ahead and len(dates) > 1 and _is_a_last_time(column)):
                 yield Costly(_condition(match, Term.of(column), when), min(costs))
+
+
+def _is_a_last_time(column: Column) -> bool:
+    return columns.looks_back(column) and column is not column.of.role("event")
 
 
 def _own_date(list_: List, is_ahead: bool) -> Column | None:

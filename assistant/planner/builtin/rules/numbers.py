@@ -29,7 +29,9 @@ def once_or_twice(match: Match) -> Meanings:
 
 @rule(Num, tuple(_SCALES))
 def scaled(match: Match, num: Num) -> Meanings:
-    if not num.is_scaled and not match.gap():
+    if match.begins_with("halves"):
+        yield Costly(Num(_SCALES[match.tag] / 2, is_scaled=True), -4)
+    elif not num.is_scaled and not match.gap():
         yield replace(num, value=num.value * _SCALES[match.tag], is_scaled=True)
 
 

@@ -1,11 +1,23 @@
 """Words that bear on a whole question, and columns that are named without being tested."""
 
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
-from assistant.planner.builtin.items import Col, Mention, Num, Part, Subject
+from assistant.planner.builtin.items import Col, Mention, Noun, Num, Part, Subject
 from assistant.planner.builtin.merging import limit_of
 
 _WEAK_MARKS = ("every", "only", "also", "instead")
-_MARKS = ("count", "how_much", "distinct", "share", "grouped", "when", "previous", "compare", *_WEAK_MARKS)
+_MARKS = (
+    "count",
+    "how_much",
+    "distinct",
+    "share",
+    "grouped",
+    "when",
+    "previous",
+    "compare",
+    "yearly",
+    "monthly",
+    *_WEAK_MARKS,
+)
 
 
 def marked(match: Match, mark: str, cost: int) -> Meanings:
@@ -28,6 +40,13 @@ def more_of_which(match: Match) -> Meanings:
     """Who has more risks, Hélène or Daniel?"""
     if match.context.has_operator("or"):
         yield from marked(match, "compare", 6)
+
+
+@rule(("each", "by"), Noun)
+def apiece(match: Match, noun: Noun) -> Meanings:
+    """The average loss per incident."""
+    if noun.is_singular and not match.begins_with("weak_by") and match.context.has_operator("average"):
+        yield Costly(Part(noun.list, marks=frozenset(["noun"])), 6)
 
 
 @rule("compliance")

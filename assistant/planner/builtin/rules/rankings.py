@@ -102,6 +102,13 @@ def by_an_adjective(match: Match) -> Meanings:
             yield Part(list_, rank=Rank("size", descending, tree.Field(column.key)))
 
 
+@rule(("earliest", "latest", "youngest"))
+def by_its_year(match: Match) -> Meanings:
+    for list_ in (list_ for list_ in match.context.lists if not list_.role("event")):
+        for column in filter(columns.holds_years, list_.columns.values()):
+            yield Costly(Part(list_, rank=Rank("size", match.tag != "earliest", tree.Field(column.key))), 2)
+
+
 @rule(("most", "longest"), "overdue")
 @rule("overdue", ("most", "longest"))
 @either_way("open", "longest")

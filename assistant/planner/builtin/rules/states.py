@@ -1,10 +1,11 @@
 """Open, overdue, expired, and on or off target."""
 
-from assistant.planner.builtin import columns
+from assistant.planner.builtin import columns, likeness
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import Col, Cond, Noun
 from assistant.query import tree
 from assistant.query.states import applies
+from assistant.register.column_types import CHOICE
 from assistant.register.lists import Column, List
 
 _STATES: dict[str, tuple[tree.State, int]] = {
@@ -28,6 +29,8 @@ def state(match: Match) -> Meanings:
     if _is_a_preposition(match):
         return
     for list_ in match.context.lists:
+        if match.context.has_at("colours", match.end - 1) and _has_colours(list_):
+            continue
         if match.tag != "done" or not _has_other_endings(list_):
             column = list_.role(_TESTED[name]) if name in _TESTED else None
             yield Costly(
@@ -40,6 +43,12 @@ def _is_a_preposition(match: Match) -> bool:
     context = match.context
     ends_a_clause = match.end == len(context.words) or context.tags[match.end] & {"and", "or", "comma", "by"}
     return context.has_at("also_prepositions", match.end - 1) and not ends_a_clause
+
+
+def _has_colours(list_: List) -> bool:
+    """Then "in the red" is its owner's red."""
+    values = (value for column in list_.columns_of(CHOICE) for value in column.values.values())
+    return any(likeness.means(value.text, "colours") for value in values)
 
 
 def _has_other_endings(list_: List) -> bool:

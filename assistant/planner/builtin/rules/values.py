@@ -77,10 +77,16 @@ def future(match: Match, col: Col) -> Meanings:
         yield col
 
 
-@rule((Cond, Col), "yearly")
+@rule((Cond, Col), ("yearly", "monthly"))
 def a_year(match: Match, thing: Cond | Col) -> Meanings:
-    if thing.column and columns.is_yearly(thing.column):
+    if thing.column and columns.is_for_a(match.tag, thing.column):
         yield Costly(thing, -4)
+
+
+@either_way("financial", Col)
+def financial(match: Match, col: Col) -> Meanings:
+    if col.column.type is NUMBER and columns.is_money(col.column):
+        yield Costly(col, -2)
 
 
 @either_way(Col, Val)

@@ -22,6 +22,7 @@ from assistant.register.text import name_key
 
 _EMPTY_LIST = 30
 _LONGEST_COUNTRY = 4
+_A_SYNONYM_IN_PART = 9
 _ONE_WORD_OFF = (likeness.OTHER_FORM, likeness.SYNONYM, likeness.LOOK_ALIKE)
 
 
@@ -73,9 +74,9 @@ class Namer:
         said = self.context.words[found.start : found.end]
         is_singular = not any(word.endswith(("s", "x")) for word in said if len(word) > 3)
         is_empty = list_ in self.context.readable and list_ not in self.context.filled
-        return Span(
-            found.start, found.end, Noun(list_, is_singular), WORD + found.cost + _EMPTY_LIST * is_empty
-        )
+        is_a_verb = not found.is_whole and self.tokens[found.end - 1].text.endswith(("ed", "ing", "é", "és"))
+        cost = WORD + found.cost + _EMPTY_LIST * is_empty + 12 * is_a_verb
+        return Span(found.start, found.end, Noun(list_, is_singular), cost)
 
     def _column(self, found: Found, column: Column) -> Iterator[Span]:
         said = tuple(token.key for token in self.tokens[found.start : found.end])
@@ -108,6 +109,7 @@ class Namer:
         fitting = (f.name.meaning[1] for f in matches if f.cost == best or not (is_clear or f.is_whole))
         names = tuple(dict.fromkeys(each.key if each.meaning == each.key else each.text for each in fitting))
         doubt = self._doubt(start, end, column, names)
+        best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
         for each in [(name,) for name in names] if column.type is PERSON else [names]:
             yield Span(start, end, Val(column, each, doubt), WORD + best)

@@ -49,7 +49,7 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         return True
     around = {other.value for other in others if span.is_inside(other)}
     return (
-        (GLUE in around and span.value != GLUE)
+        (GLUE in around and span.value not in (GLUE, "request", "asked_by"))
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )

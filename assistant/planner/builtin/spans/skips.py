@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.items import (
     Col,
@@ -16,6 +18,7 @@ from assistant.query.names import ME
 from assistant.register.column_types import PERSON
 
 _VERB, _PRONOUN, _CLAUSE = 24, 16, 40
+_LONGEST_ASKER = 4
 _ENDS_A_CLAUSE = re.compile(r"[.?!(]| - ")
 
 
@@ -49,21 +52,45 @@ def _is_idle(spans: Spans, pronoun: Span) -> bool:
 
 
 def _asides(spans: Spans) -> Iterator[Span]:
-    """A clause in which the asker only says why they ask. It names nothing, and the answer tells of it."""
-    context, tokens = spans.context, spans.context.tokens
-    breaks = [
-        at
-        for at in range(1, len(tokens))
-        if tokens[at - 1].text in ",:;"
-        or _ENDS_A_CLAUSE.search(context.text[tokens[at - 1].end : tokens[at].start])
-    ]
+    """Words in which the asker only says why they ask. They name nothing, and the answer tells of them."""
+    context = spans.context
     telling = [span for span in spans.names if span.cost <= WORD + 3 and not _is_idle_in_an_aside(span.value)]
     starts = {span.start for span in (*telling, *spans.tagged("not", "except", "only", "overdue", "open"))}
-    for start, end in zip([0, *breaks], [*breaks, len(tokens)], strict=True) if breaks else ():
-        typed = context.typed(start, end)
-        is_bare = starts.isdisjoint(range(start, end)) and not any(map(str.isdigit, typed))
-        if is_bare and context.has("asides", context.words[start:end]):
-            yield Span(start, end, GLUE, _CLAUSE, floor=_CLAUSE, asides=(typed.strip(",:; "),))
+    for span in spans.tagged("asked_by"):  # Whoever wants to know is no condition.
+        if 0 < span.start <= _LONGEST_ASKER:
+            yield _aside(context, range(span.start))
+    for clause in _clauses(spans):
+        has_figures = any(map(str.isdigit, context.typed(clause.start, clause.stop)))
+        is_about_the_asker = context.has("asides", context.words[clause.start : clause.stop])
+        runs = [clause] if is_about_the_asker and not has_figures else []
+        for run in (*runs, *_around_a_name(spans, clause)):
+            if run and starts.isdisjoint(run):
+                yield _aside(context, run)
+
+
+def _aside(context: Context, run: range) -> Span:
+    typed = context.typed(run.start, run.stop).strip(",:; ")
+    return Span(run.start, run.stop, GLUE, _CLAUSE, floor=_CLAUSE, asides=(typed,))
+
+
+def _clauses(spans: Spans) -> list[range]:
+    """None if there is only one. "I need" begins another."""
+    text, tokens = spans.context.text, spans.context.tokens
+    breaks = {span.start for span in spans.tagged("request")} - {0}
+    for at in range(1, len(tokens)):
+        if tokens[at - 1].text in ",:;" or _ENDS_A_CLAUSE.search(text[tokens[at - 1].end : tokens[at].start]):
+            breaks.add(at)
+    return [range(*ends) for ends in pairwise([0, *sorted(breaks), len(tokens)])] if breaks else []
+
+
+def _around_a_name(spans: Spans, clause: range) -> Iterator[range]:
+    """Marc is off sick: which risks are his?"""
+    if clause.start or not any(span.start > clause.stop for span in spans.tagged("them", "they", "their")):
+        return
+    for span in spans.names:
+        is_a_person = isinstance(span.value, Val) and span.value.column.type is PERSON
+        if (is_a_person or isinstance(span.value, Rec)) and span.end <= clause.stop and len(span.places) > 1:
+            yield from (range(span.start), range(span.end, clause.stop))
 
 
 def _is_idle_in_an_aside(item: object) -> bool:
