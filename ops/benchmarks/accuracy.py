@@ -14,8 +14,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
+
+from ops.benchmarks.judging import verdict
 
 DEMO = Path(__file__).resolve().parents[2] / "assistant" / "register" / "demo"
 NUMBERS = {"likelihood", "impact", "level", "progress", "compliance_level", "target", "value"}
@@ -40,35 +43,16 @@ def demo_tables() -> sqlite3.Connection:
     return database
 
 
-def verdict(case: Case, answer: Answer, tables: sqlite3.Connection, today: date) -> str:
-    results = answer["results"]
-    if case["type"] == "decline":
-        return "wrong" if any(result["records"] or result["groups"] for result in results) else "right"
-    if answer["outcome"] == "not_understood":
-        return "declined"
-    rows = tables.execute(case["sql"], {"today": today.isoformat()}).fetchall()
-    is_mentioned = case.get("mention", "").casefold() in answer["summary"].casefold()
-    return "right" if results and is_mentioned and _matches(case["type"], results[-1], rows) else "wrong"
-
-
-def _matches(sort: str, result: dict[str, Any], rows: list[tuple[Any, ...]]) -> bool:
-    cards, expected = [card["reference"] for card in result["records"]], [row[0] for row in rows]
-    if sort == "records":
-        return result["total"] == len(rows) and set(cards) <= set(expected) and bool(cards) == bool(rows)
-    if sort == "top":
-        return cards[: len(rows)] == expected
-    if sort == "groups":
-        return {group["value"]: group["count"] for group in result["groups"]} == dict(rows)
-    return not set(cards).isdisjoint(expected)
-
-
 def answers(cases: list[Case]) -> Iterator[tuple[Case, Answer]]:
     for user in sorted({case["user"] for case in cases}):
         theirs = [case for case in cases if case["user"] == user]
         command = [sys.executable, "-m", "config.cli", "ask", "--as", user, "--json", "-"]
-        questions = "".join(case["question"] + "\n" for case in theirs)
+        talks = [[*case.get("after", []), case["question"]] for case in theirs]
+        questions = "".join("\n+ ".join(talk) + "\n" for talk in talks)
         output = subprocess.run(command, input=questions, stdout=subprocess.PIPE, encoding="utf-8").stdout
-        yield from zip(theirs, map(json.loads, output.splitlines()), strict=True)
+        lines = output.splitlines()
+        ends = accumulate(map(len, talks))
+        yield from ((case, json.loads(lines[end - 1])) for case, end in zip(theirs, ends, strict=True))
 
 
 def main() -> None:

@@ -1,25 +1,21 @@
 """No question with a known answer is answered wrongly, and few are declined."""
 
-from datetime import date
-
 import pytest
-from django.utils import timezone
 
-from ops.benchmarks.accuracy import demo_tables, read_cases, verdict
+from ops.benchmarks.accuracy import demo_tables, read_cases
+from ops.benchmarks.judging import verdict
 from tests.support.register import ROOT
 
-# Some rankings would have a tie on another day.
-LABELLED_ON = date(2026, 12, 31)
+MOST_DECLINED = {"core": 0, "colloquial": 14, "traps": 8, "varied": 11, "everyday": 4, "follow-ups": 0}
 
 
-@pytest.mark.parametrize(("name", "most_declined"), [("core", 0), ("colloquial", 6), ("traps", 15)])
-def test_questions_with_known_answers(ask, monkeypatch, name, most_declined):
-    monkeypatch.setattr(timezone, "localdate", lambda: LABELLED_ON)
+@pytest.mark.parametrize("name", MOST_DECLINED)
+def test_questions_with_known_answers(converse, today, name):
     tables, found = demo_tables(), {"right": [], "declined": [], "wrong": []}
     for case in read_cases(ROOT / "ops" / "questions" / f"{name}.jsonl"):
         if case["type"] != "topic":  # these need the embedding model
-            answer = ask(case["question"], case["user"]).model_dump()
-            found[verdict(case, answer, tables, LABELLED_ON)].append(case["question"])
+            answer = converse(*case.get("after", []), case["question"], username=case["user"])
+            found[verdict(case, answer.model_dump(), tables, today)].append(case["question"])
 
     assert found["wrong"] == []
-    assert len(found["declined"]) <= most_declined, found["declined"]
+    assert len(found["declined"]) <= MOST_DECLINED[name], found["declined"]

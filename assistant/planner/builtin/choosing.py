@@ -15,7 +15,7 @@ from assistant.query.topics import has_topic
 
 _NEAR = 6
 """Past this, a reading is no stand-in for a likelier one that the register cannot answer."""
-_FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 52, 38
+_FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 46, 30
 """The strain from which a reading is offered, and not answered. A false "none" does the most harm."""
 
 

@@ -75,7 +75,8 @@ class Context:
 
     def follows_a_noun(self, at: int) -> bool:
         near = (noun for noun in self.nouns if 0 <= at - noun.stop <= 2)
-        return any(self.lexicon.small >= set(self.words[noun.stop : at]) for noun in near)
+        gaps = (self.words[noun.stop : at] for noun in near)
+        return any(self.lexicon.small >= set(gap) and not self.has("copulas", gap) for gap in gaps)
 
     @property
     def previous_list(self) -> List | None:

@@ -64,7 +64,7 @@ def _edited(context: Context, subject: Subject, previous: tree.Query) -> tree.Qu
     said = _said(context, _with_the_previous_key(subject, previous))
     is_reshaped = any((said.by, said.measures, said.order, said.test, said.show, "count" in subject.marks))
     is_a_swap = bool(subject.marks & {"instead", "and"}) and "only" not in subject.marks
-    is_a_fragment = subject.head == "none" and not subject.marks & {"only", "them"}
+    is_a_fragment = subject.head == "none" and "them" not in subject.marks
     is_a_ranking = previous.limit and not previous.by
     within = tree.all_of(tree.selection_of(previous), said.where)
     if "also" in subject.marks and said.where:

@@ -56,13 +56,29 @@ def checked(subject: Subject) -> Subject | None:
 
 
 def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
-    """Two values of a column that holds one: no reading gives "none" for that reason."""
+    """Two values or periods of a column that holds one: no reading gives "none" for that reason."""
     keys = [
         each.column
         for each in set(conditions)
         if isinstance(each, tree.Among) and list_.columns[each.column].type is not CHOICES
     ]
-    return len(set(keys)) < len(keys)
+    ranges = [each.of[0] for each in set(conditions) if isinstance(each, tree.All) and tree.is_range(each)]
+    keys += [
+        each.left.column
+        for each in ranges
+        if isinstance(each, tree.Compare) and isinstance(each.left, tree.Field)
+    ]
+    is_open = tree.Is("overdue") in conditions or tree.Is("open") in conditions
+    return len(set(keys)) < len(keys) or (is_open and any(is_finished(list_, each) for each in conditions))
+
+
+def is_finished(list_: List, condition: tree.Condition) -> bool:
+    """Only finished records meet it."""
+    status = list_.role("status")
+    if status and isinstance(condition, tree.Among) and condition.column == status.key:
+        values = (status.values.get(status.key_of(text)) for text in condition.values)
+        return all(value and value.is_finished for value in values)
+    return condition == tree.Is("finished")
 
 
 def limit_of(num: Num) -> int | None:

@@ -70,7 +70,8 @@ class BuiltInPlanner:
 
     def _attempts(self) -> Iterator[tuple[Parse, bool]]:
         yield self.parse, False
-        if len(self.parse.context.tokens) <= _TOO_FEW_TO_TELL_THE_LANGUAGE and self.parse.unknown_words:
+        has_foreign_words = any(map(str.isalpha, "".join(self.parse.unknown_words)))
+        if len(self.parse.context.tokens) <= _TOO_FEW_TO_TELL_THE_LANGUAGE and has_foreign_words:
             yield self._parse(next(each for each in words.LANGUAGES if each != self.language)), False
         yield self.parse, True
 
@@ -88,6 +89,8 @@ class BuiltInPlanner:
         ]
         notices += [_("I left “{text}” aside.").format(text=text) for text in reading.asides]
         notices += [_("This follows on from your last question.")] if reading.follows_on else []
+        if not self.can_embed and any(map(_looks_for_words_in_requirements, reading.queries)):
+            notices.append(_("Search by meaning is not available, so I looked for these very words."))
         self.sure_queries = reading.queries
         plan = Plan([_step(query) for query in reading.queries], notices)
         if len(selections) == 1:
@@ -125,6 +128,10 @@ class BuiltInPlanner:
         return NotUnderstood(
             _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
         )
+
+
+def _looks_for_words_in_requirements(query: tree.Query) -> bool:
+    return query.list == "requirements" and any(isinstance(node, tree.Words) for node in tree.walk(query))
 
 
 def _is_the_rate(query: tree.Query) -> bool:

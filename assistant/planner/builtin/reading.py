@@ -55,8 +55,7 @@ class Parse:
     @property
     def unknown_words(self) -> list[str]:
         """As typed, with neighbours joined."""
-        clear = (span for span in self.spans.in_part if not getattr(span.value, "is_vague", False))
-        neighbours = groupby(enumerate(self.spans.unexplained(clear)), key=lambda pair: pair[1] - pair[0])
+        neighbours = groupby(enumerate(self.spans.unknown), key=lambda pair: pair[1] - pair[0])
         runs = ([at for _count, at in run] for _offset, run in neighbours)
         return list(dict.fromkeys(self.context.typed(run[0], run[-1] + 1) for run in runs))
 
@@ -107,6 +106,8 @@ class Parse:
         """Of a list that goes unsaid. A record's name alone asks for that record, and not for its links."""
         if query.by or query.measures:
             return _is_bare(subject, query)
+        if any("which" in self.context.tags[noun.start - 1] for noun in self.context.plain_nouns):
+            return True
         names_only_links = subject.mentions and all(each.column.is_link for each in subject.mentions)
         if _is_bare(subject, query) or (self.context.named and names_only_links):
             return True

@@ -30,6 +30,8 @@ def intended(word: str, candidates: Collection[str]) -> str | None:
         for m in process.extract(form, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
     ]
     nearest = [candidate for candidate, distance, _ in near if distance == min(m[1] for m in near)]
+    # Two letters changed round is the likeliest slip.
+    nearest = [each for each in nearest if sorted(each) == sorted(slip)] or nearest
     if len(set(map(key_of, nearest))) != 1 or is_real_word(word):
         return None
     return min(nearest, key=lambda candidate: OSA.distance(slip, candidate))

@@ -116,9 +116,8 @@ def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
         yield from _in_both_languages(
             meaning, names, language, _OURS + extra + 14 * (not value.is_used and column.of.is_imported)
         )
-    if value.meaning == value.key and not column.heading:
-        return
-    for text in filter(None, (value.text, *value.names)):
+    is_ours = value.meaning == value.key and not column.heading
+    for text in filter(None, value.names if is_ours else (value.text, *value.names)):
         said = words_of(text)
         if column.key == SHEET:
             said = _without("containers", said)

@@ -7,6 +7,7 @@ from typing import Any
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Key, Subject
+from assistant.planner.builtin.merging import is_finished
 from assistant.query import tree
 from assistant.register.column_types import DATE
 from assistant.register.lists import Column
@@ -65,15 +66,7 @@ class Draft:
 
     @property
     def is_of_finished(self) -> bool:
-        status = self.list.role("status")
-        for condition in self.subject.all_conditions:
-            match condition:
-                case tree.Is("finished"):
-                    return True
-                case tree.Among(key, texts) if status and key == status.key:
-                    values = (status.values.get(status.key_of(text)) for text in texts)
-                    return all(value and value.is_finished for value in values)
-        return False
+        return any(is_finished(self.list, each) for each in self.subject.all_conditions)
 
 
 def value_of(key: Key) -> tree.Value:

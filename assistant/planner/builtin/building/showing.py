@@ -42,6 +42,16 @@ def _refuse_leftovers(draft: Draft) -> None:
     for period in marks & {"yearly", "monthly"}:
         if not any(column and columns.is_for_a(period, column) for column in used):
             raise Unusable
+    names_one = any(
+        isinstance(each, tree.Among) and each.column == "reference" and not each.values[1:]
+        for each in draft.subject.conditions
+    )
+    is_filtered_record = names_one and draft.subject.all_conditions[1:] and not draft.query.test
+    keeps_nothing = (
+        "only" in marks and draft.query == tree.Query(draft.list.name) and not draft.context.previous
+    )
+    if is_filtered_record or (keeps_nothing and not mentions):  # "Who approved CHG-6?"
+        raise Unusable
     if counts_one_record or wants_other_records or has_nothing_distinct:
         raise Unusable
 

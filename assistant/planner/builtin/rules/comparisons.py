@@ -36,7 +36,7 @@ def term(match: Match, col: Col) -> Meanings:
 def through_a_link(match: Match, noun: Noun, term: Term) -> Meanings:
     """The review date of their risk."""
     if noun.list is term.list and isinstance(term.value, tree.Field) and not term.value.via:
-        for link in (link for link in noun.list.incoming if link.of in match.context.lists):
+        for link in (link for link in noun.list.incoming if link.of in match.context.named):
             yield Costly(Term(link.of, tree.Field(term.value.column, (link.key,)), term.column), 7)
 
 
@@ -60,6 +60,16 @@ def days_to_close(match: Match, last: Term) -> Meanings:
 @rule(Term, "either", Bound)
 def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
     yield _within(term, bound)
+
+
+@rule(Term, ("or", "and"), Term, Bound)
+@rule(Term, "and", Term, "both", Bound)
+def two_bounded(match: Match, first: Term, second: Term, bound: Bound) -> Meanings:
+    """Likelihood or impact above 3."""
+    one, other = _within(first, bound), _within(second, bound)
+    if one and other and one.list is other.list and one != other:
+        joint = tree.AnyOf if match.tag == "or" else tree.All
+        yield Costly(Cond(one.list, joint((one.condition, other.condition))), 8)
 
 
 @rule(Bound, Term)

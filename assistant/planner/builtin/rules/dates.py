@@ -141,6 +141,18 @@ def passed(match: Match, col: Col) -> Meanings:
         yield Costly(Cond.on(column, tree.Compare(tree.Field(column.key), "<", tree.Today())), 2)
 
 
+@rule(Col, "not", "passed")
+def not_passed(match: Match, col: Col) -> Meanings:
+    if col.column.type is DATE and not columns.looks_back(col.column):
+        yield Cond.on(col.column, tree.Compare(tree.Field(col.column.key), ">=", tree.Today()))
+
+
+@rule(Cond, Period)
+def as_of_today(match: Match, cond: Cond, period: Period) -> Meanings:
+    if isinstance(cond.condition, tree.Is) and period.first == period.last == match.context.today:
+        yield cond
+
+
 @rule("overdue", ("above", "at_least"), Duration)
 @rule(("above", "at_least"), Duration, "overdue")
 def long_overdue(match: Match, duration: Duration) -> Meanings:

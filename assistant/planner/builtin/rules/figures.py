@@ -54,7 +54,8 @@ def several_figures(match: Match, first: Part, second: Part) -> Meanings:
 def how_many_of_a_column(match: Match, col: Col) -> Meanings:
     """How many countries; how many customers were affected."""
     column, is_distinct = col.column, "distinct" in match.tags
-    if "," in match.gap():
+    # "How many people" counts owners only where the question speaks of them.
+    if "," in match.gap() or (col.asks and column not in match.context.columns):
         return
     if column.type is NUMBER and not is_distinct:
         yield Costly(Part(col.list, mentions=(Mention(column, True, "how_much"),)), 3)

@@ -28,7 +28,7 @@ def of_a_noun(match: Match, noun: Noun) -> Meanings:
 @rule(Noun, Noun)
 def noun_said_twice(match: Match, first: Noun, second: Noun) -> Meanings:
     """Jira issues, exception requests."""
-    if first.list is second.list and len(match.gap()) < 2:
+    if first.list is second.list and len(match.gap()) < 2 and not match.gap_has("relatives"):
         yield Noun(first.list, first.is_singular and second.is_singular)
 
 
@@ -67,7 +67,7 @@ def of_everything(match: Match) -> Meanings:
 
 @either_way(Noun, Rec)
 def record_with_its_noun(match: Match, noun: Noun, rec: Rec) -> Meanings:
-    is_close = len(match.gap()) <= 2 and not match.gap_has("copulas")
+    is_close = len(match.gap()) <= 2 and not match.gap_has("copulas") and not match.gap_has("beneath")
     is_one = noun.is_singular or rec.is_exact or rec.list.name == "scopes"
     if noun.list is rec.list and is_close and is_one:
         yield from named_record(match, rec)
@@ -83,8 +83,9 @@ def named_record(match: Match, rec: Rec) -> Meanings:
 def record_by_number(match: Match, noun: Noun, _num: Num) -> Meanings:
     typed = match.typed(-1)
     is_a_label = noun.is_singular and not match.gap() and typed.isdigit()
-    if is_a_label and match.context.names.records(noun.list, typed).filter(reference=typed).exists():
-        yield Costly(Rec(noun.list, (typed,)), 6)
+    for reference in (typed, f"{noun.list.prefix}-{typed}") if is_a_label else ():
+        if match.context.names.records(noun.list, reference).filter(reference=reference).exists():
+            yield Costly(Rec(noun.list, (reference,)), 6)
 
 
 @rule(Rec, ("or", "and", "comma", "versus"), Rec)
@@ -98,6 +99,12 @@ def of_a_record(match: Match, rec: Rec) -> Meanings:
     if rec.is_exact or rec.is_one:
         subject = Subject(rec.list, (rec.condition,), head="record", is_singular=True)
         yield Costly(subject, 1 if rec.list.name == "scopes" else 3)
+
+
+@rule("subscopes", Rec)
+def scopes_under(match: Match, rec: Rec) -> Meanings:
+    if rec.list.name == "scopes" and rec.is_one:
+        yield Costly(Subject(rec.list, (tree.Among("parent", rec.references),)), -6)
 
 
 @rule("except", Rec)

@@ -41,9 +41,14 @@ def _cost(hop: Hop) -> int:
 def linked_to_a_record(match: Match, rec: Rec) -> Meanings:
     if rec.is_vague:
         return
+    # "Which scope is it under?" asks for its parent, and "which scopes" for its children.
+    asks_for_one = not any(match.context.words[noun.stop - 1].endswith("s") for noun in match.context.nouns)
     for list_, hop in _hops_to(match, rec.list):
+        if hop.link.key == "scope" and list_ is rec.list:
+            continue
         if not hop.is_incoming:
-            yield Costly(Cond.on(hop.link, tree.Among(hop.name, rec.references)), 5 * (list_ is rec.list))
+            cost = (15 if asks_for_one else 5) * (list_ is rec.list)
+            yield Costly(Cond.on(hop.link, tree.Among(hop.name, rec.references)), cost)
         elif hop.link.key != "scope" or list_ in match.context.named:
             yield Costly(Cond(list_, tree.Linked(hop.name, "some", rec.condition)), _cost(hop))
     yield from _through_a_junction(match, rec.list, rec.condition)

@@ -20,9 +20,9 @@ def opposite(cond: Cond | Has) -> tree.Condition:
 
 @rule(("not", "except"), Cond)
 def negation(match: Match, cond: Cond) -> Meanings:
-    yield Cond(
-        cond.list, opposite(cond), cond.column, cond.follows or isinstance(cond.condition, tree.Linked)
-    )
+    # "No open risks" are not risks that are not open.
+    follows = cond.follows or match.begins_with("determiners") or isinstance(cond.condition, tree.Linked)
+    yield Cond(cond.list, opposite(cond), cond.column, follows)
 
 
 @rule("not", Has)

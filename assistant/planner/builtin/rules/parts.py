@@ -1,7 +1,7 @@
 """Words that bear on a whole question, and columns that are named without being tested."""
 
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
-from assistant.planner.builtin.items import Col, Mention, Noun, Num, Part, Subject
+from assistant.planner.builtin.items import Col, Cond, Mention, Noun, Num, Part, Subject
 from assistant.planner.builtin.merging import limit_of
 
 _WEAK_MARKS = ("every", "only", "also", "instead")
@@ -94,11 +94,24 @@ def opening_and(match: Match) -> Meanings:
 
 
 @rule("whatever", Col)
+@rule("whatever", "their", Col)
 @rule("whatever", Col, "filter")
 @rule("whatever", "filter", Col)
 def whatever_its_value(match: Match, col: Col) -> Meanings:
-    if match.context.previous and not (col.asks or col.is_a_noun or col.column.is_flag):
+    if col.asks or col.is_a_noun or col.column.is_flag:
+        return
+    if match.context.previous:
         yield Costly(Part(col.list, dropped=(col.column,)), 0 if "filter" in match.tags else 7)
+    elif not match.context.tags[match.start] & {"not", "except", "every"} and not match.begins_with(
+        "yes_or_no"
+    ):
+        yield Costly(Part(col.list), 14)
+
+
+@rule(Cond, "or_not")
+def either_way_round(match: Match, cond: Cond) -> Meanings:
+    """Overdue or not. After "is", it only asks which."""
+    yield cond if match.context.is_yes_or_no else Part(cond.list)
 
 
 @rule("anyone")

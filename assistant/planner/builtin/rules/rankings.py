@@ -48,7 +48,11 @@ _ADJECTIVES = {
 
 @rule(tuple(_RANKS))
 def ranking(match: Match) -> Meanings:
-    yield _RANKS[match.tag]
+    # "Has the most critical risks" counts them.
+    tags = match.context.tags
+    counts = "most" in tags[match.start] and "with" in tags[match.start - 1] | tags[match.start - 2]
+    if not (counts and match.tag == "worst"):
+        yield _RANKS[match.tag]
 
 
 @rule(Rank)

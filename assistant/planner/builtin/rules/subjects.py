@@ -23,7 +23,11 @@ def condition_before(match: Match, cond: Cond, subject: Subject) -> Meanings:
     is_a_source = subject.is_singular and match.gap_has("sources")
     opens_a_clause = "," in match.gap() and "which" in match.context.tags[0]
     if not is_a_source and not opens_a_clause:
-        yield checked(replace(subject, conditions=(cond.condition, *subject.conditions)))
+        # In "risques ouverts ayant un plan", it goes with the noun before.
+        is_taken = match.gap() and any(noun.stop == match.start for noun in match.context.plain_nouns)
+        yield Costly(
+            checked(replace(subject, conditions=(cond.condition, *subject.conditions))), 6 * bool(is_taken)
+        )
 
 
 @rule(Subject, Cond)
@@ -31,6 +35,8 @@ def condition_before(match: Match, cond: Cond, subject: Subject) -> Meanings:
 def condition_after(match: Match, subject: Subject, cond: Cond) -> Meanings:
     is_joined = bool(match.tags)
     if cond.list is not subject.list or (is_joined and not subject.predicate):
+        return
+    if cond.condition in subject.all_conditions:  # Those words meant something else the second time.
         return
     context, gap = match.context, match.gap(-1)
     relates = any(map(context.lexicon.relates, gap))
@@ -46,7 +52,9 @@ def condition_after(match: Match, subject: Subject, cond: Cond) -> Meanings:
     else:
         earlier = subject.conditions + subject.predicate
         changed = replace(subject, conditions=earlier, predicate=(cond.condition,), has_verb=has_verb)
-    yield Costly(checked(changed), _cost_of_distance(match, subject) + 5 * (subject.base == ()))
+    disagrees = subject.is_singular and subject.head == "noun" and match.gap_has("plural_verbs", -1)
+    cost = _cost_of_distance(match, subject) + 5 * (subject.base == ()) + 8 * disagrees
+    yield Costly(checked(changed), cost)
 
 
 def _cost_of_distance(match: Match, subject: Subject) -> int:

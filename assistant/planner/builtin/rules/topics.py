@@ -7,6 +7,7 @@ from assistant.planner.builtin import likeness, words
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Cond, Noun, Subject, Text
+from assistant.planner.builtin.spelling import is_real_word
 from assistant.planner.builtin.tokens import split, word_of
 from assistant.query import tree
 from assistant.query.inflections import has_words
@@ -16,6 +17,7 @@ from assistant.register.text import name_key
 
 _MOST_SYNONYMS = 4
 _MOST_TITLES = 200
+_LONGEST_TOPIC_ALONE = 5
 
 
 @rule("about", Text)
@@ -55,6 +57,18 @@ def what_a_requirement_does(match: Match, noun: Noun, text: Text) -> Meanings:
     is_long = len(match.spans[1].places) > 4 and match.end == len(match.context.words)
     if noun.list.name == "requirements" and noun.is_singular and match.context.can_embed and is_long:
         yield Costly(Subject(noun.list, predicate=(tree.About(text.text),)), 20)
+
+
+@rule(Text)
+def topic_alone(match: Match, text: Text) -> Meanings:
+    """Séparation des tâches: a few real words, none of which is grammar or the name of a list."""
+    context, requirements = match.context, match.context.catalog["requirements"]
+    is_all = match.opens_the_question and match.end == len(context.words) <= _LONGEST_TOPIC_ALONE
+    has_grammar = any(word in context.lexicon.words - context.lexicon.small for word in context.words)
+    if not is_all or has_grammar or context.nouns or context.previous or not context.can_embed:
+        return
+    if requirements in context.filled and all(map(is_real_word, split(text.text))):
+        yield Costly(Subject(requirements, predicate=(tree.About(text.text),)), 20)
 
 
 @rule(Noun, Cond)

@@ -26,6 +26,7 @@ ROLES = {
     "target": "target",
 }
 """By the operator that stands for the column which has that role."""
+_PARTICIPLES = ("ed", "ing", "é", "ée", "és", "ées")
 
 
 @rule(tuple(ROLES))
@@ -99,7 +100,8 @@ def value_with_its_column(match: Match, col: Col, val: Val) -> Meanings:
 @rule(Val, ("or", "and", "comma", "versus"), Val)
 def several_values(match: Match, first: Val, second: Val) -> Meanings:
     """A record has one status, so "open and blocked" means either."""
-    if first.column is second.column and not (match.tag == "and" and first.column.type.is_several):
+    means_both = match.tag == "and" and (first.column.type.is_several or match.begins_with("contrasts", 1))
+    if first.column is second.column and not means_both:
         doubts = [each.doubt for each in (first, second) if each.doubt is not None]
         values = tuple(dict.fromkeys(first.values + second.values))
         yield Costly(Val(first.column, values, min(doubts, default=None)), -2)
@@ -107,7 +109,14 @@ def several_values(match: Match, first: Val, second: Val) -> Meanings:
 
 @rule(Val)
 def value(match: Match, val: Val) -> Meanings:
-    if val.doubt is not None:
+    # Who approved or raised a record need not be its owner.
+    context = match.context
+    is_an_agent = (
+        context.has_at("agents", match.start - 1)
+        and match.start > 1
+        and _is_a_participle(match, match.start - 2)
+    )
+    if val.doubt is not None and not (is_an_agent and val.column.type is PERSON):
         yield Costly(Cond.on(val.column, val.condition), val.doubt)
 
 
@@ -128,7 +137,7 @@ def typed_value(match: Match, col: Col, given: Text | Num) -> Meanings:
 @either_way(Col, Cond)
 def condition_with_its_column(match: Match, col: Col, cond: Cond) -> Meanings:
     """Shares payment data; more than 5,000 customers affected."""
-    if cond.column is col.column and not col.asks:
+    if cond.column is col.column and not col.asks and not (col.column.is_link and match.gap_has("relatives")):
         said = replace(cond, follows=cond.follows and not match.is_turned)
         yield Costly(said, -5 if col.is_loose or col.column.is_link else -1)
 
@@ -143,13 +152,20 @@ def flag(match: Match, col: Col) -> Meanings:
 def some_of_it(match: Match, col: Col) -> Meanings:
     """A fine of 0 is no fine, but a score of 0 is a score."""
     column, is_a_number = col.column, col.column.type is NUMBER
-    is_a_verb = col.is_loose and match.context.words[match.end - 1].endswith(("ed", "ing", "ent"))
-    if column.is_flag or col.asks or column.key == "reference" or (is_a_number and is_a_verb):
+    is_a_verb = col.is_loose and _is_a_participle(match, match.end - 1)
+    if column.is_flag or col.asks or column.key == "reference":
+        return
+    if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
     if columns.is_additive(column) or (is_a_number and columns.is_about(column, "progress")):
         yield Costly(Has(col.list, tree.Compare(tree.Field(column.key), ">", tree.Constant(0))), 7)
     else:
         yield Costly(Has(col.list, tree.Not(tree.Empty(column.key))), 7)
+
+
+def _is_a_participle(match: Match, at: int) -> bool:
+    is_a_noun = any(at in noun for noun in match.context.plain_nouns)
+    return match.context.tokens[at].text.lower().endswith(_PARTICIPLES) and not is_a_noun
 
 
 @rule(Col, ("empty", "filled"))

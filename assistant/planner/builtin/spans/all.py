@@ -52,6 +52,8 @@ class Spans:
         self.names += [span for at in self.unexplained() for span in namer.affirmed(at)]
         self.in_part = self.named_in_part(self.unexplained())
         context.unknown = set(self.unexplained(self.in_part))
+        self.unknown = self.unexplained(s for s in self.in_part if not getattr(s.value, "is_vague", False))
+        """Also the words that only chance may have put in a title."""
 
     def tagged(self, *tags: str) -> list[Span]:
         return [span for span in self.operators if span.value in tags]
@@ -69,7 +71,7 @@ class Spans:
     def _mended(self, at: int) -> list[Token]:
         """A slip is corrected, and "unpatched" becomes "not patched"."""
         context, token = self.context, self.context.tokens[at]
-        if at not in context.unknown or token.quote is not None:
+        if at not in self.unknown or token.quote is not None:
             return [token]
         for (prefix,) in sorted(context.lexicon.cues["negative_prefixes"]):
             rest = replace(token, text=token.text[len(prefix) :])

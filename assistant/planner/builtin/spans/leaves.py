@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from assistant.planner.builtin import words
 from assistant.planner.builtin.context import Context
@@ -30,7 +31,12 @@ _SECTION = re.compile(r"[A-Za-z]{1,2}[.-]\d{1,2}|[A-Z]{2}")
 def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
     """`widely` also tries each word as a part of a title or as a topic, and lists that are not named."""
     context = spans.context
-    named = [*spans.names, *_in_part(spans, widely), *_on_the_page(spans), *_sections(spans)]
+    named = [
+        *(_unless_a_question(spans, span) for span in spans.names),
+        *_in_part(spans, widely),
+        *_on_the_page(spans),
+        *_sections(spans),
+    ]
     context.is_wide, context.lists = widely, _lists(spans, named, widely)
     own = [span for span in named if span.value.list in context.lists]
     idle = places_of(skips)
@@ -39,6 +45,18 @@ def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
     operators = [span for span in spans.operators if span.value not in (GLUE, RELATING)]
     topics = _topics(spans) if widely else ()
     return [*operators, *own, *spans.figures, *_quotations(context), *topics, *_pronouns(spans)]
+
+
+def _unless_a_question(spans: Spans, name: Span) -> Span:
+    """A record that is titled "Open risks" does not capture that question."""
+    if not isinstance(name.value, Rec):
+        return name
+    inner = [span for span in (*spans.names, *spans.operators) if span.is_inside(name)]
+    is_a_question = any(isinstance(span.value, Noun) for span in inner) and places_of(inner) >= set(
+        name.places
+    )
+    extra = 2 * WORD * len(name.places) * is_a_question
+    return replace(name, cost=name.cost + extra, floor=name.floor + extra)
 
 
 def _in_part(spans: Spans, widely: bool) -> list[Span]:
@@ -91,7 +109,9 @@ def _on_the_page(spans: Spans) -> Iterator[Span]:
     if not page or page.kind not in context.catalog:
         return
     for span in spans.tagged("this", "they", "their"):
-        if not context.has_at("plural_pronouns", span.start):
+        nouns = {s.value.list.name for s in spans.names if isinstance(s.value, Noun) and s.start == span.end}
+        is_of_another_list = span.value == "this" and nouns and page.kind not in nouns
+        if not context.has_at("plural_pronouns", span.start) and not is_of_another_list:
             yield Span(span.start, span.end, Rec(context.catalog[page.kind], (page.reference,)), WORD - 4)
 
 

@@ -86,7 +86,8 @@ class Namer:
         )
         if is_a_noun and (column.is_flag or columns.is_an_identifier(column)):
             return
-        if column.is_flag and self._is_another_verb(found):
+        is_itself = column.key == "scope" and column.of.name == "scopes"
+        if is_itself or (column.is_flag and self._is_another_verb(found)):
             return
         is_the_default = column is column.of.role("rank") and not found.is_whole
         cost = WORD + found.cost - 2 * is_the_default + 8 * is_a_noun

@@ -33,6 +33,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
     for at, word in enumerate(said) if context.language == "fr" else ():
         if word == "moi" and context.follows_a_hyphen(at):
             yield at, GLUE
+        if word == "jamais" and "plus" in said[max(at - 3, 0) : at] and not {"ne", "n"} & set(said[:at]):
+            yield at, GLUE  # la plus haute jamais relevée
         if word in ("ne", "n"):  # "Ne … plus" is a negation, and "ne … que" is "only".
             reach = range(at + 1, min(at + _FRENCH_NEGATION_REACH, len(said)))
             half = next((p for p in reach if context.has_at("negations", p) or said[p] in ("que", "qu")), at)
@@ -49,7 +51,8 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         return True
     around = {other.value for other in others if span.is_inside(other)}
     return (
-        (GLUE in around and span.value not in (GLUE, "request", "asked_by"))
+        (GLUE in around and span.value not in (GLUE, "request", "asked_by", "only"))
+        or "untold" in around
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )

@@ -6,15 +6,17 @@ from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.index import Index, Name
 from assistant.planner.builtin.items import Val
+from assistant.planner.builtin.spelling import is_real_word
 from assistant.planner.builtin.tokens import word_of
 from assistant.planner.builtin.vocabulary import words_of
 from assistant.query import tree
 from assistant.query.names import ME
 from assistant.register.column_types import PERSON
+from assistant.register.models import Person
 
 
 def people(context: Context, operators: list[Span], passable: list[bool]) -> Iterator[Span]:
-    accounts = Index(name for account in context.names.accounts for name in _names(context, account.name))
+    accounts = Index(name for account in context.names.accounts for name in _names(context, account))
     found = [(f.start, f.end, f.name.meaning, f.cost) for f in accounts.find(context.tokens, passable)]
     found += [(span.start, span.end, ME, 0) for span in operators if span.value == "me"]
     pronouns = [at for at in range(len(context.words)) if context.has_at("one_person", at)]
@@ -27,8 +29,10 @@ def people(context: Context, operators: list[Span], passable: list[bool]) -> Ite
             yield Span(first, end, Val(column, (name,), doubt), WORD + cost)
 
 
-def _names(context: Context, full_name: str) -> Iterator[Name]:
-    said = words_of(full_name)
+def _names(context: Context, account: Person) -> Iterator[Name]:
+    full_name, said = account.name, words_of(account.name)
+    if word_of(account.username) in context.words and not is_real_word(account.username):
+        yield Name(full_name, words_of(account.username), 3, is_fixed=True)
     yield Name(full_name, said, is_fixed=True)
     for word in said:
         if len(word) > 2 and word_of(word) not in context.lexicon.words:

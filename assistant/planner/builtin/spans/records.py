@@ -129,6 +129,7 @@ def _titles(
         references = tuple(sorted({found.name.meaning.reference for found in clear or matches}))
         if len(references) <= _MOST_NAMED:
             cost = WORD + _PART_OF_A_TITLE + min(found.cost for found in matches) // 2
+            cost += all(fold(found.name.words[0]) != fold(tokens[start].text) for found in matches)
             yield Span(start, end, Rec(catalog[name], references, is_exact=False, is_vague=not clear), cost)
 
 
@@ -140,11 +141,9 @@ def _is_clear(found: Found, tokens: Sequence[Token]) -> bool:
     is_capitalised = any(
         word[0].isupper() and (found.start or word.isupper()) and word in title for word in said
     )
-    begins_it = key_of(said[0]) == key_of(title[0]) and title[-1][0].isupper()
+    begins_it = key_of(said[0]) == key_of(title[0]) and (title[-1][0].isupper() or found.share == 0.5)
     is_literal = any(key_of(word) in map(key_of, title) for word in said)
-    return found.share > 0.5 or (
-        is_a_name and is_literal and (found.share == 0.5 or is_capitalised or begins_it or len(said) > 1)
-    )
+    return found.share > 0.5 or (is_a_name and is_literal and (is_capitalised or begins_it or len(said) > 1))
 
 
 def _texts(

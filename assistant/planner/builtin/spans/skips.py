@@ -13,7 +13,7 @@ from assistant.planner.builtin.items import (
     Val,
 )
 from assistant.planner.builtin.lexicon import GLUE, RELATING
-from assistant.planner.builtin.spans.all import Spans
+from assistant.planner.builtin.spans.all import Spans, places_of
 from assistant.query.names import ME
 from assistant.register.column_types import PERSON
 
@@ -25,12 +25,25 @@ _ENDS_A_CLAUSE = re.compile(r"[.?!(]| - ")
 def skips_of(spans: Spans) -> list[Span]:
     headings = {span.places for span in spans.names if isinstance(span.value, Col) and span.cost == WORD}
     pronouns = (span for span in spans.tagged("them", "they", "their") if _is_idle(spans, span))
+    verbs = (span for span in spans.verbs if _only_relates(spans, span))
     return [
         *(Span(s.start, s.end, GLUE, _VERB * (s.places in headings), floor=0) for s in spans.tagged(GLUE)),
-        *(Span(s.start, s.end, RELATING, _VERB, floor=0, skips_a_verb=True) for s in spans.verbs),
+        *(Span(s.start, s.end, RELATING, _VERB, floor=WORD, skips_a_verb=True) for s in verbs),
         *(Span(s.start, s.end, GLUE, _PRONOUN, floor=WORD) for s in pronouns),
         *_asides(spans),
     ]
+
+
+def _only_relates(spans: Spans, verb: Span) -> bool:
+    """Not the "conduct" of "conduct risks", nor the "used" of "used to"."""
+    if verb.start in places_of(spans.tagged("untold")):
+        return False
+    nouns = [span for span in (*spans.names, *spans.in_part) if isinstance(span.value, Noun | Rec)]
+    qualifies_a_noun = any(span.start == verb.end and isinstance(span.value, Noun) for span in nouns)
+    has_a_subject = any(
+        span.end <= verb.start for span in (*nouns, *spans.tagged("who", "them", "they", "me"))
+    )
+    return has_a_subject or not qualifies_a_noun or spans.context.has("us", spans.context.words[: verb.start])
 
 
 def _is_idle(spans: Spans, pronoun: Span) -> bool:

@@ -1,0 +1,74 @@
+"""Questions in the words of a sheet that askgrc has never met."""
+
+import pytest
+
+from tests.support.imports import imported
+
+SHIPS = """Vessel Code,Vessel Name,Flag,Year Built
+V1,Aurora,Panama,1998
+V2,Borealis,Malta,2015
+V3,Corsair,Panama,2009
+"""
+NCS = """NC No,Description,Vessel Code,Area,Status,Date Raised,Budget (£k),Spent (£k),Port Told
+N-1,Fire door wedged open,V1,Fire safety,Closed,2026-02-03,10,12,Yes
+N-2,Lifeboat winch seized,V1,Lifesaving,Open,2026-05-20,40,5,No
+N-3,Oil record book gaps,V2,Pollution,Open,2026-05-28,2,3,Yes
+N-4,Extinguishers out of date,V1,Fire safety,Open,2025-11-02,1,0,No
+N-5,Radar display faulty,V2,Lifesaving,Closed,2026-09-14,25,25,No
+N-6,Bilge alarm silenced,V2,Pollution,Closed,2026-09-30,4,1,No
+"""
+RECORDS = {
+    "open NCs": {"N-2", "N-3", "N-4"},
+    "non-conformités ouvertes en 2026": {"N-2", "N-3"},
+    "fire safety or pollution NCs that are closed": {"N-1", "N-6"},
+    "NCs with a budget over £20,000": {"N-2", "N-5"},
+    "NCs that are over budget": {"N-1", "N-3"},
+    "NCs with a higher budget than N-1": {"N-2", "N-5"},
+    "NCs where the port was not told": {"N-2", "N-4", "N-5", "N-6"},
+    "open NCs on Panama vessels": {"N-2", "N-4"},
+    "vessels with no NCs": {"V3"},
+    "vessels with more than one open NC": {"V1"},
+    "the two oldest vessels": {"V1", "V3"},
+}
+FIGURES = {"total spent on closed NCs": 38, "what share of NCs are open?": 50, "N-2 is closed?": False}
+
+
+@pytest.fixture(autouse=True)
+def fleet(builtin):
+    imported(SHIPS, name="Vessels.csv")
+    imported(NCS, name="NC Log.csv")
+
+
+def test_records(ask):
+    found = {q: {card.reference for result in ask(q).results for card in result.records} for q in RECORDS}
+
+    assert found == RECORDS
+
+
+def test_figures(ask):
+    assert {question: ask(question).results[0].figures[0].value for question in FIGURES} == FIGURES
+
+
+def test_groups(ask):
+    groups = ask("open NCs by area").results[0].groups
+
+    assert {group.label: group.count for group in groups} == {
+        "Fire safety": 1,
+        "Lifesaving": 1,
+        "Pollution": 1,
+    }
+
+
+def test_a_state_that_the_list_cannot_have_is_declined_with_the_reason(ask):
+    answer = ask("overdue vessels")
+
+    assert (answer.outcome, "no due dates" in answer.summary) == ("not_understood", True)
+
+
+def test_a_first_column_of_keys_is_the_reference_of_a_built_in_kind_too(ask):
+    imported(
+        "Party ID,Company,Country\nTP001,Acme Haulage,Ireland\nTP002,Acme Cloud,Malta\n",
+        name="Third Parties.csv",
+    )
+
+    assert [card.title for card in ask("TP002").results[0].records] == ["Acme Cloud"]
