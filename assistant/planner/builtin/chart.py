@@ -8,7 +8,8 @@ from itertools import count
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import RULES, Costly, Span, Symbol
 
-_MOST_ITEMS = 12_000
+_MOST_MATCHES = 6_000
+"""A question that needs more is declined. It keeps the longest one under a second."""
 _BEAM, _WIDTH = 14, 36
 """How many meanings of one sort and list a run of words keeps, and how much dearer than its best."""
 
@@ -20,7 +21,7 @@ class Chart:
         """`skips` are the runs of words that may be passed over, and at what cost."""
         self.context, self.length = context, len(context.tokens)
         self.ending: dict[tuple[int, Symbol], list[Span]] = defaultdict(list)
-        self.gaps = self._gaps(skips)
+        self.gaps, self.matches = self._gaps(skips), 0
         self._fill(leaves)
 
     def whole(self, *symbols: Symbol) -> list[Span]:
@@ -45,7 +46,7 @@ class Chart:
             rivals = kept[span.start, span.end, span.symbol, getattr(span.value, "list", None)]
             if len(rivals) >= _BEAM or (rivals and span.cost > rivals[0] + _WIDTH) or identity in seen:
                 continue
-            if len(seen) > _MOST_ITEMS:  # A better reading may be among those not reached.
+            if self.matches > _MOST_MATCHES:  # A better reading may be among those not reached.
                 self.ending.clear()
                 return
             seen.add(identity)
@@ -67,6 +68,7 @@ class Chart:
     def _apply(self, last: Span) -> Iterator[Span]:
         for rule in RULES[last.symbol]:
             for spans, gaps in self._matches(rule.pattern[:-1], (last,), ()):
+                self.matches += 1
                 for made in rule.apply(self.context, spans):
                     value, extra = (made.value, made.cost) if isinstance(made, Costly) else (made, 0)
                     if value is not None:

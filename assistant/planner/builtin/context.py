@@ -45,7 +45,8 @@ class Context:
         self.unknown: set[int] = set()
         """The places of the words that name nothing."""
         self.topics: dict[tuple[List, str, bool], tree.Condition | None] = {}
-        """What was already looked up."""
+        self.lists_with: dict[str, set[str]] = {}
+        """What was already looked up: a topic's condition, and the lists that have a word."""
         self.set_tokens(tokenise(self.text))
 
     def set_tokens(self, tokens: list[Token]) -> None:

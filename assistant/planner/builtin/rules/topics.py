@@ -88,19 +88,26 @@ def _look_up(context: Context, list_: List, text: str, in_titles: bool) -> tree.
     said = [word for word in split(text) if word[0].isalnum() and word_of(word) not in context.lexicon.small]
     if not said or list_ not in context.filled:
         return None
-    records, held = visible(context.person, list_), []
+    held = []
     for word in said:
-        found = [each for each in _spellings(word) if records.filter(has_words(each, prefix=False)).exists()]
-        if not found:
+        held.append([each for each in _spellings(word) if list_.name in _lists_with(context, each)])
+        if not held[-1]:
             return None
-        records = records.filter(reduce(or_, (has_words(each, prefix=False) for each in found)))
-        held.append(found)
+    tests = (reduce(or_, (has_words(each, prefix=False) for each in found)) for found in held)
+    records = visible(context.person, list_).filter(*tests)
     titles = records.values_list("title_key", flat=True)[:_MOST_TITLES]
     if not any(not in_titles or all(_has_one_of(title, found) for found in held) for title in titles):
         return None
     if any(found[1:] for found in held):
         return tree.all_of(*(tree.any_of(*map(tree.Words, found)) for found in held))
     return tree.Words(" ".join(found[0] for found in held))
+
+
+def _lists_with(context: Context, word: str) -> set[str]:
+    if word not in context.lists_with:
+        records = visible(context.person, *context.lists).filter(has_words(word, prefix=False))
+        context.lists_with[word] = set(records.order_by().values_list("list", flat=True).distinct())
+    return context.lists_with[word]
 
 
 def _has_one_of(title: str, spellings: list[str]) -> bool:

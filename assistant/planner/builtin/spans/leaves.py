@@ -38,6 +38,7 @@ def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
         *_sections(spans),
     ]
     context.is_wide, context.lists = widely, _lists(spans, named, widely)
+    context.lists_with.clear()
     own = [span for span in named if span.value.list in context.lists]
     idle = places_of(skips)
     context.opening = next(at for at in range(len(context.tokens) + 1) if at not in idle)

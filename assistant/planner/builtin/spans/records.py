@@ -55,7 +55,7 @@ def named_exactly(
         if any(map(str.isdigit, t.text)) and not t.text.isdigit()
     }
     found = defaultdict(list)
-    for places, field in ((codes, "sort_key"), (titles, "title_key")):
+    for places, field in ((codes, "sort_key"), (titles, "title_key"))[0 if codes else 1 :]:
         named = records.filter(**{f"{field}__in": places}).order_by()
         for name, reference, key in named.values_list("list", "reference", field)[:_MOST_READ]:
             for place in places[key]:
