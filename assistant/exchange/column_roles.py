@@ -145,7 +145,7 @@ def pair_with_target(list_: List) -> None:
 
     def fit(column: Column) -> tuple[int, bool]:
         is_actual = place_in(column.label, listed("actual", "roles")) is not None
-        return len(about & set(terms(column.label))), is_actual
+        return len({word[:5] for word in about} & {word[:5] for word in terms(column.label)}), is_actual
 
     others = [column for column in list_.columns_of(NUMBER) if column.heading and column is not target]
     best = [column for column in others if fit(column) == max(map(fit, others)) and any(fit(column))]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from random import Random
 
 from assistant.exchange.vocabulary import listed, place_in
 from assistant.register import dates, meanings, numbers
@@ -35,7 +36,9 @@ _UNIT_IN_HEADING = re.compile(r"(?<![a-z])([km]?[€$£][km]?|%)(?![a-z])")
 
 def infer_type(heading: str, cells: Sequence[str]) -> ColumnType:
     given = [text for text in cells if not isinstance(text, Uncomputed)]
-    texts = [text for text in given[:: len(given) // _SAMPLE + 1] if not meanings.is_placeholder(text)]
+    # Not every nth cell, which could meet only one of several values that take turns.
+    sample = Random(0).sample(given, _SAMPLE) if len(given) > _SAMPLE else given
+    texts = [text for text in sample if not meanings.is_placeholder(text)]
     if not texts:
         return NUMBER if len(given) < len(cells) else TEXT
     counts = Counter(texts)
@@ -58,7 +61,8 @@ def _type_of_words(heading: str, counts: Counter[str], distinct: int) -> ColumnT
     parts = Counter(value_key(part) for text in counts for part in parts_of(text))
     is_brief = all(len(part) <= _LONGEST_CHOICE and part[-1] != "." for t in counts for part in parts_of(t))
     has_letters = any(letter.isalpha() for text in counts for letter in text)
-    is_person = has_letters and place_in(heading, listed("people", "own")) is not None
+    holds_keys = place_in(heading, listed("keys", "own")) is not None and all(map(CODE.fullmatch, counts))
+    is_person = has_letters and not holds_keys and place_in(heading, listed("people", "own")) is not None
     if is_brief and len(parts) <= MOST_CHOICES and any(len(parts_of(text)) > 1 for text in counts):
         recurs = max(parts.values()) > 1
         is_listed = any(";" in text for text in counts) and max(map(len, parts)) <= _LONGEST_CHOICE // 2

@@ -5,14 +5,14 @@ from functools import cached_property
 
 from assistant.exchange import column_roles
 from assistant.exchange.choices import SheetChoices
-from assistant.exchange.inference import MOST_CHOICES, describe_numbers, infer_type
+from assistant.exchange.inference import MOST_CHOICES, describe_numbers, infer_type, is_unique
 from assistant.exchange.layout import Layout
 from assistant.exchange.link_finding import LINKABLE, find_target
 from assistant.exchange.matching import match_columns
 from assistant.exchange.tables import column_texts
 from assistant.exchange.vocabulary import column_labels
 from assistant.register.catalog import BUILT_IN
-from assistant.register.column_types import CHOICE, LINK, PROSE, TEXT, TYPES, ColumnType
+from assistant.register.column_types import CHOICE, LINK, PERSON, PROSE, TEXT, TYPES, ColumnType
 from assistant.register.kinds import SHEET, ColumnRole
 from assistant.register.lists import Column, List
 from assistant.register.models import Record
@@ -119,7 +119,14 @@ class Shaper:
     def _type(self, heading: str) -> ColumnType:
         if is_translation(heading):
             return PROSE
-        return TYPES.get(self.chosen.types.get(heading, "")) or infer_type(heading, self.texts[heading])
+        if chosen := TYPES.get(self.chosen.types.get(heading, "")):
+            return chosen
+        type_ = infer_type(heading, self.texts[heading])
+        # In a list of partners, `Partner name` is the title.
+        names_its_rows = type_ is PERSON and not column_roles.names_something_else(heading, self.list.title)
+        return (
+            TEXT if names_its_rows and "name" in heading.lower() and is_unique(self.texts[heading]) else type_
+        )
 
     def _roles(self, types: dict[str, ColumnType]) -> dict[str, str]:
         types = {heading: type_ for heading, type_ in types.items() if not is_translation(heading)}

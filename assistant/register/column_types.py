@@ -133,8 +133,8 @@ TYPES = {each.name: each for each in (TEXT, PROSE, CHOICE, CHOICES, NUMBER, DATE
 
 
 def parts_of(text: str) -> list[str]:
-    """A comma parts values only where nothing surer does."""
-    separator = r"[;\n|]" if re.search(r"[;\n|]", text) else ","
+    """A comma or a plus parts values only where nothing surer does."""
+    separator = r"[;\n|]" if re.search(r"[;\n|]", text) else r",| \+ "
     return [part for each in re.split(separator, text) if (part := each.strip())]
 
 

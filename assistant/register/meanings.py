@@ -102,12 +102,12 @@ def is_finished(kind: str, status: str) -> bool | None:
     key, spaced = term_key(_word_of(status)), name_key(_word_of(status)) + " "
     if key in _STATUSES["finished"] or (kind == "risks" and key in _STATUSES["finished_for_risks"]):
         return True
-    if key in _STATUSES["open"] | _STATUSES["open_for_others"] or is_placeholder(status):
+    if key in _STATUSES["open"] or is_placeholder(status):
         return False
     for name, finished in (("open_beginnings", False), ("finished_beginnings", True)):
         if any(spaced.startswith(name_key(beginning) + " ") for beginning in _KNOWN["statuses"][name]):
             return finished
-    return None
+    return False if spaced.endswith(tuple(f" {end} " for end in _KNOWN["statuses"]["open_endings"])) else None
 
 
 @cache

@@ -26,6 +26,8 @@ def references(answer):
         ("Priya's action plans", "and her risks?", "Priya's risks"),
         ("overdue critical decisions", "whatever the priority", "overdue decisions"),
         ("action plans due in 2026", "2027?", "action plans due in 2027"),
+        ("critical risks in the labs", "now across the whole group", "critical risks"),
+        ("overdue action plans", "les exigences correspondantes", "requirements with overdue action plans"),
         ("critical risks", "overdue risks", "overdue risks"),
         ("critical risks", "who owns AP-7?", "who owns AP-7?"),
     ],

@@ -65,6 +65,25 @@ def test_a_state_that_the_list_cannot_have_is_declined_with_the_reason(ask):
     assert (answer.outcome, "no due dates" in answer.summary) == ("not_understood", True)
 
 
+def test_a_list_of_partners_is_not_a_list_of_people(ask):
+    imported(
+        "Partner ref,Partner name,Standards\nP-1,Acme Aid,IFS + BRC\nP-2,Acme Care,IFS\n", name="Partners.csv"
+    )
+    imported(
+        "Concern ref,Summary,Partner ref\nC-1,Cash missing,P-1\nC-2,Late return,P-1\n", name="Concerns.csv"
+    )
+
+    assert ask("concerns against Acme Aid").results[0].total == 2
+    assert [card.title for card in ask("partners without BRC").results[0].records] == ["Acme Care"]
+
+
+def test_a_mitigated_action_is_not_overdue(ask):
+    before = ask("overdue action plans").results[0].total
+    imported("ID,Action,Status,Due date\nA-1,Fit a lock,Mitigated,2021-08-13\n", name="action plans.csv")
+
+    assert ask("overdue action plans").results[0].total == before
+
+
 def test_a_first_column_of_keys_is_the_reference_of_a_built_in_kind_too(ask):
     imported(
         "Party ID,Company,Country\nTP001,Acme Haulage,Ireland\nTP002,Acme Cloud,Malta\n",

@@ -82,6 +82,12 @@ def test_a_question_that_the_register_cannot_answer_is_declined(ask, question):
     assert (answer.outcome, answer.results) == ("not_understood", [])
 
 
+def test_a_question_across_lists_gives_a_result_for_each(ask):
+    kinds = {result.kind for result in ask("tout ce qui est en retard").results}
+
+    assert {"action_plans", "treatment_plans", "decisions"} <= kinds
+
+
 def test_a_quantifier_is_kept(ask):
     every = ask("risks whose treatment plans are all completed").results[0]
     some = ask("risks with a completed treatment plan").results[0]

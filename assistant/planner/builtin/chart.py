@@ -8,7 +8,7 @@ from itertools import count
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import RULES, Costly, Span, Symbol
 
-_MOST_MATCHES = 6_000
+_MOST_MATCHES = 20_000
 """A question that needs more is declined. It keeps the longest one under a second."""
 _BEAM, _WIDTH = 14, 36
 """How many meanings of one sort and list a run of words keeps, and how much dearer than its best."""

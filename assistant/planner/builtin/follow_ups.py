@@ -6,6 +6,7 @@ from assistant.planner.builtin.building import query_of
 from assistant.planner.builtin.building.draft import Unusable
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Rank, Subject
+from assistant.planner.builtin.merging import either
 from assistant.query import tree
 from assistant.query.paths import hops
 from assistant.register.lists import Column, List
@@ -67,6 +68,8 @@ def _edited(context: Context, subject: Subject, previous: tree.Query) -> tree.Qu
     is_a_fragment = subject.head == "none" and "them" not in subject.marks
     is_a_ranking = previous.limit and not previous.by
     within = tree.all_of(tree.selection_of(previous), said.where)
+    if "also" in subject.marks and not said.where and len(said.by) == len(previous.by) == 1:
+        return replace(previous, by=previous.by + said.by)
     if "also" in subject.marks and said.where:
         where = _widened(previous.where, said.where)
     elif (
@@ -83,6 +86,8 @@ def _edited(context: Context, subject: Subject, previous: tree.Query) -> tree.Qu
         return replace(previous, where=within, limit=None, per=None, measures=())
     else:
         where = tree.all_of(previous.where, said.where)
+    if not is_reshaped and subject.head == "none" and not (said.where or subject.dropped):
+        raise Unusable  # Its words changed nothing.
     if not is_reshaped:
         return replace(previous, where=where, test=previous.test if is_a_swap else None)
     is_only_sorted = is_a_ranking and not said.where and not said.limit
@@ -183,11 +188,7 @@ def _widened(before: tree.Condition | None, said: tree.Condition) -> tree.Condit
             return tree.any_of(kept[0], said)
         if len(like) != 1:  # It is not clear which condition is to give way.
             raise Unusable
-        match kept[like[0]], new:
-            case tree.Among(key, some), tree.Among(_, others):
-                kept[like[0]] = tree.Among(key, some + others)
-            case old, _:
-                kept[like[0]] = tree.any_of(old, new)
+        kept[like[0]] = either(kept[like[0]], new)
     return tree.all_of(*kept)
 
 

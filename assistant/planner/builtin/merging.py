@@ -81,6 +81,13 @@ def is_finished(list_: List, condition: tree.Condition) -> bool:
     return condition == tree.Is("finished")
 
 
+def either(first: tree.Condition, second: tree.Condition) -> tree.Condition:
+    match first, second:
+        case tree.Among(key, some), tree.Among(other_key, others) if key == other_key:
+            return tree.Among(key, tuple(dict.fromkeys(some + others)))
+    return tree.any_of(first, second)
+
+
 def limit_of(num: Num) -> int | None:
     is_a_count = num == Num(int(num.value)) and 1 <= num.value <= _LONGEST_RANKING
     return int(num.value) if is_a_count else None

@@ -47,13 +47,12 @@ def _lines(answer: Answer) -> Iterator[str]:
     yield answer.summary
     yield from (f"({notice})" for notice in answer.notices)
     for result in answer.results:
-        for group in result.groups if "by" in (result.query or {}) else ():
+        if "by" not in (result.query or {}):
+            yield from (f"  {card.reference:<10} {card.title}  [{card.subtitle}]" for card in result.records)
+            continue
+        for group in result.groups:
+            figures = [str(group.count), *(figure.text for figure in group.figures)]
             parts = [f"{each.label} {each.count}" for each in group.groups]
-            yield f"  {group.label}: {', '.join([str(group.count), *(f.text for f in group.figures), *parts])}"
-        yield from (
-            f"  {card.reference:<10} {card.title}  [{card.subtitle}]"
-            for card in result.records
-            if "by" not in (result.query or {})
-        )
+            yield f"  {group.label}: {', '.join(figures + parts)}"
     yield from (f"  ? {option.label}" for option in answer.options)
     yield from (f"  ? {suggestion}" for suggestion in answer.suggestions)

@@ -59,7 +59,10 @@ def share(draft: Draft) -> None:
         )
     elif "share" in draft.marks:
         base, predicate = _split(draft)
-        if not predicate or query.measures or query.order:
+        has_no_whole = (
+            draft.subject.head == "none" and isinstance(predicate, tree.Linked) and not context.named
+        )
+        if not predicate or query.measures or query.order or (has_no_whole and not context.previous):
             raise Unusable
         draft.set(where=base, measures=(tree.Share(predicate),))
 

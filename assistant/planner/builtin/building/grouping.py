@@ -23,7 +23,7 @@ def date_keys(draft: Draft) -> None:
 
 def comparison(draft: Draft) -> None:
     """What is set against something else is grouped by the column that tells them apart."""
-    is_against = draft.context.has_operator("versus", "cross") and len(draft.by) < 2
+    is_against = draft.context.has_operator("versus") and len(draft.by) < 2
     if draft.subject.rival or not ("compare" in draft.marks or is_against):
         return
     conditions = tree.conjuncts(draft.query.where)

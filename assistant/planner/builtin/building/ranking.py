@@ -99,8 +99,13 @@ def _of_groups(draft: Draft, rank: Rank, order: tree.Order) -> None:
     keys = {*(Key(draft.list, column) for column in named), *draft.take_keys()}
     if len(keys) != 1 or draft.is_one_record:
         raise Unusable
-    limit = draft.subject.limit or (None if rank.sort == "sorted" else 1)
-    draft.set(by=(value_of(keys.pop()),), order=order, limit=limit)
+    by = value_of(keys.pop())
+    # "Who has the most, Marc or Priya?" shows both.
+    tests = (each for each in tree.conjuncts(draft.query.where) if isinstance(each, tree.Among))
+    shows_all = rank.sort == "sorted" or any(
+        tree.Field(each.column) == by and each.values[1:] for each in tests
+    )
+    draft.set(by=(by,), order=order, limit=draft.subject.limit or (None if shows_all else 1))
 
 
 def _within_groups(draft: Draft, order: tree.Order) -> None:

@@ -74,7 +74,8 @@ def two_bounded(match: Match, first: Term, second: Term, bound: Bound) -> Meanin
 
 @rule(Bound, Term)
 def bounded_before(match: Match, bound: Bound, term: Term) -> Meanings:
-    if match.gap_is_only("in_quantities"):
+    is_an_article = len(match.spans[0].places) == 1 and match.begins_with("indefinite")
+    if match.gap_is_only("in_quantities") and not is_an_article:
         # "5 highest scores" and "top 10 by cost" test nothing.
         is_bare = bound.limits[0][0] == "=" and not bound.has_a_unit
         yield Costly(_within(term, bound), 7 if is_bare else 1)
@@ -198,6 +199,7 @@ def the_same_as_its(match: Match, col: Col, noun: Noun) -> Meanings:
 
 
 @rule(_INEQUALITIES, Term)
+@rule(_INEQUALITIES, "their", Term)
 def against_a_limit(match: Match, limit: Term) -> Meanings:
     """Over budget, below target: the actual value goes without saying."""
     list_, operator = limit.list, _OPERATORS[match.tag]

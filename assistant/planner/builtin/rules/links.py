@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from assistant.planner.builtin import columns
 from assistant.planner.builtin.building import narrowed_to
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import (
@@ -12,6 +13,7 @@ from assistant.planner.builtin.items import (
     Key,
     Keys,
     Noun,
+    Part,
     Rank,
     Rec,
     Subject,
@@ -164,6 +166,18 @@ def key_of_a_linked_record(match: Match, noun: Noun, keys: Keys) -> Meanings:
             yield Costly(
                 Keys((Key(link.of, key.column, key.unit, (link.key,)),)), 7 + 6 * len(match.gap()[1:])
             )
+
+
+@rule("which", Col)
+def column_of_a_linked_record(match: Match, col: Col) -> Meanings:
+    """Which region has the most incidents, where sites have regions."""
+    if (
+        match.context.is_wide
+        and columns.is_groupable(col.column)
+        and not (col.is_loose or col.column.declared)
+    ):
+        for link in _links_to(match, col.list):
+            yield Costly(Part(link.of, by=(Key(link.of, col.column, via=(link.key,)),)), 10)
 
 
 @rule("their", Subject)

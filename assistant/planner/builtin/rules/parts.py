@@ -3,6 +3,7 @@
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Col, Cond, Mention, Noun, Num, Part, Subject
 from assistant.planner.builtin.merging import limit_of
+from assistant.register.column_types import NUMBER
 
 _WEAK_MARKS = ("every", "only", "also", "instead")
 _MARKS = (
@@ -64,6 +65,8 @@ def mention(match: Match, col: Col) -> Meanings:
 
 @rule(("which", "their", "how_much", "when", "where", "distinct"), Col)
 def asked_for(match: Match, col: Col) -> Meanings:
+    if match.context.tags[match.start - 1] & {"above", "below"} and col.column.type is NUMBER:
+        return  # "Under their target" compares.
     if match.tag != "where" or col.column.type.has_values:
         yield Costly(Part(col.list, mentions=(Mention(col.column, True, match.tag, col.is_a_noun),)), 3)
 
@@ -114,11 +117,17 @@ def either_way_round(match: Match, cond: Cond) -> Meanings:
     yield cond if match.context.is_yes_or_no else Part(cond.list)
 
 
-@rule("anyone")
-def whoever_owns_it(match: Match) -> Meanings:
+@rule(("anyone", "everywhere"))
+def whoever_or_wherever(match: Match) -> Meanings:
     list_ = match.context.previous_list
-    if list_ and (owner := list_.role("owner")):
-        yield Part(list_, dropped=(owner,))
+    if list_ and (column := list_.role("owner") if match.tag == "anyone" else list_.columns["scope"]):
+        yield Part(list_, dropped=(column,))
+
+
+@rule("everywhere")
+def everywhere(match: Match) -> Meanings:
+    if not match.context.previous:
+        yield from (Part(list_) for list_ in match.context.lists)
 
 
 @rule(Num)

@@ -139,7 +139,8 @@ def most_of(match: Match, subject: Subject) -> Meanings:
 
 @rule(Subject, ("most", "fewest"))
 def the_most(match: Match, subject: Subject) -> Meanings:
-    if not subject.rank:
+    counts_others = any(match.context.begins_a_noun(match.end + gap) for gap in (0, 1))
+    if not subject.rank and not counts_others:
         yield Costly(replace(subject, rank=Rank("count", match.tag == "most")), 6)
 
 

@@ -59,6 +59,7 @@ def _has_other_endings(list_: List) -> bool:
 
 
 @either_way(("misses", "meets"), Col)
+@rule(("misses", "meets"), "their", Col)
 def against_the_target(match: Match, col: Col) -> Meanings:
     yield _held_to(col.column, misses=match.tag == "misses")
 

@@ -10,7 +10,7 @@ from assistant.planner.builtin.items import (
     Several,
     Subject,
 )
-from assistant.planner.builtin.merging import checked, merged
+from assistant.planner.builtin.merging import checked, either, merged
 from assistant.planner.builtin.rules.heads import is_introduced
 from assistant.query import tree
 
@@ -122,7 +122,7 @@ def two_subjects(match: Match, first: Subject, second: Subject) -> Meanings:
     if not (are_said and second.is_plain() and first.is_plain("count", "every")):
         return
     if first.where and second.where and first.list is second.list:
-        yield Costly(replace(first, conditions=(tree.any_of(first.where, second.where),), predicate=()), 5)
+        yield Costly(replace(first, conditions=(either(first.where, second.where),), predicate=()), 5)
     elif first.where and second.where:
         yield Costly(Several((first, second)), 4)
 

@@ -144,7 +144,9 @@ def condition_with_its_column(match: Match, col: Col, cond: Cond) -> Meanings:
 
 @rule(Col)
 def flag(match: Match, col: Col) -> Meanings:
-    if col.column.is_flag:
+    # "For the trustees" is not `Trustees briefed`.
+    is_for = col.is_loose and any(match.context.has_at("purposes", match.start - back) for back in (1, 2))
+    if col.column.is_flag and not is_for:
         yield Costly(Cond.on(col.column, tree.Among(col.column.key, ("yes",))), 1)
 
 

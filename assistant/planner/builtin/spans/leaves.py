@@ -65,7 +65,7 @@ def _in_part(spans: Spans, widely: bool) -> list[Span]:
     content = [at for at, word in enumerate(context.words) if word not in context.lexicon.words]
     found = spans.named_in_part(content) if widely else spans.in_part
     nouns = {span.places for span in spans.names if isinstance(span.value, Noun) and span.cost <= WORD + 2}
-    return [span for span in found if span.places not in nouns]
+    return [span for span in found if not any(set(span.places) <= set(noun) for noun in nouns)]
 
 
 def _lists(spans: Spans, named: list[Span], widely: bool) -> list[List]:

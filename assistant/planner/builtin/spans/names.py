@@ -110,6 +110,9 @@ class Namer:
         fitting = (f.name.meaning[1] for f in matches if f.cost == best or not (is_clear or f.is_whole))
         names = tuple(dict.fromkeys(each.key if each.meaning == each.key else each.text for each in fitting))
         doubt = self._doubt(start, end, column, names)
+        is_in_part = all(found.share < 1 for found in matches)
+        if doubt is not None and is_in_part and column is column.of.role("status"):
+            doubt += 8  # "To fix" is not the status `Fix in hand`.
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
         for each in [(name,) for name in names] if column.type is PERSON else [names]:
