@@ -28,6 +28,7 @@ READINGS = {
     "requirements that nobody has assessed": "requirements · Status: not assessed",
     "security training completion measurments": "measurements · Indicator: Security training completion",
     "What action plans has Priya got on her plate?": "action_plans · Owner: Priya Raman",
+    "nist controls": "requirements · Framework: NIST Cybersecurity Framework",
     "risks in Genomics": "risks · Scope: Genomics Unit",
     "scopes directly under Orvelane Health Group": "scopes · Parent: Orvelane Health Group",
     "risks that are critical or overdue": "risks · Priority: critical or Overdue",
@@ -96,10 +97,10 @@ def test_a_quantifier_is_kept(ask):
 
 
 def test_the_group_with_the_most_counts_only_what_was_said(ask):
-    [top] = ask("which scope has the most critical risks").results[0].groups
+    tied = ask("which scope has the most critical risks").results[0].groups
     counts = [group.count for group in ask("critical risks by scope").results[0].groups]
 
-    assert top.count == max(counts)
+    assert {group.count for group in tied} == {max(counts)}
 
 
 def test_the_latest_of_each_group_is_one_for_each(ask):

@@ -141,7 +141,8 @@ def _is_clear(found: Found, tokens: Sequence[Token]) -> bool:
     is_capitalised = any(
         word[0].isupper() and (found.start or word.isupper()) and word in title for word in said
     )
-    begins_it = key_of(said[0]) == key_of(title[0]) and (title[-1][0].isupper() or found.share == 0.5)
+    is_proper = title[-1][0].isupper() or title[0].isupper()
+    begins_it = key_of(said[0]) == key_of(title[0]) and (is_proper or found.share == 0.5)
     is_literal = any(key_of(word) in map(key_of, title) for word in said)
     return found.share > 0.5 or (is_a_name and is_literal and (is_capitalised or begins_it or len(said) > 1))
 
