@@ -12,10 +12,9 @@ from assistant.register.text import name_key
 @cache
 def country_names() -> dict[str, list[str]]:
     """By each name of a country, all of them, beginning with the English and the French one."""
-    found = {}
-    for code in (
-        code for code in Locale("en").territories if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")
-    ):
+    found: dict[str, list[str]] = {}
+    codes = map(str, Locale("en").territories)
+    for code in (code for code in codes if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ")):
         names = [Locale(language).territories.get(code, "") for language in words.LANGUAGES]
         names += words.load("countries").get(code, [])
         found |= dict.fromkeys(map(name_key, names), names)
