@@ -14,7 +14,6 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood, too_large
-from assistant.query.inflections import has_words
 from assistant.query.names import Names
 from assistant.query.paths import Hop, column_behind, day_of, first_hop, hop_named, sort_of
 from assistant.query.sql import ByCodePoint, Chained, DayNumber, Differs, Joined, Mapped
@@ -27,6 +26,7 @@ from assistant.register.models import Link, Record
 from assistant.register.models.people import scopes_within
 from assistant.register.storage import stored_value, typed_cell
 from assistant.register.text import natural_key, value_key
+from assistant.search.words import has_words
 
 _LOOKUPS: dict[str, type[lookups.Lookup]] = {
     "=": lookups.Exact,

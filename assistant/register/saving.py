@@ -34,14 +34,15 @@ def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 def save_records(records: Sequence[Record]) -> None:
     _free_references([record for record in records if not record.is_new])
     names = [f'"{name}"' for name in (*_IDS, *_PLAIN, *_JSON)]
-    statement = (
-        f"INSERT INTO {Record._meta.db_table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))}) "
-        f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names[1:])}"
-    )
+    insert = f"INSERT INTO {Record._meta.db_table} ({', '.join(names)}) VALUES "
+    row = f"({', '.join(['%s'] * len(names))})"
+    update = f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{each} = excluded.{each}' for each in names[1:])}"
     with connection.cursor() as cursor:
         # The stored ones first, since a new one may take a reference that they give up.
         for batch in batches(sorted(records, key=lambda record: record.is_new)):
-            cursor.executemany(statement, [_row(record) for record in batch])
+            # One statement for all, since SQLite writes its index of words out after each.
+            values = [value for record in batch for value in _row(record)]
+            cursor.execute(insert + ", ".join([row] * len(batch)) + update, values)
     for record in records:
         record._state.adding = False
 

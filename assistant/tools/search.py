@@ -3,12 +3,12 @@
 from django.db.models import Case, Q, When
 from django.db.models.lookups import Exact
 
-from assistant.query.inflections import has_words
 from assistant.query.results import Card
 from assistant.register.access import readable_lists, visible
 from assistant.register.models import Person
 from assistant.register.storage import Stored
 from assistant.register.text import name_key, natural_key, value_key
+from assistant.search.words import has_words
 
 MAX_LENGTH = 200
 

@@ -10,10 +10,10 @@ from assistant.planner.builtin.items import Cond, Noun, Subject, Text
 from assistant.planner.builtin.spelling import is_real_word
 from assistant.planner.builtin.tokens import split, word_of
 from assistant.query import tree
-from assistant.query.inflections import has_words
 from assistant.register.access import visible
 from assistant.register.lists import List
 from assistant.register.text import name_key
+from assistant.search.words import has_words
 
 _MOST_SYNONYMS = 4
 _MOST_TITLES = 200

@@ -20,6 +20,7 @@ from assistant.register.column_types import TEXT
 from assistant.register.models import Record
 from assistant.register.storage import Stored
 from assistant.register.text import fold, name_key, natural_key, value_key
+from assistant.search.words import has_a_word_beginning
 
 _PART_OF_A_TITLE = 14
 _LONGEST_TITLE = 16
@@ -86,10 +87,10 @@ def named_in_part(
     }
     if not beginnings:
         return
-    has_a_clue = reduce(or_, (Q(search_text__contains=f" {name_key(each)}") for each in beginnings))
+    has_a_clue = has_a_word_beginning(beginnings)
     in_title = reduce(or_, (Q(title_key__contains=name_key(each)) for each in beginnings))
     candidates = list(
-        records.filter(in_title)
+        records.filter(has_a_clue, in_title)
         .exclude(list="measurements")
         .order_by()
         .only("list", "reference", "title", "cells")[:_MOST_READ]

@@ -1,0 +1,62 @@
+"""Whole words and their inflections, from the database's own index. "AI" is not in "maintenance".
+
+Both indexes hold the set of words in `Record.search_text`, which is already folded and split. Neither
+database parses or stems anything, so they give the same records.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from django.db import connection
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
+
+from assistant.register.text import words
+from assistant.search.inflections import forms
+
+_LONGEST = 100
+"""PostgreSQL's index keeps this much of a word."""
+_IN_SQLITE = (
+    "SELECT record_id FROM semantic_wordrow WHERE id IN "
+    "(SELECT rowid FROM semantic_words WHERE semantic_words MATCH %s)"
+)
+_IN_POSTGRESQL = "SELECT id FROM register_record WHERE semantic_words(search_text) @@ %s::tsquery"
+
+
+class _Form(NamedTuple):
+    text: str
+    is_beginning: bool = False
+
+
+def has_words(text: str, prefix: bool = False) -> Q:
+    """With `prefix`, a word may also be the beginning of one."""
+    wanted: list[Sequence[_Form]] = []
+    in_order = Q()
+    for *first, last in filter(None, map(words, text.split())):
+        endings = [_Form(form, prefix and form == last) for form in forms(last)]
+        wanted += [*([_Form(word)] for word in first), endings]
+        if first or len(last) >= _LONGEST:  # The index knows no order, and "A.8.1" is not "A.1.8".
+            phrases = (" ".join(["", *first, form]) + " " * (not is_open) for form, is_open in endings)
+            in_order &= Q(*(Q(search_text__contains=each) for each in phrases), _connector=Q.OR)
+    return _indexed(wanted) & in_order
+
+
+def has_a_word_beginning(beginnings: Iterable[str]) -> Q:
+    return _indexed([[_Form(word, True) for each in beginnings for word in words(each)[:1]]])
+
+
+def _indexed(wanted: list[Sequence[_Form]]) -> Q:
+    """The records that hold one form of each. A form has only letters and digits, so it needs no escaping."""
+    if not wanted or not all(wanted):
+        return Q(pk__in=[])
+    if connection.vendor == "sqlite":
+        statement, whole, beginning, either, both = _IN_SQLITE, '"{}"', '"{}"*', " OR ", " AND "
+    else:
+        statement, whole, beginning, either, both = _IN_POSTGRESQL, "'{}'", "'{}':*", " | ", " & "
+
+    def written(form: _Form) -> str:
+        is_beginning = form.is_beginning or len(form.text) >= _LONGEST
+        return (beginning if is_beginning else whole).format(form.text[:_LONGEST])
+
+    expression = both.join(f"({either.join(map(written, each))})" for each in wanted)
+    return Q(pk__in=RawSQL(statement, [expression]))
