@@ -11,7 +11,7 @@ LOCK = "semantic-index"
 
 
 def update(progress: Progress = lambda done, to_do: None, wait: bool = False, force: bool = False) -> int:
-    """How many requirements this call embedded. Raises Unavailable.
+    """How many records this call embedded. Raises Unavailable.
 
     Whoever finds the lock taken may leave: its holder looks for new requests after it lets go.
     """

@@ -28,7 +28,7 @@ from assistant.query.errors import Ambiguous, NotUnderstood, Unsettled
 from assistant.query.results import Result
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
-from assistant.search.search import can_search
+from assistant.search.search import can_search, embedding_each_topic_once
 from config import env
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def ask(
 ) -> Answer:
     """`on_cards` is given the answer as soon as the tools have run, if a model's sentence is to follow."""
     language = question.language or detect_language(question.text[:MAX_QUESTION_LENGTH])
-    with override(language):
+    with override(language), embedding_each_topic_once():
         if problem := question_problem(question.text):
             return Answer(outcome="not_understood", language=language, summary=problem)
         try:

@@ -55,7 +55,7 @@ def flows(configuration: Configuration) -> list[Flow]:
         ),
         Flow(
             _("Search by meaning"),
-            _("The text of every requirement, and each topic that is searched for.") + " " + which,
+            _("Each record’s title, texts and categories, and each topic searched for.") + " " + which,
             recipient(embedding_endpoint, False) if assistant.semantic_enabled else None,
         ),
         Flow(

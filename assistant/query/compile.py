@@ -26,7 +26,7 @@ from assistant.register.models import Link, Record
 from assistant.register.models.people import scopes_within
 from assistant.register.storage import stored_value, typed_cell
 from assistant.register.text import natural_key, value_key
-from assistant.search.words import has_words
+from assistant.search.words import has_words, holding_or_near
 
 _LOOKUPS: dict[str, type[lookups.Lookup]] = {
     "=": lookups.Exact,
@@ -79,7 +79,8 @@ class Compiler:
                 records = Record.objects.filter(pk__in=self._first(list_, query))
             else:
                 records = self.matching(list_, query.where)
-            self._records[query] = records.order_by(*self.ordering(list_, _order_of_records(list_, query)))
+            ordering = self.ordering(list_, _order_of_records(list_, query), query.where)
+            self._records[query] = records.order_by(*ordering)
         return self._records[query].all()
 
     def ranking(self, list_: List, query: tree.Query) -> list[tuple[UUID, Any]]:
@@ -97,7 +98,7 @@ class Compiler:
         limit = query.limit or 1
         if query.order and not query.per and limit <= _MOST_LISTED:
             return [pk for pk, _place in self.ranking(list_, query)[:limit]]
-        ordering = self.ordering(list_, query.order)
+        ordering = self.ordering(list_, query.order, query.where)
         records = self.matching(list_, query.where).order_by(*ordering)
         if query.order:
             records = records.filter(lookups.IsNull(ordering[0].expression, False))
@@ -118,8 +119,16 @@ class Compiler:
         placed = records.filter(lookups.IsNull(group, False)).annotate(place=place)
         return placed.filter(place__lte=limit).order_by().values("pk")
 
-    def ordering(self, list_: List, order: tree.Order | None) -> list[Any]:
-        return _sorted_by(self.sort_key(list_, order.by), order) if order else _BY_REFERENCE
+    def ordering(
+        self, list_: List, order: tree.Order | None, where: tree.Condition | None = None
+    ) -> list[Any]:
+        """With a topic and no order, the nearest come first."""
+        if order:
+            return _sorted_by(self.sort_key(list_, order.by), order)
+        topics = (leaf for leaf in tree.leaves(where) if isinstance(leaf, tree.About))
+        places = {each: at for topic in topics for at, each in enumerate(topic.found or ())}
+        nearness = [Mapped(F("reference"), places, _NUMBER).asc(nulls_last=True)] if places else []
+        return [*nearness, *_BY_REFERENCE]
 
     def sort_key(self, list_: List, value: tree.Value) -> Any:
         column, key = column_behind(list_, value), self.value(list_, value)
@@ -150,6 +159,8 @@ class Compiler:
                 return self.condition(list_, meaning_of(list_, state, self.unsettled_are_finished))
             case tree.Words(text, prefix):
                 return has_words(text, prefix)
+            case tree.About(topic, like, tuple(found)):
+                return holding_or_near("" if like else topic, list_.name, found)
             case tree.Linked(name, quantifier, where):
                 return self._linked(hop_named(list_, name), quantifier, where)
             case tree.Within(query):

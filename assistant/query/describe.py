@@ -89,6 +89,8 @@ class Describer:
                 return state_label(state)
             case tree.Words(text):
                 return _("Contains “{text}”").format(text=text)
+            case tree.About(reference, like) if like:
+                return _("Closest in meaning to {reference}").format(reference=reference)
             case tree.About(topic):
                 return _("Closest in meaning to “{query}”").format(query=topic)
             case tree.Linked(name, quantifier, where):

@@ -67,10 +67,15 @@ def list_named(person: Person, name: str) -> List:
 
 
 class Resolver:
-    """`is_lenient` is for the named tools: see `Members`."""
+    """`is_lenient` is for the named tools: see `Members`. `pin` says what was found for a list's topic."""
 
-    def __init__(self, names: Names, is_lenient: bool = False):
-        self.names, self.person, self.is_lenient = names, names.person, is_lenient
+    def __init__(
+        self,
+        names: Names,
+        is_lenient: bool = False,
+        pin: Callable[[List, About], About] = lambda _list, about: about,
+    ):
+        self.names, self.person, self.is_lenient, self.pin = names, names.person, is_lenient, pin
         self.members = Members(names, is_lenient)
         self._depth = 0
 
@@ -129,8 +134,13 @@ class Resolver:
                 return condition
             case Words(text) if 0 < len(text.split()) <= _MOST_WORDS and (words(text) or self.is_lenient):
                 return condition
-            case About(topic) if topic.strip() and list_.name == "requirements":
-                return condition
+            case About(topic, like) if like:
+                of = list_named(self.person, like)
+                named = self.condition(of, Among("reference", (topic,)))
+                assert isinstance(named, Among)
+                return self.pin(list_, replace(condition, topic=named.values[0], like=of.name))
+            case About(topic) if topic.strip():
+                return self.pin(list_, condition)
             case Linked(name, _, where):
                 with self._beyond(list_, name) as hop:
                     return replace(condition, link=hop.name, where=where and self.condition(hop.to, where))

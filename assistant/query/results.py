@@ -1,5 +1,6 @@
 """What a query gives back."""
 
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -13,6 +14,21 @@ class Fact(BaseModel):
     tone: str = ""
 
 
+class Passage(BaseModel):
+    """Where a record's text meets the words or the topic that was searched for."""
+
+    label: str
+    text: str
+    marks: list[tuple[int, int]] = []
+    """Where each word that was searched for begins and ends."""
+
+    @property
+    def runs(self) -> list[tuple[str, bool]]:
+        """The text in pieces, each marked or not."""
+        cuts = [0, *(at for mark in self.marks for at in mark), len(self.text)]
+        return [(self.text[start:end], at % 2 == 1) for at, (start, end) in enumerate(pairwise(cuts))]
+
+
 class Card(BaseModel):
     id: str
     reference: str
@@ -21,6 +37,7 @@ class Card(BaseModel):
     url: str
     number: str | None = None
     facts: list[Fact] = []
+    passage: Passage | None = None
     phi: bool = False
     """The record is `phi`, or one that the card names is."""
 

@@ -48,7 +48,7 @@ def _result(selection: Selection, most_cards: int, offset: int) -> Result:
     result = Result(tool=QUERY, kind=list_.name, query=to_json(selection.asked), chips=selection.chips)
     result.arguments, result.reading = result.query or {}, [chip.text for chip in result.chips]
     result.total = result.matching = selection.tally.count
-    result.url = url_of(selection.of_records) if result.total or not selection.topics.found else None
+    result.url = url_of(selection.of_records) if result.total or not selection.topics.searched else None
     _add_figures(result, selection)
     add_cards(result, selection, most_cards, offset)
     result.notices += [*selection.topics.notices, *caveats(selection.compiler, list_, query)]
@@ -94,8 +94,8 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
     marked = visible(person, *lists_used(list_, query)).filter(is_phi=True)
     if not marked.exists():
         return False
-    # Each requirement has a say in which others are near a topic.
-    if selection.topics.found or marked.filter(reference__in=_references(selection)).exists():
+    # Each record has a say in which others are near a topic.
+    if selection.topics.searched or marked.filter(reference__in=_references(selection)).exists():
         return True
     if selection.compiler.matching(list_, query.where).filter(is_phi=True).exists():
         return True

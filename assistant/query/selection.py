@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
@@ -17,7 +17,7 @@ from assistant.query.names import Names
 from assistant.query.resolve import Resolver, list_named
 from assistant.query.results import Chip
 from assistant.query.tallies import Tally, overall, tally
-from assistant.query.topics import Topics, has_topic
+from assistant.query.topics import Topics, needs_a_search, unpinned
 from assistant.register.lists import List
 from assistant.register.models import Person, Record
 
@@ -44,14 +44,16 @@ class Selection:
         self.compiler, self.describer = Compiler(self.names, overall), Describer(self.names)
         self.topics = Topics(person)
         with time_limit():
-            self.asked = self.query = Resolver(self.names, is_lenient).query(query)
+            resolver = (
+                Resolver(self.names, is_lenient, unpinned) if may_embed else Resolver(self.names, is_lenient)
+            )
+            self.asked = self.query = resolver.query(query)
         if is_dry:
             return
-        if has_topic(query):
+        if needs_a_search(self.asked):
             if not may_embed:
                 raise NotUnderstood(_("Ask the assistant to search by meaning."), ["about"])
-            self.query = self.topics.pinned(self.asked)
-            self._keep_the_nearest()
+            self.query = Resolver(self.names, is_lenient, self.topics.pinned).query(query)
         self._check_statuses()
 
     @cached_property
@@ -60,24 +62,7 @@ class Selection:
 
     @property
     def records(self) -> QuerySet[Record]:
-        return self._nearest_first(self.compiler.records(self.list, self.query))
-
-    def _nearest_first(self, records: QuerySet[Record]) -> QuerySet[Record]:
-        nearest = next(iter(self.topics.found.values()), [])
-        if not nearest or self.query.order:
-            return records
-        places = (When(reference=each, then=at) for at, each in enumerate(nearest))
-        return records.order_by(Case(*places, default=len(nearest)), "sort_key")
-
-    def _keep_the_nearest(self) -> None:
-        """With a topic and no order, the first records are the nearest ones."""
-        query = self.query
-        if query.limit and not query.order and not query.by and any(self.topics.found.values()):
-            records = self._nearest_first(self.compiler.matching(self.list, query.where))
-            with time_limit():
-                first = tuple(records.values_list("reference", flat=True)[: query.limit + 1])
-            if query.limit < len(first) <= tree.MOST_SHOWN:
-                self.query = replace(query, where=tree.Among("reference", first[:-1]))
+        return self.compiler.records(self.list, self.query)
 
     @cached_property
     def tally(self) -> Tally:

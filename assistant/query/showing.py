@@ -11,6 +11,7 @@ from assistant.query.cards import cards
 from assistant.query.errors import NotUnderstood
 from assistant.query.footing import columns_used
 from assistant.query.groups import format_figure
+from assistant.query.passages import add_passages
 from assistant.query.paths import column_behind, first_hop, hop_named
 from assistant.query.results import Card, Fact, Figure, Group, Result
 from assistant.query.selection import Selection
@@ -31,6 +32,7 @@ def add_cards(result: Result, selection: Selection, most_cards: int, offset: int
     page = _page(selection, result.total, offset, size + 1)
     result.next_offset = offset + size if page[size:] else None
     result.records = cards(selection.person, list_, page[:size], _columns_asked_about(selection))
+    add_passages(result.records, page, list_, query.where)
     names = _add_computed_facts(result.records, selection)
     if query.order and not query.by and isinstance(query.order.by, tree.Aggregate):
         result.groups = _as_groups(selection, query.order.by, result.records, names[query.order.by])

@@ -1,18 +1,19 @@
-"""A topic is searched for once, before its query is compiled, and becomes the records that were found."""
+"""A topic is searched for once, before its query is compiled, and keeps the records that were found."""
 
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
 
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from assistant.query import tree
-from assistant.query.errors import too_large
+from assistant.query.errors import NotUnderstood, too_large
 from assistant.register import catalog
 from assistant.register.access import visible
+from assistant.register.lists import List
 from assistant.register.models import Person
-from assistant.search.search import nearest
+from assistant.search.search import Matches, alike, nearest
 
-MOST_MATCHES = 20
+MOST_NEAR, MOST_ALIKE = 20, 10
 _MOST_TOPICS = 5
 
 
@@ -21,37 +22,57 @@ class Topics:
 
     def __init__(self, person: Person):
         self.person = person
-        self.found: dict[str, list[str]] = {}
-        """By topic, the references, the nearest first."""
-        self.notices: list[str] = []
+        self.searched: dict[tuple[List, tree.About], Matches] = {}
 
-    def pinned(self, node: Any) -> Any:
+    def pinned(self, list_: List, about: tree.About) -> tree.About:
         """Raises Unavailable. It embeds, so it never runs in a web process."""
-        if isinstance(node, tuple):
-            return tuple(map(self.pinned, node))
-        if isinstance(node, tree.About):
-            references = tuple(self._search(node.topic.strip()))
-            return tree.Among("reference", references) if references else tree.NOTHING
-        if not isinstance(node, tree.Node):
-            return node
-        return replace(node, **{f.name: self.pinned(getattr(node, f.name)) for f in fields(node)})
-
-    def _search(self, topic: str) -> list[str]:
-        if topic not in self.found:
-            if len(self.found) == _MOST_TOPICS:
+        about = unpinned(list_, about)
+        if (list_, about) not in self.searched:
+            if len(self.searched) == _MOST_TOPICS:
                 raise too_large()
-            requirements = visible(self.person, catalog.current()["requirements"])
-            matches = nearest(topic, requirements, self.person.username, MOST_MATCHES)
-            self.found[topic] = matches.references
+            self.searched[list_, about] = self._search(list_, about)
+        return replace(
+            about, found=tuple(reference for _name, reference in self.searched[list_, about].records)
+        )
+
+    def _search(self, list_: List, about: tree.About) -> Matches:
+        among = visible(self.person, list_)
+        if not about.like:
+            return nearest(about.topic.strip(), among, self.person.username, MOST_NEAR)
+        record = visible(self.person, catalog.current()[about.like]).filter(reference=about.topic).first()
+        if matches := record and alike(record, among, MOST_ALIKE):
+            return matches
+        message = _("{reference} is not in the semantic index, so I cannot tell what is like it.")
+        raise NotUnderstood(message.format(reference=about.topic), [about.topic])
+
+    @property
+    def notices(self) -> list[str]:
+        found = []
+        for (_list, about), matches in self.searched.items():
+            if about.like:
+                notice = _("These are near {reference} in meaning. That does not make them linked to it.")
+                found.append(notice.format(reference=about.topic))
             if count := matches.unindexed:
                 notice = ngettext(
-                    "{count} requirement is not in the semantic index, and was not searched.",
-                    "{count} requirements are not in the semantic index, and were not searched.",
+                    "{count} record is not in the semantic index, and was not searched by meaning.",
+                    "{count} records are not in the semantic index, and were not searched by meaning.",
                     count,
                 )
-                self.notices.append(notice.format(count=count))
-        return self.found[topic]
+                found.append(notice.format(count=count))
+        return list(dict.fromkeys(found))
+
+
+def unpinned(_list: List, about: tree.About) -> tree.About:
+    return replace(about, found=None)
+
+
+def topics_of(query: tree.Node | None) -> list[tree.About]:
+    return [node for node in tree.walk(query) if isinstance(node, tree.About)]
 
 
 def has_topic(query: tree.Query) -> bool:
-    return any(isinstance(node, tree.About) for node in tree.walk(query))
+    return bool(topics_of(query))
+
+
+def needs_a_search(query: tree.Query) -> bool:
+    return any(about.found is None for about in topics_of(query))

@@ -177,9 +177,15 @@ class Words(Node):
 
 @node
 class About(Node):
-    """The requirement is near this topic in meaning."""
+    """The record holds this topic's words, or is among the nearest to it in meaning.
+
+    With `like`, a list, the topic is the reference of one of its records, and stands for that record's text.
+    `found` is what the search gave, nearest first. It lets a page show the result and embed nothing.
+    """
 
     topic: Name
+    like: Name = ""
+    found: Annotated[tuple[Name, ...], Bounds(max_length=MOST_SHOWN)] | None = None
     type: Literal["about"] = "about"
 
 

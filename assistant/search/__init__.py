@@ -1,1 +1,1 @@
-"""Finding requirements by meaning: the index, its upkeep and its tool."""
+"""Finding records by their words and by their meaning: the indexes, their upkeep and the ranking."""

@@ -11,6 +11,7 @@ from django.utils import timezone
 from assistant.errors import Unavailable
 from assistant.jobs.queue import BULK, send
 from assistant.search.models import SILENCE, Upkeep
+from assistant.search.sources import WITHOUT_MEANING
 from config import env
 
 UPDATE = "update_semantic_index"
@@ -22,8 +23,7 @@ def is_enabled() -> bool:
 
 
 def on_records_changed(lists: Sequence[str], **_: Any) -> None:
-    # A framework that is marked phi, or no longer is, decides whether its requirements may be embedded.
-    if {"requirements", "frameworks"} & set(lists) and is_enabled():
+    if set(lists) - {WITHOUT_MEANING} and is_enabled():
         owe_update()
         transaction.on_commit(_queue_after_change, robust=True)
 

@@ -30,8 +30,6 @@ class Matrix:
     is_enhancement: np.ndarray
     postings: Postings
     unrelated: np.ndarray
-    unrelated_best: np.ndarray
-    """Each unrelated probe's highest similarity to any row."""
     on_topic: np.ndarray
     """The direction from the unrelated probes to the related ones."""
 
@@ -45,7 +43,6 @@ class Matrix:
             is_enhancement=np.empty(0, bool),
             postings=Postings(),
             unrelated=unrelated,
-            unrelated_best=np.full(len(unrelated), -1, np.float32),
             on_topic=related.mean(axis=0) - unrelated.mean(axis=0),
         )
 
@@ -70,7 +67,6 @@ class Matrix:
             ids=np.append(self.ids, ids),
             is_enhancement=np.append(self.is_enhancement, is_enhancement),
             postings=self.postings.extended(len(self.ids), words),
-            unrelated_best=np.maximum(self.unrelated_best, (added @ self.unrelated.T).max(axis=0)),
         )
 
 

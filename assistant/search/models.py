@@ -26,7 +26,7 @@ class Embedding(models.Model):
     """Replaced and never updated, so that the ids above a worker's last one are all that it lacks."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+")
-    requirement = models.OneToOneField("register.Record", models.CASCADE, related_name="embedding")
+    record = models.OneToOneField("register.Record", models.CASCADE, related_name="embedding")
     content_hash = models.CharField(max_length=64)
     is_enhancement = models.BooleanField()
     vector = models.BinaryField()

@@ -25,22 +25,30 @@ class Postings:
         entries.sort()
         return Postings((*kept, entries))
 
-    def coverage(self, hashes: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    def coverage(self, words: Sequence[np.ndarray], allowed: np.ndarray) -> np.ndarray:
         """For each row, the share of these words that it holds, those rare in `allowed` rows counting most.
 
-        A word that no row holds counts fully against all, so a query in another language covers little.
+        A word is the hashes of its forms. One that no row holds counts fully against all, so a query in
+        another language covers little.
         """
         covered, total = np.zeros(len(allowed), np.float32), 0.0
         size = np.count_nonzero(allowed)
-        lowest = hashes.astype(np.uint64) << 32
-        starts = np.array([segment.searchsorted(lowest) for segment in self.segments])
-        ends = np.array([segment.searchsorted(lowest | 0xFFFFFFFF, "right") for segment in self.segments])
-        for word in range(len(hashes)):
-            runs = zip(self.segments, starts[:, word], ends[:, word], strict=True)
-            rows = np.concatenate([segment[start:end].astype(np.uint32) for segment, start, end in runs])
-            holders = np.count_nonzero(allowed.take(rows))
+        for hashes in words:
+            rows = self._rows(hashes)
+            holders = min(np.count_nonzero(allowed.take(rows)), size)
             if holders <= max(FEW_ROWS, COMMON_SHARE * size):
                 weight = float(np.log((size + 1) / (holders + 0.5)))
                 total += weight
                 covered[rows] += weight
         return covered / total if total else covered
+
+    def _rows(self, hashes: np.ndarray) -> np.ndarray:
+        lowest = hashes.astype(np.uint64) << 32
+        runs = [
+            segment[start:end]
+            for segment in self.segments
+            for start, end in zip(
+                segment.searchsorted(lowest), segment.searchsorted(lowest | 0xFFFFFFFF, "right"), strict=True
+            )
+        ]
+        return np.concatenate(runs).astype(np.uint32)

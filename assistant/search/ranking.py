@@ -3,10 +3,13 @@
 Models differ in their scale of similarity, so each constant here is a number of standard deviations.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from assistant.search.matrix import Matrix
-from assistant.search.texts import explained, word_hashes
+from assistant.search.pools import Pool
+from assistant.search.texts import explained, hashes_of_forms
 
 FLOOR = 2.5
 """Above what unrelated topics score at best, for a query to have any answer."""
@@ -18,34 +21,64 @@ ENHANCEMENT_PENALTY = 0.6
 """Someone who names a topic wants its base control first."""
 REACH = 2.5
 """Below the best match, past which a row is no longer a near one."""
+ALIKE_STRICTNESS = 2
+"""Two records of one register are always somewhat alike, so the reach is this much shorter."""
+_HANDFUL = 10
 
 
-def rank(matrix: Matrix, query: str, vector: np.ndarray, allowed: np.ndarray, limit: int) -> np.ndarray:
-    """The nearest of the `allowed` rows, best first. The other rows have no say in it."""
-    similarity = matrix.vectors @ vector
+@dataclass(frozen=True)
+class Ranked:
+    rows: np.ndarray
+    """Of the matrix, best first."""
+    clarity: float = 0
+    """How far above chance the nearest is."""
+
+
+def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int) -> Ranked:
+    """The nearest rows of the pool. The other rows have no say in it."""
+    if not len(pool.rows):
+        return Ranked(pool.rows)
+    similarity = pool.similarity(matrix, vector)
     coverage = np.maximum.reduce(
-        [matrix.postings.coverage(word_hashes(text), allowed) for text in {query, explained(query)}]
-    )
-    chance, spread = _by_chance(matrix, vector)
-    is_on_topic = (allowed & (similarity > chance + FLOOR * spread)).any()
-    is_near = similarity > chance + (COMPANION_FLOOR if is_on_topic else FLOOR) * spread
-    rows = np.flatnonzero(allowed & (is_near | (coverage > 0.999)))
-    if not len(rows):
-        return rows
-    deviations = similarity[rows] / max(float(similarity.compress(allowed).std()), 1e-6)
-    scores = (
-        deviations + WORDS_BONUS * coverage[rows] ** 2 - ENHANCEMENT_PENALTY * matrix.is_enhancement[rows]
-    )
-    near = np.flatnonzero(scores >= scores.max() - REACH)
+        [matrix.postings.coverage(hashes_of_forms(text), pool.allowed) for text in {query, explained(query)}]
+    ).take(pool.rows)
+    chance, spread = _by_chance(matrix, pool, vector)
+    clarity = (float(similarity.max()) - chance) / spread
+    is_near = similarity > chance + (COMPANION_FLOOR if clarity > FLOOR else FLOOR) * spread
+    near = np.flatnonzero(is_near | (coverage > 0.999))
+    scores = _deviations(similarity, near, spread) + WORDS_BONUS * coverage[near] ** 2
+    scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
+    return Ranked(_best(pool.rows[near], scores, limit), clarity)
+
+
+def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
+    """The rows of the pool that are nearest to another, which is not among them."""
+    if not len(pool.rows):
+        return Ranked(pool.rows)
+    vector = matrix.vectors[row]
+    similarity = pool.similarity(matrix, vector)
+    chance, spread = _by_chance(matrix, pool, vector)
+    near = np.flatnonzero((similarity > chance + FLOOR * spread) & (pool.rows != row))
+    return Ranked(_best(pool.rows[near], ALIKE_STRICTNESS * _deviations(similarity, near, spread), limit))
+
+
+def _deviations(similarity: np.ndarray, near: np.ndarray, spread: float) -> np.ndarray:
+    """A handful of records has no deviation to speak of, so that of chance stands in."""
+    deviation = float(similarity.std()) if len(similarity) >= _HANDFUL else spread
+    return np.asarray(similarity[near] / max(deviation, 1e-6))
+
+
+def _best(rows: np.ndarray, scores: np.ndarray, limit: int) -> np.ndarray:
+    near = np.flatnonzero(scores >= scores.max(initial=-np.inf) - REACH)
     if len(near) > limit:
         near = np.sort(near[np.argpartition(-scores[near], limit)[:limit]])
-    return rows[near[np.argsort(-scores[near], kind="stable")]]
+    return np.asarray(rows[near[np.argsort(-scores[near], kind="stable")]])
 
 
-def _by_chance(matrix: Matrix, vector: np.ndarray) -> tuple[float, float]:
+def _by_chance(matrix: Matrix, pool: Pool, vector: np.ndarray) -> tuple[float, float]:
     """The mean and deviation of an unrelated topic's best similarity.
 
     The mean is lowered by as much as the query leans towards security more than those topics do.
     """
-    best = matrix.unrelated_best + matrix.unrelated @ matrix.on_topic
+    best = pool.unrelated_best + matrix.unrelated @ matrix.on_topic
     return float(best.mean() - vector @ matrix.on_topic), max(float(best.std()), 1e-4)

@@ -14,7 +14,7 @@ class Interrupted(Exception):
 
 
 def catch_up(progress: Progress, force: bool = False) -> int:
-    """How many requirements it embedded. A change made during a pass brings another. Raises Unavailable."""
+    """How many records it embedded. A change made during a pass brings another. Raises Unavailable."""
 
     def report(done: int, to_do: int) -> None:
         progress(done, to_do)

@@ -1,35 +1,49 @@
-"""A query against the index, within a set of requirements."""
+"""A query against the index, within a set of records."""
 
-import threading
-from collections.abc import Hashable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
 
 from assistant.errors import ModelError, ModelMissing, Unavailable
-from assistant.register.models import Revision
+from assistant.register.models import Record
 from assistant.search.embedders import Embedder, current_embedder
 from assistant.search.matrix import Matrix, matrix_of
 from assistant.search.models import Embedding
-from assistant.search.ranking import rank
+from assistant.search.pools import Pool, pool_of
+from assistant.search.ranking import Ranked, rank, rank_alike
 from assistant.search.texts import explained
 
 NO_INDEX = "The semantic index is empty for this model. Run: askgrc rebuild_semantic_index"
 OTHER_LENGTH = (
     "The model's vectors changed length, though its name did not. Run: askgrc rebuild_semantic_index --force"
 )
-MASKS_KEPT = 64
+
+_embedded: ContextVar[dict[str, np.ndarray] | None] = ContextVar("embedded", default=None)
 
 
 @dataclass(frozen=True)
 class Matches:
-    references: list[str]
-    """Best first."""
+    records: list[tuple[str, str]]
+    """The list and the reference of each, best first."""
     unindexed: int
-    """How many of the requirements could not be searched."""
+    """How many of the records could not be searched."""
+    clarity: float
+    """How far above chance the nearest is, in standard deviations."""
+
+
+@contextmanager
+def embedding_each_topic_once() -> Iterator[None]:
+    """For one question, which searches while it is planned and again when it is run."""
+    token = _embedded.set({})
+    try:
+        yield
+    finally:
+        _embedded.reset(token)
 
 
 def can_search() -> bool:
@@ -40,18 +54,36 @@ def can_search() -> bool:
         return False
 
 
-def nearest(query: str, requirements: QuerySet[Any], username: str, limit: int) -> Matches:
+def nearest(topic: str, among: QuerySet[Record], username: str, limit: int) -> Matches:
     """Raises Unavailable: a search that could not be made is not one that found nothing."""
     embedder = current_embedder()
-    space, last_id = _latest(embedder)
-    vector = embedder.embed_query(explained(query), username)
-    matrix = matrix_of(space, last_id)
-    if len(vector) != matrix.vectors.shape[1]:
+    latest = _latest(embedder)
+    known = {} if (remembered := _embedded.get()) is None else remembered
+    if topic not in known:
+        known[topic] = embedder.embed_query(explained(topic), username)
+    matrix = matrix_of(*latest)
+    if len(known[topic]) != matrix.vectors.shape[1]:
         raise ModelError(OTHER_LENGTH)
-    allowed, unindexed = _mask(matrix, requirements)
-    ids = matrix.ids[rank(matrix, query, vector, allowed, limit)].tolist()
-    references = dict(Embedding.objects.filter(pk__in=ids).values_list("pk", "requirement__reference"))
-    return Matches([references[each] for each in ids if each in references], unindexed)
+    pool = pool_of(matrix, among)
+    return _matches(matrix, pool, rank(matrix, pool, topic, known[topic], limit))
+
+
+def alike(record: Record, among: QuerySet[Record], limit: int) -> Matches | None:
+    """By its stored vector, so nothing leaves. None if it has none yet."""
+    matrix = matrix_of(*_latest(current_embedder()))
+    stored = Embedding.objects.filter(record=record).values_list("pk", flat=True).first()
+    rows = np.flatnonzero(matrix.ids == (stored or 0))
+    if not len(rows):
+        return None
+    pool = pool_of(matrix, among)
+    return _matches(matrix, pool, rank_alike(matrix, pool, int(rows[0]), limit))
+
+
+def _matches(matrix: Matrix, pool: Pool, ranked: Ranked) -> Matches:
+    ids = matrix.ids[ranked.rows].tolist()
+    rows = Embedding.objects.filter(pk__in=ids).values_list("pk", "record__list", "record__reference")
+    found = {pk: (name, reference) for pk, name, reference in rows}
+    return Matches([found[each] for each in ids if each in found], pool.unindexed, ranked.clarity)
 
 
 def _latest(embedder: Embedder) -> tuple[UUID, int]:
@@ -59,24 +91,3 @@ def _latest(embedder: Embedder) -> tuple[UUID, int]:
     if not newest or newest[2] != embedder.fingerprint:
         raise ModelMissing(NO_INDEX)
     return newest[:2]
-
-
-_masks: dict[Hashable, tuple[np.ndarray, int]] = {}
-_masking = threading.Lock()
-
-
-def _mask(matrix: Matrix, requirements: QuerySet[Any]) -> tuple[np.ndarray, int]:
-    """Which rows are among the requirements. Listing them costs more than ranking them, hence the cache."""
-    listing = requirements.order_by().values_list("embedding", flat=True)
-    if listing.query.is_empty():
-        return np.zeros(len(matrix.ids), bool), 0
-    key = (Revision.current(), matrix.space, matrix.last_id, len(matrix.ids), listing.query.sql_with_params())
-    if not (mask := _masks.get(key)):
-        ids = np.fromiter((each or 0 for each in listing.iterator()), np.int64)
-        allowed = np.isin(matrix.ids, ids)
-        mask = allowed, len(ids) - int(allowed.sum())
-        with _masking:
-            _masks[key] = mask
-            if len(_masks) > MASKS_KEPT:
-                del _masks[next(iter(_masks))]
-    return mask

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from assistant.errors import Unavailable
 from assistant.search.embedders import current_embedder
-from assistant.search.indexing import requirements
 from assistant.search.models import Embedding, Upkeep
+from assistant.search.sources import searchable
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class IndexStatus:
 
 
 def index_status() -> IndexStatus:
-    upkeep, total = Upkeep.load(), requirements().count()
+    upkeep, total = Upkeep.load(), searchable().count()
     try:
         embedder = current_embedder()
     except Unavailable as error:
@@ -35,7 +35,7 @@ def index_status() -> IndexStatus:
         upkeep,
         total,
         indexed=Embedding.objects.filter(space__fingerprint=embedder.fingerprint).count(),
-        withheld=0 if embedder.takes_phi else requirements().filter(is_phi=True).count(),
+        withheld=0 if embedder.takes_phi else searchable().filter(is_phi=True).count(),
         provider=embedder.provider,
         model=embedder.model,
     )

@@ -11,8 +11,10 @@ from django.db import connection
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
+from assistant.register.models import Record
 from assistant.register.text import words
 from assistant.search.inflections import forms
+from assistant.search.texts import key_words
 
 _LONGEST = 100
 """PostgreSQL's index keeps this much of a word."""
@@ -39,6 +41,13 @@ def has_words(text: str, prefix: bool = False) -> Q:
             phrases = (" ".join(["", *first, form]) + " " * (not is_open) for form, is_open in endings)
             in_order &= Q(*(Q(search_text__contains=each) for each in phrases), _connector=Q.OR)
     return _indexed(wanted) & in_order
+
+
+def holding_or_near(topic: str, list_name: str, near: Sequence[str]) -> Q:
+    """The records that hold all of a topic's key words, and those with these references."""
+    holding = Record.objects.filter(has_words(" ".join(key_words(topic)))).order_by().values("pk")
+    found = Record.objects.filter(list=list_name, reference__in=near).order_by().values("pk")
+    return Q(pk__in=holding.union(found, all=True))
 
 
 def has_a_word_beginning(beginnings: Iterable[str]) -> Q:

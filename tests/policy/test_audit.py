@@ -10,10 +10,11 @@ from django.test import Client
 from assistant.engine.ask import ask
 from assistant.planner.plan import Question
 from assistant.policy.models import AuditEntry
+from assistant.search.sources import searchable
 from config import env
 from tests.support.imports import counts, imported
 from tests.support.provider import Reply, error, garbage
-from tests.support.register import demo_rows, person, run_command, signed_in, tool
+from tests.support.register import person, run_command, signed_in, tool
 
 PAGE = "/administration/ai-policy/"
 
@@ -128,10 +129,10 @@ def test_each_remote_embedding_has_a_row_that_names_the_records_in_it(embedding)
     assert [(row.purpose, row.outcome, row.sent_bytes) for row in rows] == [
         ("embedding", "ok", len(request.text.encode())) for request in embedding.requests
     ]
-    titles = {row["reference"]: row["title"] for row in demo_rows("requirements")}
+    titles = dict(searchable().filter(is_phi=False).values_list("reference", "title"))
     for row, request in zip(rows, embedding.requests, strict=True):
         assert all(titles[reference] in "\n".join(request.body["input"]) for reference in row.references)
-    assert {reference for row in rows for reference in row.references} == titles.keys() - {"REQ-1"}
+    assert {reference for row in rows for reference in row.references} == titles.keys()
     assert not any("Zebra" in request.text for request in embedding.requests)
     assert (rows[0].username, rows[-1].username, rows[-1].references) == ("", "ciso", [])
 

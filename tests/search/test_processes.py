@@ -64,18 +64,18 @@ def test_twenty_triggers_from_several_processes_embed_each_text_once(instance, p
             wait_for(lambda: instance.sql("SELECT requested FROM semantic_upkeep")[0] == (21,))
             provider.released.set()
             wait_for(lambda: instance.sql("SELECT completed FROM semantic_upkeep")[0] == (21,))
-    assert indexed(instance) == 146
+    assert indexed(instance) == 407
     assert set(Counter(embedded_texts(provider)).values()) == {1}
 
 
 def test_a_killed_rebuild_frees_the_file_lock_and_is_resumed_where_it_stopped(instance, provider):
     instance.env["REDIS_URL"] = ""
-    provider.queue(*[Reply()] * 8, Reply(delay=600))
+    provider.queue(*[Reply()] * 16, Reply(delay=600))
     with instance.start("rebuild_semantic_index") as process:
-        provider.wait_for(9)
+        provider.wait_for(17)
         process.kill()
-    assert indexed(instance) == 50
-    assert instance.run("rebuild_semantic_index").stdout.startswith("96 embedded; 146 of 146")
+    assert 0 < (kept := indexed(instance)) < 407
+    assert instance.run("rebuild_semantic_index").stdout.startswith(f"{407 - kept} embedded; 407 of")
 
 
 def test_a_killed_holder_frees_the_redis_lock():

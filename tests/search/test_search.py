@@ -92,7 +92,7 @@ def test_a_requirement_that_is_not_indexed_yet_is_told_of_and_then_found(indexed
     assert numbers(DUTIES)
     write("requirements", "NEW", number="N.1", title="Quokka fencing")
     assert search("quokka")["notices"] == [
-        "1 requirement is not in the semantic index, and was not searched."
+        "1 record is not in the semantic index, and was not searched by meaning."
     ]
     run_command("rebuild_semantic_index")
     assert numbers("quokka") == ["N.1"]
@@ -134,5 +134,5 @@ def test_a_row_covers_a_query_exactly_when_it_holds_all_of_its_words(chunks, que
     for chunk in chunks:
         postings = postings.extended(len(rows), [np.array(list(words), "<u4").tobytes() for words in chunk])
         rows += chunk
-    coverage = postings.coverage(np.array(list(query), "<u4"), np.ones(len(rows), bool))
+    coverage = postings.coverage([np.array([word], "<u4") for word in query], np.ones(len(rows), bool))
     assert list(coverage > 0.999) == [query <= words for words in rows]

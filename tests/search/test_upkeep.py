@@ -6,7 +6,9 @@ from django.utils import timezone
 
 from assistant.register import catalog
 from assistant.register.deletion import Deletion
+from assistant.register.models import Record
 from assistant.search import freshness
+from assistant.search.indexing import BATCH_RECORDS
 from assistant.search.models import Embedding, Upkeep
 from tests.support.provider import Reply, error, rate_limited
 from tests.support.register import person, run_command, signed_in
@@ -14,6 +16,8 @@ from tests.support.semantic import change, embedded_texts, numbers, write
 from worker import semantic_index
 from worker.tasks import semantic_index as tasks
 
+SENT, SEARCHABLE = 407, 413
+"""Of the demo's records, those that are not phi, and all but the measurements."""
 PAGE = "/api/assistant/semantic-index/"
 
 
@@ -31,9 +35,9 @@ def sent(monkeypatch):
 def test_only_changed_text_is_embedded_again(indexed):
     change("A.5.1", status="non_compliant")
     change("A.5.3", title="Four eyes")
-    assert rebuild().startswith("1 embedded; 146 of 146")
+    assert rebuild().startswith(f"1 embedded; {SENT} of {SEARCHABLE}")
     assert all(text.startswith("Four eyes") for text in embedded_texts(indexed))
-    assert rebuild("--force").startswith("146 embedded")
+    assert rebuild("--force").startswith(f"{SENT} embedded")
 
 
 def test_a_delete_prunes_at_once(indexed):
@@ -42,7 +46,7 @@ def test_a_delete_prunes_at_once(indexed):
     assert numbers("quokka") == ["N.1"]
     deletion = Deletion.of_record(person("ciso"), catalog.current()["requirements"], requirement)
     assert deletion.carry_out_if_confirmed("1")
-    assert Embedding.objects.count() == 146
+    assert Embedding.objects.count() == SENT
     assert "N.1" not in numbers("quokka")
 
 
@@ -53,7 +57,7 @@ def test_a_new_model_replaces_the_index_once_it_works(indexed, monkeypatch):
     with pytest.raises(CommandError, match="401"):
         rebuild()
     assert set(Embedding.objects.values_list("content_hash")) == old
-    assert rebuild().startswith("146 embedded")
+    assert rebuild().startswith(f"{SENT} embedded")
     assert old.isdisjoint(Embedding.objects.values_list("content_hash"))
 
 
@@ -75,51 +79,56 @@ def test_nothing_is_queued_while_the_feature_is_off(db, sent, django_capture_on_
 
 def test_a_change_made_during_a_rebuild_is_not_missed(embedding):
     def meddle(done, to_do):
-        if done == to_do == 146:
+        if done == to_do == SENT:
             change("A.5.3", title="Quokka fencing")
             assert semantic_index.update() == 0, "the lock is taken"
 
     freshness.owe_update()
-    assert semantic_index.update(meddle) == 147
+    assert semantic_index.update(meddle) == SENT + 1
     assert numbers("quokka")[0] == "A.5.3"
 
 
 def test_a_rebuild_outlasts_a_rate_limit(embedding):
     embedding.queue(*[Reply()] * 5, *[rate_limited()] * 7)
-    assert rebuild().startswith("146 embedded")
+    assert rebuild().startswith(f"{SENT} embedded")
 
 
 def test_a_failed_rebuild_keeps_its_work_and_is_resumed_after_a_pause(embedding):
-    embedding.queue(*[Reply()] * 6, error(401))
+    embedding.queue(*[Reply()] * 16, error(401))
     with pytest.raises(CommandError):
         rebuild()
-    assert Embedding.objects.count() == 30
+    kept = Embedding.objects.count()
+    assert 0 < kept < SENT
     assert "HTTP 401" in signed_in("ciso").get(PAGE).text
 
     tasks.resume.run()
-    assert Embedding.objects.count() == 30
+    assert Embedding.objects.count() == kept
     Upkeep.write(failed_at=timezone.now() - timedelta(minutes=2))
     tasks.resume.run()
-    assert (Upkeep.load().done, Upkeep.load().error, Embedding.objects.count()) == (116, "", 146)
+    assert (Upkeep.load().done, Upkeep.load().error, Embedding.objects.count()) == (SENT - kept, "", SENT)
 
 
 def test_one_refused_text_does_not_keep_the_others_out(embedding):
     embedding.embedding = lambda received: error(400) if "Segregation of duties" in received.text else None
     with pytest.raises(CommandError, match="refused: 1"):
         rebuild()
-    assert Embedding.objects.count() == 145
+    assert Embedding.objects.count() == SENT - 1
 
 
 def test_phi_is_not_sent_even_if_marked_during_the_rebuild(embedding):
     def mark(done, to_do):
-        if done == 10:
+        if done == BATCH_RECORDS:
             write("frameworks", "FW-3", sensitivity="phi")
 
     change("A.5.3", sensitivity="phi")
     freshness.owe_update()
     semantic_index.update(mark)
-    assert not [text for text in embedded_texts(embedding) if "Segregation" in text or "cliniques" in text]
-    assert "11 hold health data" in signed_in("ciso").get(PAGE).text
+    assert not [
+        text for text in embedded_texts(embedding) if "Segregation" in text or "Les photographies" in text
+    ]
+    assert (
+        f"{Record.objects.filter(is_phi=True).count()} hold health data" in signed_in("ciso").get(PAGE).text
+    )
 
 
 @pytest.mark.parametrize(
@@ -137,12 +146,14 @@ def test_the_page_and_its_button_have_their_own_permissions(embedding, sent, use
 def test_the_page_shows_progress_and_polls_until_the_end(embedding):
     client, pages = signed_in("ciso"), {}
     freshness.owe_update()
-    semantic_index.update(lambda done, to_do: done == 30 and pages.update(during=client.get(PAGE).text))
+    semantic_index.update(
+        lambda done, to_do: done == 2 * BATCH_RECORDS and pages.update(during=client.get(PAGE).text)
+    )
     after = client.get(PAGE).text
-    assert '<progress value="20" max="146"' in pages["during"]
+    assert f'<progress value="{BATCH_RECORDS}" max="{SENT}"' in pages["during"]
     assert f'hx-get="{PAGE}"' in pages["during"]
     assert f'hx-get="{PAGE}"' not in after
-    assert all(text in after for text in ("Up to date", "146 of 146", "text-embedding-3-small"))
+    assert all(text in after for text in ("Up to date", f"{SENT} of {SEARCHABLE}", "text-embedding-3-small"))
 
 
 def test_the_page_warns_of_a_provider_with_no_embeddings(embedding, use_provider):

@@ -36,10 +36,14 @@ class Command(command.Command):
         person.save()
 
         # A provider that was chosen, and left disabled, is not overridden.
-        is_configured = env.current().assistant.model_fields_set & {"enabled", "provider"}
+        chosen = env.current().assistant.model_fields_set
+        is_configured = chosen & {"enabled", "provider"}
         # This is real data, whatever the environment's name would imply.
         saved: dict[str, dict[str, Any]] = {"ai": {"environment": environment, "data_class": "phi"}}
         saved["assistant"] = {} if is_configured else {"enabled": True, "provider": "builtin"}
+        if not chosen & {"semantic_enabled", "embed_provider", "embed_model"}:
+            # Named, so that choosing a chat provider later does not send it every record's text.
+            saved["assistant"] |= {"semantic_enabled": True, "embed_provider": "local"}
         self.tell(f"Settings are in {home.save_settings(settings.HOME, saved)}.")
         self.tell("Run `askgrc serve`, then open this link, which works once:")
         self.stdout.write(sign_in_link(person, port))

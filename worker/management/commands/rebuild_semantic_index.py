@@ -19,7 +19,7 @@ class Command(BaseCommand):
     help = "Bring the semantic index up to date, in this process."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--force", action="store_true", help="embed every requirement again")
+        parser.add_argument("--force", action="store_true", help="embed every record again")
 
     def handle(self, force: bool, **_: Any) -> None:
         try:
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         except (RedisError, LockLost):
             raise CommandError("The rebuild lock cannot be held. Check REDIS_URL.") from None
         status = index_status()
-        self.stdout.write(f"{embedded} embedded; {status.indexed} of {status.total} requirements are indexed")
+        self.stdout.write(f"{embedded} embedded; {status.indexed} of {status.total} records are indexed")
         if status.withheld:
             self.tell(f"{status.withheld} marked phi may not be sent to {status.provider}.")
 
@@ -54,7 +54,7 @@ class _Bar:
             self.close()
             return
         if self.bar is None:
-            self.bar = tqdm(desc="Indexing", total=to_do, unit=" requirements", mininterval=0.5)
+            self.bar = tqdm(desc="Indexing", total=to_do, unit=" records", mininterval=0.5)
         self.bar.update(done - self.bar.n)
 
     def close(self) -> None:
