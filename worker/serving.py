@@ -1,9 +1,6 @@
 """What the commands that start a server share."""
 
 import gc
-import os
-import signal
-import threading
 from argparse import ArgumentParser
 from typing import Any
 
@@ -13,7 +10,7 @@ from django.core.management import CommandError
 from assistant import command
 from assistant.policy.effective import current_policy, posture_problem
 from config import env, logs
-from worker.supervisor import SUPERVISED
+from worker.supervisor import is_supervised
 
 _FIRST_STEP = """
 To name it, create the first administrator and enable the built-in planner, run:
@@ -29,12 +26,11 @@ class ServerCommand(command.Command):
         policy = current_policy()
         if problem := posture_problem(policy):
             raise CommandError(problem + ("" if policy.environment else _FIRST_STEP))
-        self.is_supervised = SUPERVISED in os.environ
         become_a_server()
         return super().execute(*args, **options)
 
     def check(self, *args: Any, **options: Any) -> None:
-        if self.is_supervised:
+        if is_supervised():
             checks.run_checks()  # The supervisor has shown what they say.
         else:
             super().check(*args, **options)
@@ -50,14 +46,6 @@ def settle_memory() -> None:
 def become_a_server() -> None:
     logs.capture_everything()
     env.outlive_mistakes()
-    if os.environ.pop(SUPERVISED, None):
-        threading.Thread(target=_end_with_the_supervisor, daemon=True).start()
-
-
-def _end_with_the_supervisor() -> None:
-    """It holds the other end of standard input, which closes even if it is killed."""
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def add_address(parser: ArgumentParser, default_port: int = 8000) -> None:

@@ -49,6 +49,10 @@ class _FileChannel(filesystem.Channel):
 class FileTransport(filesystem.Transport):
     Channel = _FileChannel
 
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
+        """A worker looks for an order to stop only between two of these calls."""
+        super().drain_events(connection, timeout and min(timeout, 0.2))
+
 
 class _RedisChannel(kombu_redis.Channel):
     """If Redis stops while a message is held, the stock channel raises an error that ends the worker."""

@@ -13,6 +13,5 @@ class Command(ServerCommand):
         add_address(parser)
 
     def handle(self, host: str, port: int, **_: Any) -> None:
-        supervise(
-            host, port, on_ready=lambda: self.tell(f"askgrc is at {site_address(port)}/ (Ctrl+C stops it).")
-        )
+        ready = f"askgrc is at {site_address(port)}/ (Ctrl+C stops it)."
+        supervise(host, port, on_ready=lambda: self.tell(ready), may_fork=True)
