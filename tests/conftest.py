@@ -1,8 +1,11 @@
+import gc
+
 import django
 import pytest
 from django.utils import translation
 from hypothesis import HealthCheck, settings
 
+gc.set_threshold(50_000)
 django.setup()
 
 pytest_plugins = [
@@ -16,6 +19,11 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Otherwise each full collection goes through all that is loaded."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -15,6 +15,7 @@ import psycopg
 import pytest
 
 from tests import ON_POSTGRES, until_exit
+from tests.support.migrated import copy_migrated_into
 from tests.support.processes import free_port, new_database, redis_server, running, wait_for
 
 
@@ -95,6 +96,10 @@ def palette_answer(session, question):
 def new_demo(tmp_path_factory):
     """Makes an Instance with a copy of the demo's home."""
     original = Instance(tmp_path_factory.mktemp("demo") / "home")
+    if not ON_POSTGRES:
+        original.home.mkdir()
+        with closing(sqlite3.connect(original.home / "askgrc.sqlite3")) as database:
+            copy_migrated_into(database)
     original.run("demo", "--no-serve")
 
     def make(**variables):

@@ -2,18 +2,21 @@
 
 import csv
 import json
+import sqlite3
+from contextlib import closing
 from io import StringIO
-from pathlib import Path
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
 
 from assistant.engine.ask import ask as engine_ask
 from assistant.planner.plan import Question
 from assistant.register.models import Person
+from tests import ON_POSTGRES
+from tests.support.migrated import ROOT, copy_migrated_into
 
-ROOT = Path(__file__).resolve().parents[2]
 DEMO = ROOT / "assistant" / "register" / "demo"
 
 
@@ -42,6 +45,17 @@ def signed_in(username):
     client = Client()
     client.force_login(person(username))
     return client
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    """Django then finds its in-memory database migrated. It lasts as long as a connection to it."""
+    if ON_POSTGRES:
+        yield
+        return
+    with closing(sqlite3.connect(connection.creation._get_test_db_name(), uri=True)) as in_memory:
+        copy_migrated_into(in_memory)
+        yield
 
 
 @pytest.fixture(scope="session")
