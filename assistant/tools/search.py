@@ -5,6 +5,7 @@ from django.db.models.lookups import Exact
 
 from assistant.query.results import Card
 from assistant.register.access import readable_lists, visible
+from assistant.register.lists import List
 from assistant.register.models import Person
 from assistant.register.storage import Stored
 from assistant.register.text import name_key, natural_key, value_key
@@ -13,11 +14,11 @@ from assistant.search.words import has_words
 MAX_LENGTH = 200
 
 
-def search_everywhere(person: Person, text: str, limit: int = 8) -> list[Card]:
+def search_everywhere(person: Person, text: str, limit: int = 8, only: List | None = None) -> list[Card]:
     """Exact references and numbers come first, then titles, then the rest."""
     if not (text := text.replace("\0", "").strip()) or len(text) > MAX_LENGTH:
         return []
-    lists = {list_.name: list_ for list_ in readable_lists(person)}
+    lists = {list_.name: list_ for list_ in ([only] if only else readable_lists(person))}
     is_exact = Q(sort_key=natural_key(text)) | Q(
         Exact(Stored("values", "number"), value_key(text)), list="requirements"
     )
