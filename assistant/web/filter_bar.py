@@ -6,9 +6,10 @@ from typing import Any
 
 from assistant.query.describe import state_label
 from assistant.query.names import Names
+from assistant.register.access import visible
 from assistant.register.column_types import DATE
 from assistant.register.kinds import SHEET
-from assistant.register.lists import Column
+from assistant.register.lists import Column, List
 from assistant.tools.arguments import arguments_of
 from assistant.web.addresses import STATES, Address
 from assistant.web.controls import Control, choices, columns_in_use
@@ -34,6 +35,8 @@ def filter_bar(names: Names, address: Address) -> FilterBar:
     address = address.flattened()
     list_, arguments = address.list, address.arguments
     columns = columns_in_use(list_)
+    if list_.columns["scope"] not in columns and _has_scopes(names, list_):
+        columns.append(list_.columns["scope"])
     if len(names.values(list_.columns[SHEET])) > 1:
         columns.append(list_.columns[SHEET])
     menus = [menu for column in columns if (menu := _menu(names, column, arguments)).controls]
@@ -42,6 +45,13 @@ def filter_bar(names: Names, address: Address) -> FilterBar:
     controls = [*switches, *(control for menu in menus for control in menu.controls)]
     others = address.pairs(leaving_out={"search", *(control.name for control in controls)})
     return FilterBar(arguments.get("search", ""), menus, switches, others)
+
+
+def _has_scopes(names: Names, list_: List) -> bool:
+    """A record can have one from a form or from its parent, where its sheet has no such column."""
+    scope = list_.columns["scope"]
+    scopes = visible(names.person, scope.linked).order_by()
+    return scope in list_.shown and visible(names.person, list_).filter(scope__in=scopes).exists()
 
 
 def _menu(names: Names, column: Column, arguments: dict[str, Any]) -> Menu:

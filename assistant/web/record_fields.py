@@ -1,9 +1,14 @@
 """The form field of a column, for each type. A field holds the cell's text."""
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 from django import forms
+from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.html import escape
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from assistant.query.names import Names
@@ -15,7 +20,7 @@ from assistant.register.editing import MAX_KEY_LENGTH
 from assistant.register.lists import Column
 from assistant.register.models import Record
 
-_LONGEST_MENU = 300
+_LONGEST_MENU = 60
 _MOST_SUGGESTED = 200
 _BLANK = {"": "–"}
 
@@ -23,9 +28,30 @@ _BLANK = {"": "–"}
 class Suggesting(forms.TextInput):
     """Any text will do, and some are offered."""
 
-    def __init__(self, key: str, labels: Iterable[tuple[str, str]]):
+    def __init__(self, key: str, texts: Iterable[str]):
         super().__init__({"list": f"values-{key}", "autocomplete": "off"})
-        self.suggestions = list(dict(labels).items())[:_MOST_SUGGESTED]
+        self.suggestions = list(dict.fromkeys(texts))[:_MOST_SUGGESTED]
+
+
+class Searching(forms.TextInput):
+    """References, which are searched for as one types."""
+
+    def __init__(self, names: Names, column: Column):
+        self.names, self.column, self.menu_id = names, column, f"links-{column.key}"
+        combobox = {"role": "combobox", "aria-expanded": "false", "aria-controls": self.menu_id}
+        super().__init__(combobox | {"aria-autocomplete": "list", "autocomplete": "off"})
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        references = [part.strip() for part in (value or "").split(";")][:_MOST_SUGGESTED]
+        named = visible(self.names.person, self.column.linked).filter(reference__in=references)
+        context = {
+            "input": super().render(name, value, attrs, renderer),
+            "menu_id": self.menu_id,
+            "search_url": reverse("link-options", args=[self.column.target]),
+            "titles": json.dumps({record.reference: record.shown_title for record in named.order_by()}),
+            "is_single": self.column.names_one_scope,
+        }
+        return render_to_string("records/link_field.html", context)
 
 
 def text_of(record: Record, cell: Cell) -> str:
@@ -91,17 +117,18 @@ def _open_choice(names: Names, column: Column) -> forms.Field:
     if column.type is PERSON:
         texts += [account.name for account in names.accounts if account.is_active]
     hint = _("One or several, with semicolons between them.") if column.type is CHOICES else ""
-    return forms.CharField(widget=Suggesting(column.key, ((text, "") for text in texts)), help_text=hint)
+    return forms.CharField(widget=Suggesting(column.key, texts), help_text=hint)
 
 
 def _link(names: Names, column: Column, text: str) -> forms.Field:
-    records = visible(names.person, column.linked).only("list", "reference", "title", "cells")
-    titles = {record.reference: record.shown_title for record in records[: _LONGEST_MENU + 1]}
-    if column.declared and len(titles) <= _LONGEST_MENU and (not text or text in titles):
-        labels = _BLANK | {reference: f"{reference} · {title}" for reference, title in titles.items()}
-        return forms.CharField(widget=forms.Select(choices=list(labels.items())), help_text=_on_scope(column))
-    hint = _on_scope(column) or _("References, with semicolons between them.")
-    return forms.CharField(widget=Suggesting(column.key, titles.items()), help_text=hint)
+    if column.names_one_scope:
+        scopes = visible(names.person, column.linked)[: _LONGEST_MENU + 1]
+        labels = _BLANK | {scope.reference: f"{scope.reference} · {scope.shown_title}" for scope in scopes}
+        is_short = len(labels) <= _LONGEST_MENU and text in labels
+        widget = forms.Select(choices=list(labels.items())) if is_short else Searching(names, column)
+        return forms.CharField(widget=widget, help_text=_on_scope(column))
+    hint = _("Type to search. Put semicolons between several.")
+    return forms.CharField(widget=Searching(names, column), help_text=hint)
 
 
 def _on_scope(column: Column) -> str:

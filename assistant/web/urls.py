@@ -16,6 +16,7 @@ urlpatterns = [
     path("register/<list_name>/<uuid:record_id>/", records.record_page, name="record"),
     path("administration/ai-policy/", policy.ai_policy, name="ai-policy"),
     path("register/<list_name>/export.<file_format>", records.record_list, name="records-export"),
+    path("register/<list_name>/options/", editing.link_options, name="link-options"),
     path("register/<list_name>/new/", editing.edit_record, name="new-record"),
     path("register/<list_name>/<uuid:record_id>/edit/", editing.edit_record, name="edit-record"),
     path("register/<list_name>/<uuid:record_id>/delete/", editing.delete_record, name="delete-record"),

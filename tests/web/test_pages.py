@@ -1,10 +1,15 @@
 """The list and record pages."""
 
+import re
+
 import pytest
 from django.utils.html import escape
 
-from tests.support.imports import counts, imported, record
-from tests.support.register import signed_in
+from assistant.register import catalog
+from assistant.register.access import visible
+from tests.support.forms import edit
+from tests.support.imports import counts, imported, limited_editor, record
+from tests.support.register import demo_rows, person, signed_in
 from tests.web.conftest import INCIDENTS
 from tests.web.pages import see_all
 
@@ -93,3 +98,29 @@ def test_a_records_page_lists_what_links_to_it(ciso):
     panel = ciso.page(record("risks", "RISK-9").get_absolute_url()).one("section", "Treatment plans")
 
     assert panel.texts(".card .reference") == ciso.references_at(panel.one("h2 a")["href"]) == ["TP-15"]
+
+
+def test_an_imported_list_filters_by_its_owners_and_by_a_scope_that_its_sheet_lacks(ciso):
+    sheet = "Incident No,Summary,Incident Owner\nINC-2,Debits doubled,Ann Lee\nINC-5,Cards declined,Bob Ray\n"
+    assert counts(imported(sheet, name="incidents.csv")) == (2, 0, 0)
+    assert not edit("ciso", "incidents", "INC-5", scope="SCOPE-2")
+    filters = ciso.page("/register/incidents/").one("form.filters")
+
+    for label, expected in (("Ann Lee", "INC-2"), (record("scopes", "SCOPE-2").title, "INC-5")):
+        chosen = filters.fields() | filters.choice(label)
+        assert ciso.references_at("/register/incidents/", chosen) == [expected]
+
+
+def test_a_link_field_offers_only_the_records_of_its_list_that_the_person_sees():
+    def offered(username, text):
+        page = signed_in(username).get("/register/risks/options/", {"q": text})
+        return re.findall(r'data-reference="([^"]+)"', page.text)
+
+    limited_editor("SCOPE-3")
+    seen = set(visible(person("lab"), catalog.current()["risks"]).values_list("reference", flat=True))
+    hidden = next(risk for risk in demo_rows("risks") if risk["reference"] not in seen)
+
+    assert offered("ciso", hidden["title"][:-2]) == [hidden["reference"]]
+    assert offered("ciso", "risk-3")[0] == "RISK-3"
+    assert set() < {*offered("lab", ""), *offered("lab", hidden["title"]), *offered("lab", "risk")} <= seen
+    assert signed_in("viewer").get("/register/risks/options/").status_code == 403

@@ -84,6 +84,36 @@ def test_typing_searches_and_completes(page):
     expect(page.locator("#palette-input")).to_have_value("suppliers by criticality ")
 
 
+def test_hits_come_into_view_above_a_long_answer_and_no_hit_is_said(open_page):
+    page = open_page(viewport={"width": 900, "height": 500})
+    ask(page, "list the risks")
+    cards(page).last.scroll_into_view_if_needed()
+
+    page.locator("#palette-input").fill("segregation")
+    expect(page.locator(".hits a").first).to_be_in_viewport()
+
+    page.locator("#palette-input").fill("zzyzx")
+    expect(page.locator("#palette-search")).to_contain_text("No record has these words.")
+    expect(page.locator("#palette-status")).to_have_text("No record has these words.")
+
+
+def test_a_link_field_searches_as_one_types(page):
+    first, second = demo_rows("suppliers")[4:6]
+    page.goto("/register/risks/new/")
+    field = page.get_by_role("combobox", name="Supplier")
+
+    field.fill(first["title"][:-2])
+    expect(page.locator(".link-menu li")).to_have_text([f"{first['reference']} {first['title']}"])
+    field.press("Enter")
+    field.press_sequentially("; zzyzx")
+    expect(page.locator(".link-menu:visible")).to_have_text("No record matches.")
+    field.fill(f"{first['reference']}; {second['title']}")
+    page.locator(".link-menu li", has_text=second["title"]).click()
+
+    expect(field).to_have_value(f"{first['reference']}; {second['reference']}")
+    expect(page.locator(".link-titles:visible")).to_have_text(f"{first['title']}; {second['title']}")
+
+
 def test_chips_and_follow_ups_change_the_answer(page):
     summary = page.locator("#answer .summary")
     ask(page, "critical suppliers in France")

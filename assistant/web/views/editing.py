@@ -7,7 +7,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET
 
+from assistant.query.cards import cards
 from assistant.register.access import visible
 from assistant.register.deletion import Deletion
 from assistant.register.editing import changing_register, writable
@@ -15,9 +17,12 @@ from assistant.register.lists import List
 from assistant.register.models import Person, Record
 from assistant.register.roles import EDIT_RECORDS
 from assistant.register.writing import Writer
+from assistant.tools.search import search_everywhere
 from assistant.web import drafts
 from assistant.web.guards import SignedInRequest, needs, readable_list
 from assistant.web.record_form import RecordForm, id_of_new
+
+_MOST_OPTIONS = 8
 
 
 @needs(EDIT_RECORDS)
@@ -42,6 +47,17 @@ def _form(request: SignedInRequest, list_name: str, record_id: UUID | None) -> R
 def _form_page(request: SignedInRequest, form: RecordForm) -> HttpResponse:
     context = {"form": form, "list": form.list, "author": drafts.signature(request)}
     return render(request, "records/edit.html", context)
+
+
+@require_GET
+def link_options(request: SignedInRequest, list_name: str) -> HttpResponse:
+    """The records that a link field offers for what is typed in it."""
+    list_, person, text = readable_list(request, list_name), request.user, request.GET.get("q", "")
+    if text.strip():
+        offered = search_everywhere(person, text, _MOST_OPTIONS, only=list_)
+    else:
+        offered = cards(person, list_, visible(person, list_)[:_MOST_OPTIONS])
+    return render(request, "records/link_options.html", {"list": list_, "cards": offered})
 
 
 @needs(EDIT_RECORDS)

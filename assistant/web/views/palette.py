@@ -49,10 +49,12 @@ _LONG_POLL_SECONDS = 20  # under the idle limit of common proxies
 
 @require_GET
 def search(request: SignedInRequest) -> HttpResponse:
-    text = request.GET.get("q", "")
+    text, may_ask = request.GET.get("q", ""), not assistant_refusal()
     context = {
+        "is_typed": bool(text.strip()),
+        "may_ask": may_ask,
         "cards": search_everywhere(request.user, text),
-        "completions": [] if assistant_refusal() else completions(request.user, text),
+        "completions": completions(request.user, text) if may_ask else [],
     }
     return render(request, "palette/search.html", context)
 

@@ -88,8 +88,10 @@ palette.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 palette.addEventListener("htmx:afterSwap", ({ detail }) => {
-  const { dataset } = detail.target.firstElementChild ?? { dataset: {} };
+  const told = detail.target === hits ? hits.lastElementChild : detail.target.firstElementChild;
+  const { dataset } = told ?? { dataset: {} };
   if (dataset.says && dataset.says !== status.textContent) status.textContent = dataset.says;
+  if (detail.target === hits) hits.parentElement.scrollTop = 0; // They are above an answer that may be long.
   if (detail.target === answerBox && dataset.id) {
     form.elements.previous.value = dataset.id;
     sessionStorage.setItem(KEPT, dataset.url);
