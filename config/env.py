@@ -9,8 +9,8 @@ import logging
 import os
 import tomllib
 from collections.abc import Callable, Mapping
-from functools import lru_cache
-from io import StringIO
+from functools import lru_cache, partial
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ FILE_NAME = "askgrc.toml"
 DEFAULT_HOME = "~/.askgrc"
 
 Layer = dict[tuple[str, str], Any]
+Content = bytes | type[OSError] | None
+"""A file's bytes, why it cannot be read, or None if there is no such file."""
 
 _VARIABLES = {
     **{Ai.variable(key): ("ai", key) for key in AI_ALIASES},
@@ -41,7 +43,7 @@ class ConfigurationError(ImproperlyConfigured):
 
 class _Reading(NamedTuple):
     process: object
-    texts: dict[Path, str]
+    contents: dict[Path, Content]
     configuration: Configuration
 
 
@@ -61,26 +63,27 @@ def current(config_file: Path | None = None) -> Configuration:
     process = config_file, Path.cwd(), [os.environ.get(name) for name in _NAMES]
     # A question asks for them a dozen times, and looking for a change costs far less than validating.
     last = _last
-    if last and last.process == process and all(_read(file) == text for file, text in last.texts.items()):
+    if last and last.process == process and all(_content(file) == was for file, was in last.contents.items()):
         return last.configuration
-    texts: dict[Path, str] = {}
+    contents: dict[Path, Content] = {}
     try:
-        configuration = _load(config_file, lambda file: texts.setdefault(file, _read(file)))
+        configuration = _load(config_file, lambda file: contents.setdefault(file, _content(file)))
     except ConfigurationError as error:
         if not (_is_serving and last):
             raise
         log.error("AI is off until the settings are mended. %s", str(error))
         off = last.configuration.ai.model_copy(update={"mode": "off"})
         configuration = last.configuration.model_copy(update={"ai": off, "mistake": str(error)})
-    _last = _Reading(process, texts, configuration)
+    _last = _Reading(process, contents, configuration)
     return configuration
 
 
-def _load(config_file: Path | None, read: Callable[[Path], str]) -> Configuration:
+def _load(config_file: Path | None, content_of: Callable[[Path], Content]) -> Configuration:
+    read = partial(_read, content_of=content_of)
     dotenv = _parse_dotenv(read(Path(".env")))
     home = Path(variable("ASKGRC_HOME") or DEFAULT_HOME).expanduser().absolute()
     named = config_file or variable("ASKGRC_CONFIG")
-    if named and not Path(named).is_file():
+    if named and content_of(Path(named)) is None:
         raise ConfigurationError(f"There is no configuration file at {named}.")
     files = [home / FILE_NAME, Path(named or FILE_NAME)]
     variables = _from_variables(dotenv) | _from_variables(os.environ)
@@ -103,11 +106,21 @@ def variable(name: str) -> str | None:
     return os.environ.get(name) or _parse_dotenv(_read(Path(".env"))).get(name)
 
 
-def _read(path: Path) -> str:
+def _content(path: Path) -> Content:
     try:
-        return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
-    except (OSError, UnicodeError) as error:
-        raise ConfigurationError(f"{path} cannot be read as UTF-8 text ({type(error).__name__}).") from None
+        return path.read_bytes() if path.is_file() else None
+    except OSError as error:
+        return type(error)
+
+
+def _read(path: Path, content_of: Callable[[Path], Content] = _content) -> str:
+    content = content_of(path) or b""
+    if not isinstance(content, bytes):
+        raise ConfigurationError(f"{path} cannot be read ({content.__name__}).")
+    try:
+        return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
+    except UnicodeError:
+        raise ConfigurationError(f"{path} is not UTF-8 text. Save it in that encoding.") from None
 
 
 @lru_cache(maxsize=4)

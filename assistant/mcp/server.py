@@ -16,7 +16,7 @@ from assistant.jobs.waiting import in_thread, wait_for
 from assistant.mcp.clearance import Refusal, Reply, cleared_reader, release
 from assistant.mcp.schemas import compact
 from assistant.mcp.tools import OFFERS, Arguments, Queued
-from assistant.policy.effective import OFF, current_policy
+from assistant.policy.effective import current_policy, why_off
 from assistant.register.models import Person
 
 log = logging.getLogger(__name__)
@@ -38,8 +38,8 @@ def server_for(person_id: int, may_work: bool = False) -> Server[Any]:
     """With `may_work`, a job that no worker takes is done in this process. Never so in a web process."""
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        if current_policy().mode == "off":
-            raise MCPError(types.INVALID_REQUEST, OFF)
+        if reason := why_off(current_policy()):
+            raise MCPError(types.INVALID_REQUEST, reason)
         return types.ListToolsResult(tools=_tools())
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:

@@ -71,8 +71,8 @@ def assistant_refusal(configuration: Configuration | None = None) -> str | None:
 
 def provider_refusal(policy: Policy, provider: str) -> str | None:
     """Why the mode forbids this planner or embedder, if it does."""
-    if policy.mode == "off":
-        return _why_off(policy)
+    if reason := why_off(policy):
+        return reason
     if provider in IN_PROCESS or policy.mode == "managed_endpoint":
         return None
     if not is_managed(policy.mode):
@@ -89,8 +89,8 @@ def provider_refusal(policy: Policy, provider: str) -> str | None:
 
 def record_refusal(policy: Policy, *, phi: bool) -> str | None:
     """Why a record may not reach a model, be it a provider or an MCP client, if it may not."""
-    if policy.mode == "off":
-        return _why_off(policy)
+    if reason := why_off(policy):
+        return reason
     if phi:
         if policy.data_scope == "phi" and policy.baa_attested:
             return None
@@ -109,7 +109,9 @@ def record_refusal(policy: Policy, *, phi: bool) -> str | None:
     )
 
 
-def _why_off(policy: Policy) -> str:
+def why_off(policy: Policy) -> str | None:
+    if policy.mode != "off":
+        return None
     return OFF_BY_MISTAKE if policy.is_off_by_mistake else OFF
 
 

@@ -141,6 +141,9 @@ def test_the_policy_refuses_by_naming_its_settings_and_calls_are_audited(server)
         closed = over_http(server, lambda client: client.list_tools(), headers=server.bearer())
         assert "ASKGRC_AI_MODE" in str(closed)
         assert "ASKGRC_AI_MODE" in call(server, "list_scopes")["error"]
+    with server.settings(ASKGRC_AI_MODE="managed"):
+        closed = over_http(server, lambda client: client.list_tools(), headers=server.bearer())
+        assert "a mistake in the settings" in str(closed)
     with server.settings(AI_ASSISTANT_ENABLED="false"):
         assert call(server, "ask_assistant", question="risks")["code"] == "assistant_disabled"
         assert call(server, "get_risk", "auditor", reference="RISK-3")["total"] == 1

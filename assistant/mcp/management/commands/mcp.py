@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from assistant import command
-from assistant.policy.effective import OFF, current_policy
+from assistant.policy.effective import current_policy, why_off
 
 
 class Command(command.Command):
@@ -17,8 +17,8 @@ class Command(command.Command):
 
     def handle(self, username: str, **_: Any) -> None:
         person = command.active_person(username)
-        if current_policy().mode == "off":
-            raise CommandError(OFF)
+        if reason := why_off(current_policy()):
+            raise CommandError(reason)
         from assistant.mcp.transports import serve_stdio  # slow, and `askgrc --help` loads every command
 
         with suppress(KeyboardInterrupt):
