@@ -10,11 +10,15 @@ _TOO_FAR_TO_MATTER = 1e15
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 _UNIONS = {"#/$defs/Field": "Value", "#/$defs/All": "Condition"}
 """The tree's, by their first member."""
+_FOR_PAGES = ("Chip", "Passage")
+"""Parts of a result that serve to draw it. Every tool would repeat their fields."""
 
 
 def compact(schema: Schema) -> Schema:
     unions: dict[str, Schema] = {}
     shortened = _shortened(schema, unions)
+    for name in shortened.get("$defs", {}).keys() & _FOR_PAGES:
+        shortened["$defs"][name] = {"type": "object"}
     return shortened | {"$defs": shortened["$defs"] | unions} if unions else shortened
 
 
