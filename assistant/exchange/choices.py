@@ -1,5 +1,6 @@
 """What a person says about a file, in the preview or with the command's flags."""
 
+from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel
@@ -43,3 +44,11 @@ class Choices(BaseModel):
     """By a sheet's name, or by `file/name` where there are several files."""
     dates: Literal["", "day-first", "month-first"] = ""
     decimal: Literal["", "point", "comma"] = ""
+    as_of: dict[str, str] = {}
+    """By a file's name, the day of which it is a copy, as YYYY-MM-DD. An empty name stands for all."""
+    missing: Literal["keep", "remove"] = "keep"
+    """For the records that a file with no day has no more."""
+
+    def day_of(self, file: str) -> date | None:
+        day = self.as_of.get(file) or self.as_of.get("")
+        return date.fromisoformat(day) if day else None

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils.text import capfirst
 
-from assistant.exchange import accounts, manifest
+from assistant.exchange import accounts, archive, manifest
 from assistant.exchange.tables import PEOPLE
 from assistant.exchange.writing import Value, csv_text, write_rows
 from assistant.register import numbers
@@ -62,9 +62,14 @@ def export_register(folder: Path) -> int:
         exporter = _Exporter(machine_user(), is_as_shown=False)
         catalog = exporter.reader.catalog
         tables = {PEOPLE: _people()} | {name: exporter.table(list_) for name, list_ in catalog.items()}
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name, (header, found) in tables.items():
-        (folder / f"{name}.csv").write_bytes(csv_text(header, found).encode())
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        digests = {}
+        for name, (header, found) in tables.items():
+            content = csv_text(header, found).encode()
+            (folder / f"{name}.csv").write_bytes(content)
+            digests[f"{name}.csv"] = archive.digest(content)
+        with (folder / archive.FILE).open("w", encoding="utf-8") as stream:
+            stream.writelines(f"{line}\n" for line in archive.archive_lines(digests))
     (folder / manifest.FILE).write_bytes(manifest.manifest_of(catalog))
     return sum(len(found) for _header, found in tables.values())
 

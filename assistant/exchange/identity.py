@@ -29,7 +29,7 @@ class Matcher:
         self.list, self.table, self.lines = list_, table, lines
         self.records = [known_as(list_, record) for record in records]
         self.free = {known.record.pk: known for known in self.records}
-        self.is_renumbered = False
+        self.is_renumbered, self.is_compared = False, False
 
     def match(self) -> None:
         self._pair_as_told()
@@ -37,6 +37,7 @@ class Matcher:
             self._pair_by(lambda line: line.reference, lambda known: known.record.reference)
         elif self.free:
             self.lineage = Lineage(self.list, self.table, self.lines, self.records)
+            self.is_compared = True
             self._pair_by_reference_and_title()
             self._pair_by_title()
             self._pair_by_reference()

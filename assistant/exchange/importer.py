@@ -1,17 +1,21 @@
 """Files into the register: all of them, or nothing. A preview takes the same path, short of the write."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
+from itertools import pairwise
 from pathlib import Path, PurePath
 
 from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assistant.exchange import manifest
+from assistant.exchange import archive, manifest
 from assistant.exchange.accounts import Accounts
 from assistant.exchange.choices import Choices
+from assistant.exchange.copies import Copies
 from assistant.exchange.frameworks.tables import framework_tables, is_framework_file
 from assistant.exchange.limits import MAX_BYTES, Allowance, check_bytes
 from assistant.exchange.mapping import Mapper
@@ -22,8 +26,9 @@ from assistant.exchange.report import Report
 from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, UnreadableFile
 from assistant.register.column_types import PROSE
 from assistant.register.editing import NEVER_WRITTEN, lock_register, machine_user, writers_turn
+from assistant.register.erasure import may_erase
 from assistant.register.lists import List
-from assistant.register.models import Person, Revision
+from assistant.register.models import Means, Person, Revision, Version, Write
 from assistant.register.roles import EDIT_RECORDS, MANAGE_LISTS
 from assistant.register.writing import Writer
 from config import home
@@ -63,65 +68,94 @@ class Import:
             return Report(errors=[error.problem])
         except OSError as error:
             return Report(errors=[Problem(f"{error.strerror}.", str(error.filename or path))])
-        return self.of_files(files, is_folder=path.is_dir())
+        past = path / archive.FILE
+        return self.of_files(files, path.is_dir(), past if path.is_dir() and past.exists() else None)
 
-    def of_files(self, files: Sequence[File], is_folder: bool = False) -> Report:
-        """Raises Outdated."""
+    def of_files(self, files: Sequence[File], is_folder: bool = False, past: Path | None = None) -> Report:
+        """`past` is the history that a folder carries. Raises Outdated."""
         person = self.person or machine_user()
         if not person.has_perm(EDIT_RECORDS):
             return Report(errors=[Problem(_("Your role may not import."))])
         try:
-            source = _Source(files, is_folder, self.choices or Choices(), partial(self.on_progress, READING))
-            report = self._run(source, person)
+            sources = self._sources(files, is_folder)
+            sources[0].past = past
+            report = self._run(sources, person)
         except UnreadableFile as error:
             return Report(errors=[error.problem])
         if not report.errors:
             return report
-        if source.frameworks and person.reach is not None:
+        if any(source.frameworks for source in sources) and person.reach is not None:
             # The rest would tell of the requirements of a framework that is hidden.
             return Report(errors=report.errors[:1])
         errors = sorted(report.errors, key=lambda problem: (problem.file, problem.sheet, problem.row or 0))
-        return replace(report, created=0, updated=0, unchanged=0, changes=[], errors=errors)
+        return replace(report, created=0, updated=0, unchanged=0, removed=0, changes=[], errors=errors)
 
-    def _run(self, source: "_Source", person: Person) -> Report:
+    def _sources(self, files: Sequence[File], is_folder: bool) -> list["_Source"]:
+        """One for each day, the oldest first."""
+        choices, allowance = self.choices or Choices(), Allowance()
+        by_day = defaultdict(list)
+        for file in files:
+            by_day[choices.day_of(file.name)].append(file)
+        on_rows = partial(self.on_progress, READING)
+        sources = [
+            _Source(by_day[day], is_folder, choices, day, allowance, on_rows)
+            for day in sorted(by_day, key=lambda day: day or date.max)
+        ]
+        for source in sources:
+            source.others = {name for each in sources if each is not source for name in each.sheets}
+        return sources
+
+    def _run(self, sources: list["_Source"], person: Person) -> Report:
         """Checks before the transaction, so that progress shows and others wait only for the write."""
-        revision = Revision.current() or NEVER_WRITTEN
-        mapper = source.mapped(person)
-        has_people = any(table.kind == PEOPLE for table in mapper.tables)
-        if not has_people:
-            self._plan(mapper)
+        revision, first = Revision.current() or NEVER_WRITTEN, sources[0]
+        mapper = first.mapped(person, Report())
+        # Accounts, and each copy, must be written before what follows them can be checked.
+        needs_writes = bool(sources[1:]) or any(table.kind == PEOPLE for table in mapper.tables)
+        if not needs_writes:
+            self._plan(mapper, first.day)
             if self.dry_run or mapper.report.errors:
                 return mapper.report
         if not self.dry_run:
             self.on_progress(WRITING, 0, 0)
         with writers_turn():
             latest = Revision.current() or NEVER_WRITTEN
-            if latest != revision and not has_people:
-                revision, mapper = latest, source.mapped(person)
-                self._plan(mapper)
+            if latest != revision and not needs_writes:
+                revision, mapper = latest, self._planned(first, person, Report())
             with transaction.atomic():
-                if lock_register() != revision or has_people:
-                    mapper = source.mapped(person)
-                    self._plan(mapper)
-                report = mapper.report
-                if self.dry_run or report.errors:
-                    transaction.set_rollback(True)
-                    return report
-                if self.previewed not in (None, report.digest):
-                    raise Outdated(report)
-                if report.created + report.updated and source.sheets:
-                    _stop_being_synthetic(report)
-                mapper.writer.save()
-                self.on_written(report)
+                if lock_register() != revision or needs_writes:
+                    mapper = self._planned(first, person, Report())
+                return self._write(sources, mapper)
+
+    def _write(self, sources: list["_Source"], mapper: Mapper) -> Report:
+        report, person = mapper.report, mapper.writer.person
+        for earlier, source in pairwise(sources):
+            if not report.errors:
+                earlier.save(mapper)
+                mapper = self._planned(source, person, report)
+        if self.dry_run or report.errors:
+            transaction.set_rollback(True)
+            return replace(report, imports=[])
+        if self.previewed not in (None, report.digest):
+            raise Outdated(replace(report, imports=[]))
+        if report.created + report.updated and any(source.sheets for source in sources):
+            _stop_being_synthetic(report)
+        sources[-1].save(mapper)
+        self.on_written(report)
         return report
 
-    def _plan(self, mapper: Mapper) -> None:
+    def _planned(self, source: "_Source", person: Person, report: Report) -> Mapper:
+        mapper = source.mapped(person, report)
+        self._plan(mapper, source.day)
+        return mapper
+
+    def _plan(self, mapper: Mapper, day: date | None) -> None:
         writer, report = mapper.writer, mapper.report
         people = [table for table in mapper.tables if table.kind == PEOPLE]
         accounts = Accounts(people, writer.person, report)
         writer.read_owners()
         tables = [table for table in mapper.tables if table.kind != PEOPLE]
-        plan = Plan(writer, tables, report, partial(self.on_progress, CHECKING))
+        copies = Copies(writer, report, day, mapper.choices.missing == "remove")
+        plan = Plan(copies, tables, partial(self.on_progress, CHECKING))
         accounts.limit(writer.directory.of(writer.catalog["scopes"]))
         for name, layout, table in mapper.outlines:
             list_ = writer.catalog.get(table.kind) if table else None
@@ -134,21 +168,54 @@ class _Source:
     """The files, read once. They are mapped anew if the register changes before they are written."""
 
     def __init__(
-        self, files: Sequence[File], is_folder: bool, choices: Choices, on_rows: Callable[[int, int], None]
+        self,
+        files: Sequence[File],
+        is_folder: bool,
+        choices: Choices,
+        day: date | None,
+        allowance: Allowance,
+        on_rows: Callable[[int, int], None],
     ):
-        self.is_folder, self.choices = is_folder, choices
+        self.is_folder, self.choices, self.day = is_folder, choices, day
+        self.label = ", ".join(file.name for file in files if file.name != manifest.FILE)
+        self.files = files
+        self.past: Path | None = None
+        self.others: set[str] = set()
+        """The files of other days that come with these."""
         self.manifest = next((file for file in files if is_folder and file.name == manifest.FILE), None)
         is_told = choices.every_sheet.kind not in ("", "frameworks", "requirements")
         self.frameworks = [f for f in files if is_framework_file(f.name) and not is_folder and not is_told]
-        allowance = Allowance()
         self.sheets: dict[str, list[Sheet]] = {
             file.name: read_sheets(file.name, file.content, allowance, on_rows)
             for file in files
             if file is not self.manifest and file not in self.frameworks
         }
 
-    def mapped(self, person: Person) -> Mapper:
-        mapper = Mapper(Writer(person), self.choices, Report())
+    def save(self, mapper: Mapper) -> None:
+        write = Write.by(mapper.writer.person, Means.IMPORT, label=self.label, as_of=self.day)
+        if self.past and self.manifest:
+            self._adopt(self.past, mapper, write)
+        mapper.writer.save(write)
+        mapper.report.imports += [write.pk] if write.pk else []
+
+    def _adopt(self, past: Path, mapper: Mapper, write: Write) -> None:
+        """No one may write into a history that has begun."""
+        if may_erase(mapper.writer.person) and not Version.objects.exists():
+            digests = {file.name: archive.digest(file.content) for file in self.files}
+            archive.Adoption(past, mapper.writer, write).carry_out(digests)
+        elif mapper.report.created:
+            note = _(
+                "The folder's history is left out. An administrator can import it into an empty register."
+            )
+            mapper.report.notes.append(note)
+
+    def mapped(self, person: Person, report: Report) -> Mapper:
+        ours = {
+            name: chosen
+            for name, chosen in self.choices.sheets.items()
+            if name.partition("/")[0] not in self.others
+        }
+        mapper = Mapper(Writer(person), self.choices.model_copy(update={"sheets": ours}), report)
         catalog = mapper.writer.catalog
         if self.manifest:
             manifest.adopt(catalog, self.manifest.content, person.has_perm(MANAGE_LISTS))
@@ -160,7 +227,8 @@ class _Source:
         exchanged = {PEOPLE, *(name for name, list_ in catalog.items() if list_.kind or self.manifest)}
         for name, sheets in self.sheets.items():
             stem = PurePath(name).stem.lower()
-            mapper.add(sheets, len(self.sheets) > 1, stem if self.is_folder and stem in exchanged else None)
+            is_one_of_several = len(self.sheets) + len(self.others) > 1
+            mapper.add(sheets, is_one_of_several, stem if self.is_folder and stem in exchanged else None)
         mapper.check_choices()
         return mapper
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from django.db.models import Q
-
 from assistant.exchange.inference import CODE
 from assistant.exchange.naming import subject_of
 from assistant.exchange.vocabulary import kind_phrases, listed, mentions, terms
@@ -14,7 +12,7 @@ from assistant.register.linking import Directory
 from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
 from assistant.register.models import Record
-from assistant.register.retyping import change_type, holding, read_again
+from assistant.register.retyping import change_type, link_waiting
 from assistant.register.storage import typed_cell
 from assistant.register.text import value_key
 from assistant.register.writing import Writer
@@ -108,10 +106,7 @@ def link_up(writer: Writer, changed: Collection[List]) -> None:
     for list_ in list(writer.catalog.values()):
         for column in list(list_.columns.values()):
             if column.is_link and column.values and column.linked in changed:
-                if any(writer.directory.targets(column).find(v.text) for v in column.values.values()):
-                    waiting = holding(writer, column, Q(values__has_key=column.key))
-                    writer.read_links(waiting)
-                    read_again(writer, column, [record for record in waiting if column.key in record.values])
+                link_waiting(writer, column)
             elif _may_become_a_link(column):
                 found = find_target(writer.directory, list_, column.heading, _sample(writer, column), changed)
                 if found:

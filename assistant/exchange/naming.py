@@ -3,8 +3,11 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from datetime import date
+from itertools import pairwise
 from pathlib import PurePath
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assistant.exchange.tables import Sheet
@@ -83,3 +86,21 @@ def reference_from(list_: List, identity: list[str]) -> str:
     """The same row always gets the same one."""
     digest = hashlib.sha256("\n".join(name_key(part) or part for part in identity).encode()).hexdigest()
     return f"{list_.prefix}-{digest[:_DIGEST_LENGTH].upper()}"
+
+
+def days_in_names(names: Sequence[str]) -> dict[str, str]:
+    """By file, the day that its name gives, if these are several dated copies of the same sheets."""
+    days = {name: day.isoformat() for name in names if (day := _day_in(PurePath(name).stem))}
+    copies = {(_without_edition(PurePath(name).stem).lower(), day) for name, day in days.items()}
+    has_copies = len({title for title, _day in copies}) < len(copies)
+    return days if has_copies and len(days) == len(names) else {}
+
+
+def _day_in(name: str) -> date | None:
+    """A month stands for its last day, or for today while it lasts."""
+    if found := re.search(r"(?<!\d)(20\d\d)[-_. ]?(\d\d)[-_. ]?(\d\d)(?!\d)", name):
+        return dates.readings("-".join(found.groups())).get(dates.DAY_FIRST)
+    pairs = (pair for pair in pairwise(_words(name)) if any(re.fullmatch(r"20\d\d", word) for word in pair))
+    months = (dates.month_of(joint.join(pair)) for pair in pairs for joint in "- ")
+    last, today = next(filter(None, months), None), timezone.localdate()
+    return today if last and last.replace(day=1) <= today < last else last

@@ -1,6 +1,6 @@
 """All that an import would write, checked against the register without changing it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from uuid import UUID, uuid4
@@ -9,11 +9,12 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assistant.exchange.changes import Changes
+from assistant.exchange.copies import Copies
 from assistant.exchange.identity import Matcher
 from assistant.exchange.lines import Doubt, Line, line_of
 from assistant.exchange.link_finding import link_up
 from assistant.exchange.references import give_references
-from assistant.exchange.report import Remarks, Report
+from assistant.exchange.report import Remarks
 from assistant.exchange.tables import Table, TextPool
 from assistant.register.access import visible
 from assistant.register.editing import MAX_KEY_LENGTH, ancestors
@@ -21,21 +22,21 @@ from assistant.register.lists import List
 from assistant.register.models import Link, Record
 from assistant.register.models.people import scope_parents
 from assistant.register.storage import Stored
-from assistant.register.writing import Writer, title_of
+from assistant.register.writing import title_of
 
 _ROWS_A_STEP = 2000
 _UNUSED_CELLS = ("", "0", "0%", "-", "--", "#N/A", "#DIV/0!", "#VALUE!")
 
 
 class Plan:
-    def __init__(
-        self, writer: Writer, tables: Sequence[Table], report: Report, on_rows: Callable[[int, int], None]
-    ):
-        self.writer, self.report, self.on_rows = writer, report, on_rows
+    def __init__(self, copies: Copies, tables: Sequence[Table], on_rows: Callable[[int, int], None]):
+        writer, report = copies.writer, copies.report
+        self.writer, self.report, self.copies, self.on_rows = writer, report, copies, on_rows
         self.reach = None if writer.person.reach is None else set(writer.person.reach)
         self.doubts: dict[int, list[Doubt]] = {}
         """By the id of a table."""
         self._done, self._total = 0, sum(len(table.rows) for table in tables)
+        self._tables = Counter(table.kind for table in tables)
         self._claimed: set[UUID] = set()
         self._first: dict[tuple[str, str], Line] = {}
         lists = _targets_first([writer.catalog[table.kind] for table in tables])
@@ -49,6 +50,7 @@ class Plan:
         # Other people's records are linked only by someone who sees them all.
         if self.reach is None and not report.errors and not is_an_export:
             link_up(writer, lists)
+        copies.settle(self._claimed)
 
     def _check_what_was_told(self, lines: list[Line]) -> None:
         """A flag holds for every sheet, so it is enough that one of them has the row and the record."""
@@ -67,13 +69,17 @@ class Plan:
         stored = visible(writer.person, list_).defer("search_text").order_by("sort_key")
         if table.is_strict and len(lines) < _ROWS_A_STEP:
             stored = stored.filter(reference__in=[line.reference for line in lines])
-        Matcher(list_, table, lines, self._unclaimed(stored)).match()
+        matcher = Matcher(list_, table, lines, self._unclaimed(stored))
+        matcher.match()
+        leaving = self.copies.compare(list_, table, matcher, self._tables[list_.name] == 1)
         lines = [line for line in lines if line.match or self._is_a_new_record(list_, line, remarks)]
         # Ids in order fill their index page by page, which keeps a large write linear.
         ids = iter(sorted((uuid4() for line in lines if not line.match), key=attrgetter("int")))
+        returning = self.copies.returning(list_, table, lines)
         for line in lines:
-            line.record = line.match or Record(id=next(ids), list=list_.name)
+            line.record = line.match or Record(id=returning.get(line.number) or next(ids), list=list_.name)
             line.record.search_text = ""
+        self.copies.note_if_first(list_, table, lines)
         self._claimed.update(line.record.pk for line in lines)
         self.doubts[id(table)] = [
             Doubt(
@@ -86,7 +92,7 @@ class Plan:
             for line in lines
             if line.doubt and (line.match or line.doubt.pk not in self._claimed)
         ]
-        give_references(writer, list_, lines, remarks)
+        give_references(writer, list_, lines, remarks, leaving)
         writer.read_links(line.record for line in lines)
         writer.directory.plan(list_, [_as_it_will_be(list_, line) for line in lines])
         return list_, table, lines, remarks

@@ -13,9 +13,12 @@ from assistant.register.text import unused
 from assistant.register.writing import Writer, title_of
 
 
-def give_references(writer: Writer, list_: List, lines: Sequence[Line], remarks: Remarks) -> None:
+def give_references(
+    writer: Writer, list_: List, lines: Sequence[Line], remarks: Remarks, leaving: Sequence[Record]
+) -> None:
     """Every line has its record. One that is hidden from the importer is never told of."""
     taken = set(Record.objects.filter(list=list_.name).order_by().values_list("reference", flat=True))
+    taken -= {record.reference for record in leaving}
     seen = writer.directory.of(list_).by_id
     planned = [record for record in writer.records.values() if record.list == list_.name]
     taken |= {record.reference for record in planned}

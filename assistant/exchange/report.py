@@ -19,6 +19,13 @@ class Report:
     created: int = 0
     updated: int = 0
     unchanged: int = 0
+    removed: int = 0
+    missing: int = 0
+    """The records that an earlier version of a sheet had, whether or not they are removed."""
+    absent: list[dict[str, Any]] = field(default_factory=list)
+    """The first of those."""
+    imports: list[int] = field(default_factory=list)
+    """The numbers by which history knows it, and it can be undone. One for each day."""
     errors: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     kept: list[dict[str, Any]] = field(default_factory=list)
@@ -41,6 +48,14 @@ class Report:
         if cells and len(self.changes) < _CHANGES_KEPT:
             changed = [{"column": column, "old": old, "new": new} for column, old, new in cells]
             self.changes.append({"reference": reference, "title": title, "cells": changed})
+
+    def add_absent(self, reference: str, title: str, is_removed: bool) -> None:
+        self.missing += 1
+        self.removed += is_removed
+        if is_removed:
+            self.add_change(reference, title, [])
+        if len(self.absent) < _CHANGES_KEPT:
+            self.absent.append({"reference": reference, "title": title, "is_removed": is_removed})
 
 
 class Remarks:

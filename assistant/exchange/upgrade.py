@@ -12,7 +12,7 @@ from assistant.register import numbers
 from assistant.register.column_types import NUMBER, PROSE, TEXT, several
 from assistant.register.editing import lock_register, machine_user
 from assistant.register.lists import Column, List
-from assistant.register.models import ListRow, Record
+from assistant.register.models import ListRow, Means, Record, Write
 from assistant.register.retyping import convention_for, text_in_doubt
 from assistant.register.translations import is_translation
 from assistant.register.writing import Writer
@@ -30,10 +30,10 @@ def finish_upgrade() -> None:
         for name in names:
             writer = Writer(machine_user())
             _upgrade(writer, writer.catalog[name], list(Record.objects.filter(list=name)))
-            writer.save()
+            writer.save(Write(means=Means.UPGRADE))
         writer = Writer(machine_user())
         link_up(writer, [writer.catalog[name] for name in names])
-        writer.save()
+        writer.save(Write(means=Means.UPGRADE))
         ListRow.objects.update(awaits_upgrade=False)
 
 

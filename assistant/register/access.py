@@ -1,10 +1,16 @@
 """Who sees what. Every read of a record for a person starts at `visible`."""
 
-from django.db.models import Q, QuerySet
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from assistant.register import catalog
 from assistant.register.lists import List
-from assistant.register.models import Person, Record
+from assistant.register.models import Action, Link, PastLink, PastRecord, Person, Record
+from assistant.register.models.history import FOREVER
 from assistant.register.roles import MANAGE_LISTS
 
 
@@ -18,13 +24,45 @@ def readable_lists(person: Person) -> list[List]:
     return [list_ for list_ in catalog.current().values() if may_read(person, list_)]
 
 
-def visible(person: Person, *lists: List) -> QuerySet[Record]:
-    records = Record.objects.filter(list__in=[list_.name for list_ in lists if may_read(person, list_)])
-    if not person.sees_phi:
-        records = records.filter(is_phi=False)
+def visible(person: Person, *lists: List, with_removed: bool = False) -> QuerySet[Record]:
+    """As they stood on the reader's day, if they have one. Only then can the removed ones be asked for."""
+    if not person.day:
+        return _seen(person, Record.objects.all(), lists)
+    records = visible_past(person, *lists).filter(since__lte=person.day, until__gt=person.day)
+    is_left_out = Q(action=Action.REMOVED, is_undone=True) if with_removed else Q(action=Action.REMOVED)
+    return records.exclude(is_left_out)
+
+
+def visible_past(person: Person, *lists: List) -> QuerySet[Any]:
+    """The states that the reader could have seen, of the records that they see now, or did when removed."""
+    states = _seen(person, PastRecord.objects.all(), lists)
     if person.reach is None:
-        return records
-    return records.filter(Q(scope__in=person.reach) | Q(scope=None, is_unplaced=False))
+        return states
+    last = PastRecord.objects.filter(pk=OuterRef("pk"), list=OuterRef("list"), until=FOREVER)
+    return states.filter(Exists(last.filter(_is_within(person.reach))))
+
+
+def _seen(person: Person, rows: QuerySet[Any], lists: Iterable[List]) -> QuerySet[Any]:
+    rows = rows.filter(list__in=[list_.name for list_ in lists if may_read(person, list_)])
+    if not person.sees_phi:
+        rows = rows.filter(is_phi=False)
+    return rows if person.reach is None else rows.filter(_is_within(person.reach))
+
+
+def _is_within(reach: frozenset[UUID]) -> Q:
+    return Q(scope__in=reach) | Q(scope=None, is_unplaced=False)
+
+
+def records_on(day: date | None) -> QuerySet[Record]:
+    """Everyone's, to look up ids that came from `visible`."""
+    return PastRecord.objects.filter(since__lte=day, until__gt=day) if day else Record.objects.all()
+
+
+def links_on(day: date | None) -> QuerySet[Any]:
+    """Everyone's: both ends must come from `visible`."""
+    if not day:
+        return Link.objects.all()
+    return PastLink.objects.filter(version__since__lte=day, version__until__gt=day)
 
 
 def sees_all(person: Person) -> bool:

@@ -2,21 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from assistant.register.access import visible
-from assistant.register.catalog import BUILT_IN
-from assistant.register.column_types import TEXT, keys_in, parts_of, several
+from assistant.register.column_types import TEXT
 from assistant.register.editing import machine_user
+from assistant.register.erasure import erase_list
 from assistant.register.kinds import SHEET
-from assistant.register.lists import Column, List
-from assistant.register.models import Link, Person, Record, Revision, ScopeLimit
+from assistant.register.lists import List
+from assistant.register.models import Link, Means, Person, Record, ScopeLimit, Write
+from assistant.register.removal import forget_what_is_gone, remove
 from assistant.register.retyping import change_type
-from assistant.register.saving import batches
 from assistant.register.storage import stored_value
 from assistant.register.writing import Writer
 
@@ -78,20 +77,17 @@ class Deletion:
 
     def _carry_out(self) -> None:
         writer = Writer(machine_user())
-        doomed = list(self.records.order_by().values_list("pk", "list", "reference"))
-        ids, names = [pk for pk, _name, _reference in doomed], {name for _pk, name, _reference in doomed}
-        for _pk, name, reference in doomed:
-            writer.catalog[name].retire(reference)
+        doomed = list(self.records.order_by().only("list", "reference"))
         if self.takes_the_list:
-            _drop_list(writer, writer.catalog[self.list.name])
+            _drop_list(writer, writer.catalog[self.list.name], doomed)
         else:
-            _unlink(writer, self._incoming(), set(ids))
-        writer.save()
-        _remove(ids)
-        for name in names & writer.catalog.keys():
-            _forget_what_is_gone(writer.catalog[name])
+            remove(writer, doomed)
+        writer.save(Write.by(self.person, Means.DELETION))
+        if self.takes_the_list:
+            erase_list(self.person, self.list)
+        for name in {record.list for record in doomed} & writer.catalog.keys():
+            forget_what_is_gone(writer.catalog[name])
         writer.catalog.save()
-        Revision.advance(*names)
 
     def _incoming(self) -> QuerySet[Link]:
         ids = self.records.values("pk")
@@ -123,73 +119,8 @@ def _with_requirements(records: QuerySet[Record]) -> QuerySet[Record]:
     return Record.objects.filter(Q(pk__in=records.values("pk")) | Q(pk__in=theirs))
 
 
-def _drop_list(writer: Writer, list_: List) -> None:
+def _drop_list(writer: Writer, list_: List, records: list[Record]) -> None:
+    writer.removed |= {record.pk: record.list for record in records}
     for link in (link for link in list_.incoming if link.of is not list_):
         change_type(writer, link, TEXT)
     del writer.catalog[list_.name]
-
-
-def _unlink(writer: Writer, links: QuerySet[Link], doomed: set[UUID]) -> None:
-    """Each cell stays as it was typed, and links again if what it names is imported again."""
-    sources = {record.pk: record for record in Record.objects.filter(pk__in=links.values("source"))}
-    writer.read_links(sources.values())
-    for pk, key in links.values_list("source", "column").distinct():
-        record = sources[pk]
-        column = writer.catalog[record.list].columns[key]
-        targets = writer.linked(record, column)
-        texts = [_text_naming(writer, record, column, target) for target in targets if target in doomed]
-        unmatched = keys_in(record.values.get(key)) + [column.learn(text).key for text in texts]
-        record.values[key] = several(unmatched)
-        writer.links[pk, key] = [target for target in targets if target not in doomed]
-        writer.records[pk] = record
-
-
-def _text_naming(writer: Writer, record: Record, link: Column, target: UUID) -> str:
-    listing, cell = writer.directory.targets(link), record.cells.get(link.key, "")
-    entry = listing.by_id[target]
-    return next((text for text in (cell, *parts_of(cell)) if listing.find(text) == entry), entry.reference)
-
-
-def _remove(ids: list[UUID]) -> None:
-    for batch in batches(ids):
-        Link.objects.filter(source__in=batch).delete()
-        Record.objects.filter(pk__in=batch, scope__isnull=False).update(scope=None, own_scope=None)
-    for batch in batches(ids):
-        Record.objects.filter(pk__in=batch).only("pk").delete()
-
-
-def _forget_what_is_gone(list_: List) -> None:
-    """Deleted records leave no word behind, and a sheet that was imported by mistake no column."""
-    records, sheets = Record.objects.filter(list=list_.name).order_by(), list_.columns[SHEET]
-    sheets_before = len(sheets.values)
-    for column in (column for column in list_.columns.values() if column.type.has_values and column.values):
-        stored = records.values_list(stored_value(column), flat=True).distinct()
-        _keep_values(column, {key for each in stored for key in keys_in(each)})
-    if not list_.kind or len(sheets.values) == sheets_before:
-        return
-    for column in list(list_.columns.values()):
-        if not column.declared and not records.filter(cells__has_key=column.key).exists():
-            del list_.columns[column.key]
-    still_filled = {role: key for role, key in list_.roles.items() if key in list_.columns}
-    list_.roles = list_.kind.roles | still_filled
-    if not sheets.values:
-        _forget_headings(list_)
-
-
-def _keep_values(column: Column, held: set[str]) -> None:
-    for key, value in list(column.values.items()):
-        # A record holds a sensitivity by its meaning, and a taught name is a person's work.
-        if key in held or value.names or column.key == "sensitivity":
-            continue
-        if key in column.built_in_values:
-            value.text, value.is_used = "", False
-        else:
-            del column.values[key]
-
-
-def _forget_headings(list_: List) -> None:
-    declared = BUILT_IN[list_.name].columns
-    for key, blank in declared.items():
-        column = list_.columns[key]
-        column.heading, column.unit, column.bounds = "", blank.unit, list(blank.bounds)
-    list_.columns = {key: list_.columns[key] for key in (*declared, *list_.columns)}

@@ -8,12 +8,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from assistant.register.access import visible
+from assistant.register.access import links_on, visible
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON, keys_in
 from assistant.register.formats import format_day, format_quantity
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import Column, List
-from assistant.register.models import Link, Person, Record
+from assistant.register.models import Person, Record
 from assistant.register.saving import batches
 from assistant.register.text import value_key
 from assistant.register.translations import translated
@@ -46,11 +46,15 @@ class Row:
 def rows(person: Person, records: Iterable[Record], columns: Sequence[Column]) -> list[Row]:
     """`records` come from `visible`. Costs two queries for each link column."""
     records = list(records)
+    today = person.day or timezone.localdate()
     linked = {column: _linked(person, column, records) for column in columns if column.is_link}
     return [
         Row(
             record,
-            [_link(record, c, linked[c][record.pk]) if c.is_link else _cell(record, c) for c in columns],
+            [
+                _link(record, c, linked[c][record.pk]) if c.is_link else _cell(record, c, today)
+                for c in columns
+            ],
         )
         for record in records
     ]
@@ -59,8 +63,12 @@ def rows(person: Person, records: Iterable[Record], columns: Sequence[Column]) -
 def _linked(person: Person, link: Column, records: list[Record]) -> dict[Any, list[Record]]:
     pairs: list[Any] = [(record.pk, record.scope_id) for record in records]
     if link.key != "scope":
-        links = Link.objects.filter(column=link.key).order_by("pk").values_list("source", "target")
-        pairs = [pair for batch in batches(records) for pair in links.filter(source__in=batch)]
+        links = links_on(person.day).filter(column=link.key).order_by("pk").values_list("source", "target")
+        pairs = [
+            pair
+            for batch in batches([each.pk for each in records])
+            for pair in links.filter(source__in=batch)
+        ]
     targets = visible(person, link.linked).defer("search_text").in_bulk({pk for _, pk in pairs} - {None})
     found = defaultdict(list)
     for source, target in (pair for pair in pairs if pair[1] in targets):
@@ -75,7 +83,7 @@ def _link(record: Record, link: Column, targets: list[Record]) -> Cell:
     return Cell(link, "; ".join(names + unmatched) or None, text, linked=targets, unmatched=unmatched)
 
 
-def _cell(record: Record, column: Column) -> Cell:
+def _cell(record: Record, column: Column, today: date) -> Cell:
     typed, value = record.cells.get(column.key, ""), record.values.get(column.key)
     if column.key == "reference":
         return Cell(column, record.reference, record.reference)
@@ -86,8 +94,8 @@ def _cell(record: Record, column: Column) -> Cell:
         return Cell(column, None if column.type.is_ordered else typed, typed)
     if column.type.is_ordered:
         text = typed if column.heading and typed else format_value(column, value)
-        return Cell(column, value, text, "bad" if _is_late(record, column) else "")
-    if column.type is CHOICE and column.values[value].meaning == value and column.declared:
+        return Cell(column, value, text, "bad" if _is_late(record, column, today) else "")
+    if column.type is CHOICE and value in column.built_in_values:
         text = typed if column.heading and typed != value else column.built_in_label(value)
         return Cell(column, value, text, value_tone(column, value))
     if column.type is PERSON and value_key(typed) != value:  # a user name
@@ -96,9 +104,9 @@ def _cell(record: Record, column: Column) -> Cell:
     return Cell(column, typed, text, value_tone(column, value))
 
 
-def _is_late(record: Record, column: Column) -> bool:
+def _is_late(record: Record, column: Column, today: date) -> bool:
     list_ = column.of
-    if column.type is not DATE or record.values[column.key] >= timezone.localdate().isoformat():
+    if column.type is not DATE or record.values[column.key] >= today.isoformat():
         return False
     is_due = column is list_.role(ColumnRole.DUE) and _is_open(list_, record)
     return is_due or column is list_.role(ColumnRole.EXPIRY)

@@ -37,11 +37,12 @@ class Listing:
     def by_id(self) -> dict[UUID, Entry]:
         fields = ("pk", "reference", "title", "scope_id", "is_phi")
         stored = visible(self.person, self.list).order_by().values_list(*fields, Stored("cells", self.key))
-        planned = (
-            (*(getattr(record, name) for name in fields), record.cells.get(self.key))
-            for record in self.planned.values()
-        )
-        return {row[0]: Entry(*row) for rows in (stored, planned) for row in rows}
+        planned = {pk: self.entry_of(record) for pk, record in self.planned.items()}
+        return {row[0]: Entry(*row) for row in stored} | planned
+
+    def entry_of(self, record: Record) -> Entry:
+        key = record.cells.get(self.key)
+        return Entry(record.pk, record.reference, record.title, record.scope_id, record.is_phi, key)
 
     @cached_property
     def _by_reference(self) -> dict[str, Entry]:
@@ -114,3 +115,9 @@ class Directory:
         for (name, _key), listing in self._listings.items():
             if name == list_.name:
                 listing.refresh()
+
+    def plan_one(self, record: Record) -> None:
+        """Makes it known by its id, without reading its list again."""
+        self._planned[record.list][record.pk] = record
+        for listing in (listing for (name, _key), listing in self._listings.items() if name == record.list):
+            listing.by_id[record.pk] = listing.entry_of(record)

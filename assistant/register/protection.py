@@ -30,8 +30,8 @@ def protection(own: Protection, parents: Sequence[Protection], has_unknown_paren
     return Protection(next(iter(scopes)) if len(scopes) == 1 else None, is_phi, len(scopes) > 1)
 
 
-def pass_down(parent: Column, changed: Sequence[UUID]) -> bool:
-    """Brings up to date the records whose `parent` link leads to these. Says whether any of them changed."""
+def pass_down(parent: Column, changed: Sequence[UUID]) -> list[UUID]:
+    """Brings up to date the records whose `parent` link leads to these. Gives those that changed."""
     children = Record.objects.filter(list=parent.of.name).order_by()
     if len(changed) <= _MOST_NAMED:
         links = Link.objects.filter(target__in=changed, column=parent.key)
@@ -49,4 +49,4 @@ def pass_down(parent: Column, changed: Sequence[UUID]) -> bool:
     for wanted, pks in moves.items():
         for batch in batches(pks):
             Record.objects.filter(pk__in=batch).update(**wanted._asdict())
-    return bool(moves)
+    return [pk for pks in moves.values() for pk in pks]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import Q
 
 from assistant.register import dates, numbers
-from assistant.register.column_types import NUMBER, ColumnType, Date, Number
+from assistant.register.column_types import NUMBER, ColumnType, Date, Number, several
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import Column, List
 from assistant.register.models import Record
@@ -17,13 +17,15 @@ _CONVENTIONS = {"date": (dates.DAY_FIRST, dates.MONTH_FIRST), "number": (numbers
 def change_type(writer: Writer, column: Column, type_: ColumnType, target: str = "", key: str = "") -> None:
     records, earlier = holding(writer, column), column.values
     writer.read_links(records)
-    if column.is_link:
+    was_a_link = column.is_link
+    if was_a_link:
         writer.links |= {(record.pk, column.key): [] for record in records}
     keeps_ranks = not (column.type.is_ordered or type_.is_ordered)
     column.convention = convention_for(column, type_, {record.cells[column.key] for record in records})
     column.forget_values()
     column.type, column.target, column.target_key, column.has_strays = type_, target, key, False
     read_again(writer, column, records)
+    _read_the_past_again(writer, column, was_a_link)
     for value in (value for value in column.values.values() if value.key in earlier):
         was = earlier[value.key]
         value.names, value.is_finished = was.names, was.is_finished
@@ -38,6 +40,29 @@ def read_again(writer: Writer, column: Column, records: list[Record]) -> None:
         if column.is_link:
             writer.link(record, column)
         writer.derive(record)
+
+
+def link_waiting(writer: Writer, link: Column) -> None:
+    """The cells that named no record, if one of them now does."""
+    if any(writer.directory.targets(link).find(value.text) for value in link.values.values()):
+        waiting = holding(writer, link, Q(values__has_key=link.key))
+        writer.read_links(waiting)
+        read_again(writer, link, [record for record in waiting if link.key in record.values])
+
+
+def _read_the_past_again(writer: Writer, column: Column, was_a_link: bool) -> None:
+    for version in writer.past.holding(column.of.name, column.key):
+        text = version.cells[column.key]
+        value = writer.parse(column, text)
+        if was_a_link:
+            writer.past.links[version.pk, column.key] = []
+        if column.is_link:
+            entries, unmatched = writer.directory.targets(column).resolve(text)
+            writer.past.links[version.pk, column.key] = [entry.pk for entry in entries]
+            value = several([column.learn(part).key for part in unmatched])
+        version.values.pop(column.key, None)
+        if value is not None:
+            version.values[column.key] = value
 
 
 def follow_roles(writer: Writer, list_: List) -> None:
@@ -60,7 +85,9 @@ def holding(writer: Writer, column: Column, only: Q | None = None) -> list[Recor
 def _records(writer: Writer, list_: List, only: Q) -> list[Record]:
     stored = Record.objects.filter(only, list=list_.name).order_by()
     records = {record.pk: record for record in stored} | writer.records
-    return [record for record in records.values() if record.list == list_.name]
+    return [
+        record for record in records.values() if record.list == list_.name and record.pk not in writer.removed
+    ]
 
 
 def conventions_of(type_: ColumnType) -> tuple[str, ...]:

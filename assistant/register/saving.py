@@ -47,6 +47,14 @@ def save_records(records: Sequence[Record]) -> None:
         record._state.adding = False
 
 
+def remove_records(ids: Sequence[UUID]) -> None:
+    for batch in batches(ids):
+        Link.objects.filter(source__in=batch).delete()
+        Record.objects.filter(pk__in=batch, scope__isnull=False).update(scope=None, own_scope=None)
+    for batch in batches(ids):
+        Record.objects.filter(pk__in=batch).only("pk").delete()
+
+
 def remove_links(places: Iterable[Place]) -> None:
     statement = f'DELETE FROM {Link._meta.db_table} WHERE source_id = %s AND "column" = %s'
     with connection.cursor() as cursor:

@@ -14,9 +14,10 @@ from assistant.register.kinds import SHEET, ColumnRole
 from assistant.register.linking import Directory, Entry
 from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
-from assistant.register.models import Link, Person, Record, Revision
+from assistant.register.models import Link, Means, Person, Record, Revision, Version, Write
 from assistant.register.protection import Protection, pass_down, protection
-from assistant.register.saving import Place, add_links, batches, remove_links, save_records
+from assistant.register.recording import Recording, Rereading
+from assistant.register.saving import Place, add_links, batches, remove_links, remove_records, save_records
 from assistant.register.text import name_key, natural_key, words
 
 TITLE_LENGTH = 120
@@ -32,6 +33,9 @@ class Writer:
         self.directory, self.owners = Directory(person), Owners()
         self.records: dict[UUID, Record] = {}
         self.links: dict[Place, list[UUID]] = {}
+        self.removed: dict[UUID, str] = {}
+        """With their lists. `removal` fills it."""
+        self.recording, self.past = Recording(), Rereading()
         self._stored_links: dict[Place, list[UUID]] = {}
         self._links_read: set[UUID] = set()
         self._parsed: dict[tuple[Any, ...], Any] = {}
@@ -113,13 +117,7 @@ class Writer:
         return [known[pk] for pk in self.linked(record, column) if pk in known]
 
     def derive(self, record: Record) -> None:
-        list_ = self.catalog[record.list]
-        record.title = title_of(list_, record.cells) or record.reference
-        record.sort_key = natural_key(record.reference)
-        record.title_key = name_key(record.title)[:_INDEXED_LENGTH]
-        cells = sorted(record.cells.items())  # PostgreSQL does not keep their order.
-        searched = (text for key, text in cells if list_.columns[key].type.is_searched and key != SHEET)
-        record.search_text = " ".join(["", *words(" ".join([record.reference, *searched])), ""])
+        index(self.catalog[record.list], record)
         self.protect(record)
         self.records[record.pk] = record
 
@@ -132,19 +130,28 @@ class Writer:
             bool(parent and record.values.get(parent.key)),
         )
 
-    def save(self) -> None:
+    def save(self, write: Write | None = None) -> None:
+        """With the history of it. `write` says who and how, if not this person with a form."""
+        write, recording = write or Write.by(self.person, Means.FORM), self.recording
         self.catalog.save()
+        self.past.save()
         stored = [record for record in self.records.values() if not record.is_new]
+        recording.add_removals(write, list(self.removed))
         remove_links(place for place in self.links if place in self._stored_links)
+        remove_records(list(self.removed))
         save_records(list(self.records.values()))
         add_links(self.links)
-        changed = {record.list for record in self.records.values()}
+        changed = {pk: record.list for pk, record in self.records.items()}
         for link in filter(None, (list_.parent for list_ in self.catalog.values())):
-            parents = [record.pk for record in stored if record.list == link.target]
-            if parents and pass_down(link, parents):
-                changed.add(link.of.name)
-        if changed:
-            Revision.advance(*changed)
+            if parents := [record.pk for record in stored if record.list == link.target]:
+                changed |= dict.fromkeys(pass_down(link, parents), link.of.name)
+        recording.add_changes(write, list(changed), self._unlinked())
+        if changed or self.removed:
+            Revision.advance(*{*changed.values(), *self.removed.values()})
+
+    def _unlinked(self) -> set[UUID]:
+        before = self._stored_links.items()
+        return {place[0] for place, old in before if not set(old) <= set(self.links.get(place, old))}
 
     def _set_owner(self, record: Record, column: Column, text: str) -> None:
         account = self.owners.account(text) if text else None
@@ -163,6 +170,18 @@ class Writer:
             _put(record.values, "level", product)
         if "level" not in record.cells:
             _put(record.values, "level", product)
+
+
+def index(list_: List, record: Record | Version) -> None:
+    """Gives it its title, and what it is sorted and found by."""
+    record.title = title_of(list_, record.cells) or record.reference
+    record.sort_key = natural_key(record.reference)
+    record.title_key = name_key(record.title)[:_INDEXED_LENGTH]
+    cells, columns = sorted(record.cells.items()), list_.columns  # PostgreSQL does not keep their order.
+    searched = (
+        text for key, text in cells if key in columns and columns[key].type.is_searched and key != SHEET
+    )
+    record.search_text = " ".join(["", *words(" ".join([record.reference, *searched])), ""])
 
 
 def title_of(list_: List, cells: Mapping[str, str]) -> str:

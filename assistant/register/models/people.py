@@ -1,6 +1,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import date
 from functools import cached_property
 from typing import Any, ClassVar, Self
 from uuid import UUID
@@ -32,6 +33,8 @@ class Person(AbstractBaseUser):
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     sees_phi = True
+    day: date | None = None
+    """The day whose records this reader is given, if not the present ones."""
 
     class Meta:
         ordering = ["name"]
@@ -71,6 +74,14 @@ class Person(AbstractBaseUser):
         """This person as a reader to whom `phi` records must not be shown."""
         reader = copy.copy(self)
         reader.sees_phi = False
+        return reader
+
+    def on(self, day: date | None) -> Self:
+        """This person as a reader of the register as it stood on that day."""
+        if day == self.day:
+            return self
+        reader = copy.copy(self)
+        reader.day = day
         return reader
 
 

@@ -9,7 +9,27 @@ from django.urls import reverse
 from assistant.register.translations import translated
 
 
-class Record(models.Model):
+class Titled:
+    """What a record and its past states have in common."""
+
+    pk: Any
+    list: Any
+    reference: Any
+    title: Any
+    cells: Any
+
+    def __str__(self) -> str:
+        return self.reference
+
+    def get_absolute_url(self) -> str:
+        return reverse("record", args=[self.list, self.pk])
+
+    @property
+    def shown_title(self) -> str:
+        return translated(self.cells, "title") or self.title
+
+
+class Record(Titled, models.Model):
     """`writing` changes records, and keeps what is derived from their cells in step."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -41,6 +61,8 @@ class Record(models.Model):
 
     objects: ClassVar[models.Manager["Record"]] = models.Manager()
 
+    is_removed = False
+
     class Meta:
         ordering = ["sort_key"]
         constraints = [models.UniqueConstraint(fields=["list", "reference"], name="reference_once_a_list")]
@@ -49,16 +71,6 @@ class Record(models.Model):
             models.Index(fields=["list", "title_key"]),
             models.Index(fields=["list"], condition=models.Q(is_phi=True), name="phi_records"),
         ]
-
-    def __str__(self) -> str:
-        return self.reference
-
-    def get_absolute_url(self) -> str:
-        return reverse("record", args=[self.list, self.pk])
-
-    @property
-    def shown_title(self) -> str:
-        return translated(self.cells, "title") or self.title
 
     @property
     def is_new(self) -> bool:

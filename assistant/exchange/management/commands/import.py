@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser, ArgumentTypeError
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,10 @@ from assistant.exchange.importer import Import
 from assistant.exchange.report import Report
 from assistant.exchange.tables import PEOPLE, quoted
 from assistant.register import catalog, dates, numbers
+from assistant.register.editing import machine_user
+from assistant.register.models import Person
+from assistant.register.restoring import NotRestored
+from assistant.register.undoing import undo
 
 _FLAGS = {
     "dates": f"Add --dates {dates.DAY_FIRST} or --dates {dates.MONTH_FIRST}.",
@@ -26,14 +31,31 @@ def _pair(text: str) -> tuple[str, str]:
     return left.strip(), right.strip()
 
 
+def _day(text: str) -> str:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ArgumentTypeError(f"'{text}' is not a day, such as 2027-03-31") from None
+
+
 class Command(command.Command):
     help = "Import a spreadsheet, a framework file, or a folder in the exchange format."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=Path)
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument("path", type=Path, nargs="?")
+        what.add_argument("--undo", type=int, metavar="ID", help="undo the import that has this number")
         parser.add_argument("--kind", default="", help="the kind, or the existing list, that the file holds")
         parser.add_argument(
             "--list", default="", dest="title", metavar="NAME", help="make it an own list so named"
+        )
+        parser.add_argument(
+            "--as-of", type=_day, metavar="DAY", help="the file is the whole sheet as it stood on this day"
+        )
+        parser.add_argument(
+            "--missing",
+            choices=["keep", "remove"],
+            help="for the records that an earlier version of the file had",
         )
         parser.add_argument(
             "--dry-run", action="store_true", help="show the mapping and counts; write nothing"
@@ -58,6 +80,9 @@ class Command(command.Command):
 
     def handle(self, path: Path, dry_run: bool, as_json: bool, username: str | None, **options: Any) -> None:
         person = command.active_person(username) if username else None
+        if options["undo"] is not None:
+            self._undo(person or machine_user(), options["undo"], dry_run, as_json)
+            return
         report = Import(person, _choices(path, options), dry_run).of_path(path)
         if as_json:
             self.stdout.write(json.dumps(asdict(report), ensure_ascii=False))
@@ -71,9 +96,29 @@ class Command(command.Command):
         if not as_json:
             if dry_run:
                 self.tell("This is a dry run: nothing was written.")
+            self._tell_what_next(report)
+            removed = f", {report.removed} removed" if report.removed else ""
             self.stdout.write(
-                f"{report.created} created, {report.updated} updated, {report.unchanged} unchanged"
+                f"{report.created} created, {report.updated} updated, {report.unchanged} unchanged{removed}"
             )
+
+    def _tell_what_next(self, report: Report) -> None:
+        if report.missing and not report.removed:
+            self.tell("To remove the records that the file no longer has, add --missing remove.")
+        for number in report.imports:
+            self.tell(f"To undo this import: askgrc import --undo {number}")
+
+    def _undo(self, person: Person, number: int, dry_run: bool, as_json: bool) -> None:
+        try:
+            undone = undo(person, number, dry_run)
+        except NotRestored as error:
+            raise CommandError(f"Nothing was undone. {error}") from None
+        if as_json:
+            self.stdout.write(json.dumps(asdict(undone), ensure_ascii=False))
+            return
+        for line in [*undone.left, *(["This is a dry run: nothing was written."] if dry_run else [])]:
+            self.tell(command.printable(line))
+        self.stdout.write(f"{undone.records} put back as they were")
 
 
 def _choices(path: Path, options: dict[str, Any]) -> Choices:
@@ -83,6 +128,10 @@ def _choices(path: Path, options: dict[str, Any]) -> Choices:
         )
     if options["kind"] and options["title"]:
         raise CommandError("--list makes an own list, so it does not go with --kind.")
+    if options["as_of"] and options["missing"] == "keep":
+        raise CommandError(
+            "--as-of says that the file is the whole sheet, so it does not go with --missing keep."
+        )
     if not all(row.isdecimal() for row, _reference in options["same"]):
         raise CommandError("--same takes the likes of '12=RISK-4'.")
     every_sheet = SheetChoices(
@@ -102,7 +151,14 @@ def _choices(path: Path, options: dict[str, Any]) -> Choices:
     if unknown := named - set(known):
         raise CommandError(f"'{unknown.pop()}' is not one of: {', '.join(known)}.")
     sheets = {name: SheetChoices(kind=kind) for name, kind in options["sheet"]}
-    return Choices(every_sheet=every_sheet, sheets=sheets, dates=options["dates"], decimal=options["decimal"])
+    return Choices(
+        every_sheet=every_sheet,
+        sheets=sheets,
+        dates=options["dates"],
+        decimal=options["decimal"],
+        as_of={"": options["as_of"]} if options["as_of"] else {},
+        missing=options["missing"] or "keep",
+    )
 
 
 def _mapping(report: Report) -> list[str]:

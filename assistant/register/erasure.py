@@ -1,0 +1,43 @@
+"""Erasing records with their past. That it was done is recorded, and nothing of what they said."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from assistant.register.catalog import Catalog
+from assistant.register.lists import List
+from assistant.register.models import Means, PastLink, Person, Revision, Version, Write
+from assistant.register.removal import forget_what_is_gone
+from assistant.register.roles import MANAGE_LISTS
+
+
+def may_erase(person: Person) -> bool:
+    return person.has_perm(MANAGE_LISTS) and person.reach is None
+
+
+def erase_records(person: Person, list_: List, ids: Collection[UUID]) -> None:
+    """A record that was removed, with any that were part of it. Under `lock_register`."""
+    versions = Version.objects.filter(record__in=ids)
+    names = set(versions.values_list("list", flat=True))
+    _erase(person, list_, versions)
+    catalog = Catalog.load()
+    for name in names:
+        forget_what_is_gone(catalog[name])
+    catalog.save()
+
+
+def erase_list(person: Person, list_: List) -> None:
+    """One that was deleted: another may take its name."""
+    _erase(person, list_, Version.objects.filter(list=list_.name))
+
+
+def _erase(person: Person, list_: List, versions: QuerySet[Version]) -> None:
+    records, writes = versions.values("record"), set(versions.values_list("write", flat=True).distinct())
+    PastLink.objects.filter(source__in=records).delete()
+    PastLink.objects.filter(target__in=records).delete()
+    versions.delete()
+    emptied = (pk for pk in writes if not Version.objects.filter(write=pk).exists())
+    Write.objects.filter(pk__in=list(emptied)).update(label="")  # A file's name may tell of its content.
+    Write.by(person, Means.ERASURE, label=list_.name).save()
+    Revision.advance(list_.name)
