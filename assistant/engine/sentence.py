@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, pgettext
 
 from assistant.planner.plan import Step, parent_steps, tree_of
 from assistant.query import tree
 from assistant.query.describe import lower_first
+from assistant.query.describe_past import CHANGE
 from assistant.query.footing import columns_used
 from assistant.query.results import Card, Fact, Figure, Group, Result
 from assistant.query.serial import url_of
+from assistant.query.series import periods_of
 from assistant.query.topics import has_topic
 from assistant.register import catalog, words
 from assistant.register.formats import format_number
@@ -64,6 +66,8 @@ class _Wording:
         result, query = self.result, self.query
         if query.test:
             return self._verdict()
+        if periods_of(query):
+            return self._over_time()
         if not result.total:
             return [self._none()]
         if result.tool == COMPLIANCE_SUMMARY:
@@ -78,10 +82,32 @@ class _Wording:
         if query.order:
             return self._ranked(query.order)
         if result.figures:
-            return self._figures(result.figures)
+            return [*self._figures(result.figures), self._changes()]
         if result.total == 1 and result.records:
-            return self._one(result.records[0])
+            return [self._counted(), self._changes()] if self._changes() else self._one(result.records[0])
         return [self._counted(), *(self._each_with(query.show) if query.show else [])]
+
+    def _changes(self) -> str:
+        """Of the one record that was found."""
+        cards = self.result.records if self.result.total == 1 else []
+        told = [_said(_name(card), fact.text) for card in cards for fact in _facts(card, [CHANGE])]
+        return " ".join(
+            [*told, *(_with_facts(card, self.query.show) for card in cards if told and self.query.show)]
+        )
+
+    def _over_time(self) -> list[str]:
+        """Its latest periods, unless they are ranked."""
+        groups = self.result.groups[:_GROUPS_SAID] if self.query.order else self.result.groups[-_GROUPS_SAID:]
+        subject = capfirst(self.list.plural) + (f" ({self.conditions})" if self.conditions else "")
+        heading = [subject, *(lower_first(self._chip(place)) for place in ("measures.0", "by.0", "having"))]
+        items = [f"{group.label} ({size_of(group)})" for group in groups]
+        items += _more(len(self.result.groups) - len(groups))
+        return [
+            _said(
+                ", ".join(filter(None, [*heading, lower_first(self._group_order())])),
+                ", ".join(items) or _("none"),
+            )
+        ]
 
     def _chip(self, place: str) -> str:
         return next((chip.text for chip in self.result.chips if chip.place == place), "")
@@ -90,7 +116,9 @@ class _Wording:
     def conditions(self) -> str:
         chips = self.result.chips
         said = (
-            [chip.text for chip in chips if chip.place.startswith("where")] if chips else self.result.reading
+            [chip.text for chip in chips if chip.place.startswith(("where", "as_of"))]
+            if chips
+            else self.result.reading
         )
         return _listed(map(lower_first, said))
 

@@ -23,6 +23,7 @@ from assistant.query.paths import column_behind
 from assistant.query.results import Card, Result
 from assistant.query.run import run
 from assistant.query.selection import Selection
+from assistant.query.series import periods_of
 from assistant.query.topics import has_topic
 from assistant.register import catalog
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
@@ -93,7 +94,7 @@ def _what_stands_out(person: Person, result: Result) -> list[Statement]:
     if not query or result.total < 2:
         return []
     keeps_some_groups = query.by and (query.having or query.limit)
-    if keeps_some_groups or has_topic(query):  # Neither has a clear set of records to tell of.
+    if keeps_some_groups or has_topic(query) or periods_of(query):  # None has one clear set of records.
         return []
     return list(_Highlights(person, query, result.total).statements())
 
@@ -104,11 +105,13 @@ class _Highlights:
     def __init__(self, person: Person, query: tree.Query, total: int):
         self.person, self.query, self.total = person, query, total
         self.list = catalog.current()[query.list]
-        self.records = tree.Query(query.list, tree.selection_of(query))
+        self.records = tree.narrowed(query)
 
     def statements(self) -> Iterator[Statement]:
         deadline = self.list.role("due") or self.list.role("expiry")
         rank = self.list.role("rank")
+        if tree.required_changes(self.query.where):  # Some may have been removed.
+            return
         yield from self._past("overdue")
         yield from self._past("expired")
         if rank and rank.type is NUMBER:

@@ -3,6 +3,7 @@
 import operator
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import date
 from functools import reduce
 from typing import Any
 from uuid import UUID
@@ -13,20 +14,21 @@ from django.db.models.functions import Cast, Coalesce, Concat, NullIf, Rank, Sub
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
+from assistant.query.changes import History
 from assistant.query.errors import NotUnderstood, too_large
 from assistant.query.names import Names
-from assistant.query.paths import Hop, column_behind, day_of, first_hop, hop_named, sort_of
+from assistant.query.paths import Hop, column_behind, day_in, day_of, first_hop, hop_named, sort_of
 from assistant.query.sql import ByCodePoint, Chained, DayNumber, Differs, Joined, Mapped
 from assistant.query.states import meaning_of
-from assistant.register.access import visible
+from assistant.register.access import links_on, records_on, visible
 from assistant.register.column_types import NUMBER, PERSON, TEXT, keys_in, several
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import Column, List
-from assistant.register.models import Link, Record
+from assistant.register.models import Record
 from assistant.register.models.people import scopes_within
 from assistant.register.storage import stored_value, typed_cell
 from assistant.register.text import natural_key, value_key
-from assistant.search.words import has_words, holding_or_near
+from assistant.search.words import has_words, held_words, holding_or_near
 
 _LOOKUPS: dict[str, type[lookups.Lookup]] = {
     "=": lookups.Exact,
@@ -67,8 +69,16 @@ class Compiler:
         self._overall: dict[tuple[List, tree.Aggregate], Any] = {}
         self._is_single: dict[Hop, bool] = {}
 
+    def on(self, day: date | None) -> "Compiler":
+        if day == self.person.day:
+            return self
+        return Compiler(Names(self.person.on(day)), self.overall, self.unsettled_are_finished)
+
+    def history(self, list_: List) -> History:
+        return History(self.names, list_, self.condition)
+
     def matching(self, list_: List, where: tree.Condition | None) -> QuerySet[Record]:
-        records = visible(self.person, list_)
+        records = visible(self.person, list_, with_removed=tree.takes_in_removed(where))
         return records.filter(self.condition(list_, where)) if where else records
 
     def records(self, list_: List, query: tree.Query) -> QuerySet[Record]:
@@ -76,7 +86,7 @@ class Compiler:
         if query not in self._records:
             if (query.limit or query.per) and not query.by:
                 # These ids are of visible records. Saying so again would make SQLite read the whole list.
-                records = Record.objects.filter(pk__in=self._first(list_, query))
+                records = records_on(self.person.day).filter(pk__in=self._first(list_, query))
             else:
                 records = self.matching(list_, query.where)
             ordering = self.ordering(list_, _order_of_records(list_, query), query.where)
@@ -158,13 +168,16 @@ class Compiler:
             case tree.Is(state):
                 return self.condition(list_, meaning_of(list_, state, self.unsettled_are_finished))
             case tree.Words(text, prefix):
-                return has_words(text, prefix)
+                return held_words(text, prefix) if self.person.day else has_words(text, prefix)
             case tree.About(topic, like, tuple(found)):
                 return holding_or_near("" if like else topic, list_.name, found)
             case tree.Linked(name, quantifier, where):
                 return self._linked(hop_named(list_, name), quantifier, where)
             case tree.Within(query):
-                return Q(pk__in=self.records(list_, query).order_by().values("pk"))
+                compiler = self.on(day_in(query.as_of)) if query.as_of else self
+                return Q(pk__in=compiler.records(list_, query).order_by().values("pk"))
+            case tree.Changed():
+                return Q(pk__in=self.history(list_).found(condition).values("pk"))
         raise ValueError("A topic is searched for before its query is compiled.")
 
     def is_filled(self, column: Column) -> Q:
@@ -236,7 +249,7 @@ class Compiler:
         if quantifier == "every":
             has_one = self._linked(hop, "some", None)
             return has_one & self._linked(hop, "none", tree.Not(where)) if where else has_one
-        pairs, near, far = _pairs(hop)
+        pairs, near, far = _pairs(hop, self.person.day)
         others = self.matching(hop.to, where).order_by().values("pk")
         if hop.link.key == "scope" and not hop.is_incoming:
             some = Q(scope__in=others)
@@ -256,7 +269,7 @@ class Compiler:
             case tree.Constant(given):
                 return models.Value(given, _TEXT if isinstance(given, str) else _NUMBER)
             case tree.Today():
-                return models.Value(day_of(value).isoformat(), _TEXT)
+                return models.Value(day_of(value, self.person.day).isoformat(), _TEXT)
             case tree.Part(part, of):
                 return _part(part, self.value(list_, of))
             case tree.Difference(left, right):
@@ -268,6 +281,10 @@ class Compiler:
                 found = self._over(hop, function, self.value(hop.to, of) if of else F("list"), where)
                 is_a_count = function in ("count", "distinct")
                 return Coalesce(found, 0.0, output_field=_NUMBER) if is_a_count else found
+            case tree.Changes():
+                return self.history(list_).figure(value)
+            case tree.Was():
+                return self.history(list_).value_then(value)
             case tree.Overall(of):
                 if (list_, of) not in self._overall:
                     self._overall[list_, of] = self.overall(self, list_, of)
@@ -284,7 +301,7 @@ class Compiler:
             raise NotUnderstood(message.format(kinds=hop.link.of.plural, column=label), [label])
 
     def _has_several(self, hop: Hop) -> bool:
-        links = Link.objects.filter(column=hop.link.key)
+        links = links_on(self.person.day).filter(column=hop.link.key)
         repeated = links.values("source").annotate(links=Count("*")).filter(links__gt=1)
         sources = visible(self.person, hop.link.of).filter(pk__in=repeated.values("source"))
         return sources.filter(lookups.GreaterThan(self._over(hop, "count", F("list")), 1)).exists()
@@ -321,7 +338,7 @@ class Compiler:
 
     def _over(self, hop: Hop, function: str, value: Any, where: tree.Condition | None = None) -> Any:
         """One figure for each record, from the records that it is linked with."""
-        pairs, near, far = _pairs(hop)
+        pairs, near, far = _pairs(hop, self.person.day)
         other = self.matching(hop.to, where).filter(pk=OuterRef(far)).order_by()
 
         def of_other(expression: Any) -> Subquery:
@@ -340,12 +357,12 @@ class Compiler:
         return Subquery(own.annotate(found=folded).values("found"))
 
 
-def _pairs(hop: Hop) -> tuple[QuerySet[Any], str, str]:
+def _pairs(hop: Hop, day: date | None) -> tuple[QuerySet[Any], str, str]:
     """The rows that make the link, and their fields for this end and for the other."""
     if hop.link.key == "scope":
-        pairs, ends = Record.objects.order_by(), ("pk", "scope")
+        pairs, ends = records_on(day).order_by(), ("pk", "scope")
     else:
-        pairs, ends = Link.objects.filter(column=hop.link.key), ("source", "target")
+        pairs, ends = links_on(day).filter(column=hop.link.key), ("source", "target")
     near, far = reversed(ends) if hop.is_incoming else ends
     return pairs, near, far
 
@@ -364,7 +381,8 @@ def _order_of_records(list_: List, query: tree.Query) -> tree.Order | None:
     if not (query.order and query.by):
         return query.order
     column = column_behind(list_, query.order.by)
-    is_of_groups = tree.is_measure(query.order.by) or first_hop(list_, query.order.by)
+    by = query.order.by
+    is_of_groups = tree.is_measure(by) or isinstance(by, tree.Periods) or first_hop(list_, by)
     return None if is_of_groups or (column and column.is_link) else query.order
 
 

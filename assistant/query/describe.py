@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
+from assistant.query.describe_past import change_in_words, changes_in_words, day_in_words, periods_in_words
 from assistant.query.names import Names
 from assistant.query.paths import Hop, column_behind, day_of, hop_named, hops, sort_of
 from assistant.query.results import Chip
@@ -34,10 +36,16 @@ class Describer:
     def _parts(self, list_: List, query: tree.Query) -> Iterator[tuple[str, str, str]]:
         for at, condition in enumerate(tree.conjuncts(query.where)):
             yield f"where.{at}", self.condition(list_, condition), self._detail(list_, condition)
+        if query.as_of:
+            yield "as_of", _("As of {day}").format(day=day_in_words(query.as_of)), ""
         for at, measure in enumerate(query.measures):
             yield f"measures.{at}", self.value(list_, measure), ""
         for at, value in enumerate(query.by):
-            yield f"by.{at}", _("By {column}").format(column=lower_first(self.value(list_, value))), ""
+            yield (
+                f"by.{at}",
+                _("By {column}").format(column=lower_first(self.grouping(list_, query, value))),
+                "",
+            )
         if query.having:
             yield "having", self.condition(list_, query.having), ""
         if query.order:
@@ -46,6 +54,11 @@ class Describer:
             yield "limit", _("First {count}").format(count=query.limit), ""
         if query.per:
             yield "per", _("For each {column}").format(column=lower_first(self.value(list_, query.per))), ""
+
+    def grouping(self, list_: List, query: tree.Query, value: tree.Value) -> str:
+        if isinstance(value, tree.Periods):
+            return periods_in_words(value, bool(tree.required_changes(query.where)))
+        return self.value(list_, value)
 
     def _detail(self, list_: List, condition: tree.Condition) -> str:
         """What one of askgrc's own words stands for on this list."""
@@ -95,6 +108,8 @@ class Describer:
                 return _("Closest in meaning to “{query}”").format(query=topic)
             case tree.Linked(name, quantifier, where):
                 return self._linked(list_, hop_named(list_, name), quantifier, where)
+            case tree.Changed():
+                return change_in_words(self.names, list_, condition, partial(self.condition, list_))
         assert isinstance(condition, tree.Within)
         return "; ".join(chip.text for chip in self.chips(list_, condition.query))
 
@@ -192,6 +207,18 @@ class Describer:
                 sides = {"last": self.value(list_, left), "first": self.value(list_, right)}
                 is_days = sort_of(list_, left) == "date"
                 return (_("Days from {first} to {last}") if is_days else "{last} − {first}").format(**sides)
+            case tree.Was(key, day):
+                return _("{column} on {day}").format(column=list_.columns[key].label, day=day_in_words(day))
+            case tree.Periods():
+                return periods_in_words(value, is_of_changes=True)
+            case tree.Changes():
+                return changes_in_words(value, lower_first(self.condition(list_, value.of)))
+            case (
+                tree.Aggregate("max", tree.Changes("last") as of, None, None)
+                | tree.Aggregate("min", tree.Changes("first") as of, None, None)
+                | tree.Aggregate("sum", tree.Changes("count") as of, None, None)
+            ):
+                return self.value(list_, of)
             case tree.Aggregate():
                 return self._aggregate(list_, value)
             case tree.Share(tree.Among("status", counted), tree.Not(tree.Among("status", left_out))) if (

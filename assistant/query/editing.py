@@ -9,7 +9,7 @@ from assistant.query import tree
 def part_at(query: tree.Query, place: str) -> object:
     """None if the query has no such chip."""
     name, _dot, position = place.partition(".")
-    if name not in ("where", "by", "measures", "having", "order", "limit", "per"):
+    if name not in ("where", "by", "measures", "having", "order", "limit", "per", "as_of"):
         return None
     if name not in ("where", "by", "measures"):
         return getattr(query, name)

@@ -28,6 +28,10 @@ class Unsettled(NotUnderstood):
         self.list_name = list_name
 
 
+class BeyondHistory(NotUnderstood):
+    """The question was understood, and is about a time that history does not cover."""
+
+
 class Denied(Exception):
     """The request reads, or filters through, a list that the asker may not read."""
 

@@ -12,6 +12,7 @@ from assistant.query.compile import Compiler
 from assistant.query.errors import NotUnderstood
 from assistant.query.paths import hop_named
 from assistant.query.states import meaning_of
+from assistant.register.access import visible
 from assistant.register.lists import Column, List
 from assistant.register.storage import stored_value, typed_cell
 
@@ -25,6 +26,8 @@ def uses(list_: List, node: tree.Node | None) -> Iterator[tuple[List, tree.Node]
         case tree.Is(state):
             yield from uses(list_, meaning_of(list_, state))
             return
+        case tree.Changed("closed" | "reopened"):
+            yield from uses(list_, tree.Is("finished"))
         case tree.Field(key, (first, *rest)):
             yield from uses(hop_named(list_, first).to, tree.Field(key, tuple(rest)))
         case tree.Linked(str(name)) | tree.Aggregate(over=str(name)):
@@ -39,6 +42,8 @@ def columns_used(list_: List, query: tree.Node | None) -> list[Column]:
     for of, node in uses(list_, query):
         match node:
             case tree.Field(key, ()) | tree.Among(key) | tree.Starts(key) | tree.Empty(key):
+                found.append(of.columns[key])
+            case tree.Changed(column=str(key)) | tree.Was(key):
                 found.append(of.columns[key])
             case tree.Field(_, (name, *_)) | tree.Linked(str(name)) | tree.Aggregate(over=str(name)):
                 found.append(hop_named(of, name).link)
@@ -55,7 +60,7 @@ def lists_used(list_: List, query: tree.Query) -> list[List]:
 def check_data(compiler: Compiler, list_: List, query: tree.Query) -> None:
     """Raises NotUnderstood if a list or a column has no value that the asker sees: "none" would mislead."""
     for each in dict.fromkeys(of for of, _node in uses(list_, query)):
-        if not compiler.matching(each, None).exists():
+        if not visible(compiler.person, each, with_removed=True).exists():
             raise NotUnderstood(
                 _("There are no {kinds} that you can see.").format(kinds=each.plural), [each.plural]
             )
@@ -73,6 +78,7 @@ def _may_be_empty(column: Column, query: tree.Query) -> bool:
         return column is column.of.role("closed")
     written = list(tree.walk(query))
     is_named = any(getattr(node, "column", "") == column.key for node in written)
+    is_named |= any(getattr(node, "how", "") in ("closed", "reopened") for node in written)
     return not (is_named or tree.Is("open") in written or tree.Is("finished") in written)
 
 

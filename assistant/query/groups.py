@@ -11,6 +11,7 @@ from assistant.query.narrowing import narrowing
 from assistant.query.paths import column_behind
 from assistant.query.results import Figure, Group
 from assistant.query.serial import url_of
+from assistant.query.series import each_period
 from assistant.query.tallies import Tally
 from assistant.register import numbers
 from assistant.register.access import visible
@@ -47,7 +48,12 @@ class Grouper:
             return figure
         figure.text = format_figure(column_behind(self.list, measure), value)
         figure.value = value if isinstance(value, str) else round(value, 6)
-        if isinstance(measure, tree.Aggregate) and measure.function not in ("count", "distinct"):
+        is_of_changes = isinstance(getattr(measure, "of", None), tree.Changes)
+        if (
+            isinstance(measure, tree.Aggregate)
+            and measure.function not in ("count", "distinct")
+            and not is_of_changes
+        ):
             figure.base = _("over {records}").format(records=self.list.counted(base))
         return figure
 
@@ -69,20 +75,19 @@ class Grouper:
         return placed if query.limit else placed + [key for key in keys if places[key] is None]
 
     def groups(
-        self, whole: Tally, keys: list[Any], depth: int = 0, where: tree.Condition | None = None
+        self, whole: Tally, keys: list[Any], depth: int = 0, within: tree.Query | None = None
     ) -> list[Group]:
-        value, where = self.query.by[depth], where or self.query.where
+        value, within = self.query.by[depth], within or self.query
+        periods = each_period(self.query) if isinstance(value, tree.Periods) else {}
         column = column_behind(self.list, value)
         titles = self._titles(column, keys) if column and column.is_link else {}
         found = []
         for key in keys:
             part = whole.parts[key]
-            narrowed = tree.all_of(
-                where, narrowing(self.describer.names, self.list, value, key, key in titles)
-            )
+            narrowed = periods[key] if periods else self._narrowed(within, value, key, key in titles)
             name, label = titles[key] if key in titles else _name_and_label(value, column, key)
             group = Group(value=name, label=label, count=part.count, figures=self.figures(part))
-            group.url = url_of(tree.Query(self.list.name, narrowed))
+            group.url = url_of(narrowed)
             group.tone = value_tone(column, key) if column else ""
             if depth + 1 < len(self.query.by):
                 inner = self._in_order(self.query.by[1], part, list(part.parts))[: self.most_inner]
@@ -90,12 +95,16 @@ class Grouper:
             found.append(group)
         return found
 
+    def _narrowed(self, within: tree.Query, value: tree.Value, key: Any, is_a_record: bool) -> tree.Query:
+        where = tree.all_of(within.where, narrowing(self.describer.names, self.list, value, key, is_a_record))
+        return tree.Query(self.list.name, where, as_of=within.as_of)
+
     def _titles(self, link: Column, keys: list[Any]) -> dict[str, tuple[str, str]]:
         """By reference, the key as the link's cells give it, and the title."""
         typed = next(
             (each.key for each in link.linked.column_headed(link.heading) if each.type is NUMBER), None
         )
-        records = visible(self.describer.names.person, link.linked)
+        records = visible(self.describer.names.person, link.linked, with_removed=True)
         named = [key for key in keys if key is not None]
         found = (record for batch in batches(named) for record in records.filter(reference__in=batch))
         return {each.reference: (each.cells.get(typed, each.reference), each.shown_title) for each in found}
@@ -142,7 +151,7 @@ def format_figure(column: Column | None, value: Any) -> str:
 def _name_and_label(value: tree.Value, column: Column | None, key: Any) -> tuple[str | None, str]:
     if key is None:
         return None, _("Not set")
-    if isinstance(value, tree.Part):
+    if isinstance(value, tree.Part | tree.Periods):
         return key, format_day(date.fromisoformat(f"{key}-01"), "MMM y") if value.part == "month" else key
     assert column
     label = format_value(column, key)

@@ -37,7 +37,8 @@ class Names:
         if not value.is_used or column.type.is_ordered or sees_all(self.person):
             return value.is_used
         if column not in self._held:
-            stored = visible(self.person, column.of).order_by().values_list(stored_value(column), flat=True)
+            records = visible(self.person, column.of, with_removed=True)
+            stored = records.order_by().values_list(stored_value(column), flat=True)
             self._held[column] = {key for each in stored.distinct() for key in keys_in(each)}
         return value.key in self._held[column]
 
@@ -58,7 +59,7 @@ class Names:
 
     def records(self, list_: List, name: str, key: str = "") -> QuerySet[Record]:
         """By reference, else by number, else by title, else by words of the title: all that fit."""
-        records = visible(self.person, list_).alias(
+        records = visible(self.person, list_, with_removed=True).alias(
             spaced_title=Concat(Value(" "), "title_key", Value(" "), output_field=TextField())
         )
         candidates = (records.filter(condition) for condition in _ways_to_name(list_, name.strip(), key))
@@ -90,6 +91,24 @@ class Names:
         if not fitting:
             raise NotUnderstood(_("I know no owner named “{name}”.").format(name=name), [name])
         return self.person_named(column, fitting[0])
+
+    def account_named(self, name: str) -> str:
+        """A user name. Only an account can have made a change."""
+        if name == ME:
+            return ME
+        words_given = set(name_key(name).split())
+        for fits in (
+            lambda account: account.username == name,
+            lambda account: name_key(account.name) == name_key(name),
+            lambda account: words_given and words_given <= set(name_key(account.name).split()),
+        ):
+            found = [account for account in self.accounts if fits(account)]
+            if found[1:]:
+                raise ambiguous(name, [account.username for account in found])
+            if found:
+                return found[0].username
+        message = _("“{name}” has no account, so history does not say what they changed.")
+        raise NotUnderstood(message.format(name=name), [name])
 
     def account(self, name: str) -> Person | None:
         """For a name that `person_named` gave."""

@@ -2,14 +2,29 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assistant.query.errors import NotUnderstood
-from assistant.query.tree import Aggregate, Constant, Difference, Field, Overall, Part, Today, Value
+from assistant.query.errors import NotUnderstood, misplaced
+from assistant.query.tree import (
+    Aggregate,
+    Changed,
+    Changes,
+    Constant,
+    Difference,
+    Field,
+    Node,
+    Overall,
+    Part,
+    Periods,
+    Today,
+    Value,
+    Was,
+    rewritten,
+)
 from assistant.register.column_types import DATE, NUMBER
 from assistant.register.lists import Column, List
 from assistant.register.text import name_key
@@ -80,6 +95,8 @@ def column_behind(list_: List, value: Value | None) -> Column | None:
             return list_.columns[name]
         case Aggregate(function, of, _, over) if function not in ("count", "distinct"):
             return column_behind(hop_named(list_, over).to if over else list_, of)
+        case Was(name):
+            return list_.columns[name]
         case Overall(of):
             return column_behind(list_, of)
     return None
@@ -95,8 +112,31 @@ def first_hop(list_: List, value: Value) -> tuple[Hop, Value] | None:
     return None
 
 
-def day_of(today: Today) -> date:
-    return timezone.localdate() + relativedelta(months=today.months, days=today.days)
+def day_of(today: Today, start: date | None = None) -> date:
+    return (start or timezone.localdate()) + relativedelta(months=today.months, days=today.days)
+
+
+def day_in(value: Value) -> date:
+    """Raises NotUnderstood unless it is one day, which history could reach."""
+    if isinstance(value, Today):
+        return day_of(value)
+    text = as_day(str(value.value)) if isinstance(value, Constant) and isinstance(value.value, str) else None
+    if not text or not "1900" < text < "2200":
+        raise misplaced(str(value.value) if isinstance(value, Constant) else value.type)
+    return date.fromisoformat(text)
+
+
+def ends_of(node: Changed | Periods) -> tuple[date | None, date | None]:
+    return day_in(node.first) if node.first else None, day_in(node.last) if node.last else None
+
+
+def on_the_day(part: Any, day: date) -> Any:
+    """With that day for "today"."""
+
+    def fixed(node: Node) -> Node | None:
+        return Constant(day_of(node, day).isoformat(), said=node.said) if isinstance(node, Today) else None
+
+    return rewritten(part, fixed)
 
 
 def as_day(text: str) -> str | None:
@@ -113,10 +153,16 @@ def sort_of(list_: List, value: Value) -> Sort:
             return "date"
         case Constant(str(text)):
             return "date" if as_day(text) == text else "label"
-        case Part():
+        case Part() | Periods():
             return "label"
+        case Changes(function):
+            return "number" if function == "count" else "date"
         case Difference():
             return "number"
+        case Aggregate("min" | "max" | "latest", Changes("first" | "last")):
+            return "date"
+        case Overall(of):
+            return sort_of(list_, of)
     column = column_behind(list_, value)
     if column is None or column.type is NUMBER:
         return "number"

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from assistant.query.errors import Denied, NotUnderstood, misplaced
 from assistant.query.members import Members
 from assistant.query.names import Names
-from assistant.query.paths import Hop, column_behind, column_named, hop_named, sort_of
+from assistant.query.paths import Hop, column_behind, column_named, day_in, hop_named, on_the_day, sort_of
 from assistant.query.states import meaning_of
 from assistant.query.tree import (
     About,
@@ -17,6 +17,8 @@ from assistant.query.tree import (
     All,
     Among,
     AnyOf,
+    Changed,
+    Changes,
     Compare,
     Condition,
     Constant,
@@ -29,17 +31,20 @@ from assistant.query.tree import (
     Order,
     Overall,
     Part,
+    Periods,
     Query,
     Share,
     Starts,
     Today,
     Value,
+    Was,
     Within,
     Words,
     all_of,
     any_of,
     is_fixed,
     is_measure,
+    required_changes,
     walk,
 )
 from assistant.register import catalog
@@ -86,7 +91,14 @@ class Resolver:
             raise misplaced("having")
         if query.per and (query.by or not query.order):
             raise misplaced("per")
-        by = tuple(self.grouping(list_, value) for value in query.by)
+        if query.as_of and any(isinstance(node, About) for node in walk(query)):
+            raise NotUnderstood(_("I can search by meaning only in the register as it is now."))
+        if query.as_of:
+            query = replace(on_the_day(query, day_in(query.as_of)), as_of=query.as_of)
+        by = tuple(
+            self._periods(query, value) if isinstance(value, Periods) else self.grouping(list_, value)
+            for value in query.by
+        )
         return replace(
             query,
             list=list_.name,
@@ -103,7 +115,8 @@ class Resolver:
     def order(self, list_: List, order: Order, groupings: tuple[Value, ...]) -> Order:
         if groupings and is_measure(order.by):
             return replace(order, by=self.measure(list_, order.by))
-        by = self.value(list_, order.by)
+        is_by_period = isinstance(order.by, Periods) and order.by in groupings
+        by = order.by if is_by_period else self.value(list_, order.by)
         if groupings and by == groupings[0]:
             return replace(order, by=by)
         column = column_behind(list_, by)
@@ -144,11 +157,52 @@ class Resolver:
             case Linked(name, _, where):
                 with self._beyond(list_, name) as hop:
                     return replace(condition, link=hop.name, where=where and self.condition(hop.to, where))
+            case Changed():
+                return self._changed(list_, condition)
             case Within(query) if not query.by:
                 resolved = self.query(query)
                 if resolved.list == list_.name:
                     return replace(condition, query=resolved)
         raise misplaced(condition.type)
+
+    def _changed(self, list_: List, changed: Changed) -> Changed:
+        _check_days(changed)
+        column = self.column(list_, changed.column) if changed.column else None
+        if changed.how in ("rose", "fell"):
+            if not column:
+                raise misplaced(changed.how)
+            if not (column.type.is_ordered or column.is_ranked):
+                message = _("The values of “{column}” have no order.")
+                raise NotUnderstood(message.format(column=column.label), [column.label])
+        elif column and changed.how != "changed":
+            raise misplaced(changed.how)
+        for state in ("open", "finished") if changed.how in ("closed", "reopened") else ():
+            self.condition(list_, Is(state))
+        return replace(
+            changed,
+            column=column.key if column else None,
+            by=self.names.account_named(changed.by) if changed.by else None,
+            before=changed.before and self._of_own_cells(list_, changed.before),
+            after=changed.after and self._of_own_cells(list_, changed.after),
+        )
+
+    def _of_own_cells(self, list_: List, condition: Condition) -> Condition:
+        resolved = self.condition(list_, condition)
+        for node in walk(resolved):
+            match node:
+                case Among(key) | Empty(key) | Field(key, ()) if not list_.columns[key].is_link:
+                    continue
+                case All() | AnyOf() | Not() | Compare() | Constant() | Is("open" | "finished"):
+                    continue
+            raise misplaced(getattr(node, "type", "changed"))
+        return resolved
+
+    def _periods(self, query: Query, periods: Periods) -> Periods:
+        is_a_search = any(isinstance(node, About) for node in walk(query))
+        if query.as_of or periods in query.by[1:] or (is_a_search and not required_changes(query.where)):
+            raise misplaced(periods.type)
+        _check_days(periods)
+        return periods
 
     def test(self, list_: List, condition: Condition) -> Condition:
         """A condition on the aggregates of a group."""
@@ -211,6 +265,15 @@ class Resolver:
                     return replace(self._aggregate(hop.to, value), over=hop.name)
             case Overall(Aggregate(function, over=None) as of) if function != "latest":
                 return replace(value, of=self._aggregate(list_, of))
+            case Changes(_, of):
+                return replace(value, of=self._changed(list_, of))
+            case Was(name, day) if day_in(day):
+                column = self.column(list_, name)
+                has_one_value = column.type.is_ordered or (
+                    column.type.has_values and not column.type.is_several
+                )
+                if has_one_value and column.key != "sensitivity":
+                    return replace(value, column=column.key)
             case Constant() | Today():
                 return value
         raise misplaced(value.type)
@@ -281,6 +344,12 @@ class Resolver:
             yield hop
         finally:
             self._depth -= 1
+
+
+def _check_days(node: Changed | Periods) -> None:
+    days = [day_in(end) for end in (node.first, node.last) if end]
+    if days != sorted(days):
+        raise misplaced(node.type)
 
 
 def _are_comparable(list_: List, left: Value, right: Value) -> bool:

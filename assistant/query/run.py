@@ -13,7 +13,7 @@ from assistant.query.results import Figure, Group, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import to_json, url_of
 from assistant.query.showing import add_cards
-from assistant.register.access import visible
+from assistant.register.access import visible, visible_past
 
 QUERY = "query"
 
@@ -51,7 +51,11 @@ def _result(selection: Selection, most_cards: int, offset: int) -> Result:
     result.url = url_of(selection.of_records) if result.total or not selection.topics.searched else None
     _add_figures(result, selection)
     add_cards(result, selection, most_cards, offset)
-    result.notices += [*selection.topics.notices, *caveats(selection.compiler, list_, query)]
+    result.notices += [
+        *selection.topics.notices,
+        *dict.fromkeys(selection.notices),
+        *caveats(selection.compiler, list_, query),
+    ]
     return result
 
 
@@ -91,7 +95,10 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
         return True
     if not person.sees_phi:
         return False
-    marked = visible(person, *lists_used(list_, query)).filter(is_phi=True)
+    is_of_history = tree.reads_history(query)
+    marked = (visible_past if is_of_history else visible)(person, *lists_used(list_, query)).filter(
+        is_phi=True
+    )
     if not marked.exists():
         return False
     # Each record has a say in which others are near a topic.
@@ -101,7 +108,7 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
         return True
     try:
         without = Selection(person.without_phi(), selection.given, is_lenient=selection.is_lenient)
-        if _reads_other_records(selection):
+        if is_of_history or _reads_other_records(selection):
             return _result(without, most_cards, offset) != result
         return (without.asked, without.chips) != (selection.asked, selection.chips)
     except NotUnderstood:

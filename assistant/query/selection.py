@@ -14,8 +14,11 @@ from assistant.query.errors import NotUnderstood, Unsettled
 from assistant.query.footing import uses
 from assistant.query.limits import time_limit
 from assistant.query.names import Names
+from assistant.query.past import Extent, checked_extent, day_of_reading
+from assistant.query.paths import day_in
 from assistant.query.resolve import Resolver, list_named
 from assistant.query.results import Chip
+from assistant.query.series import bounded, each_period, periods_of
 from assistant.query.tallies import Tally, overall, tally
 from assistant.query.topics import Topics, needs_a_search, unpinned
 from assistant.register.lists import List
@@ -39,10 +42,13 @@ class Selection:
         names: Names | None = None,
         is_dry: bool = False,
     ):
-        self.person, self.names, self.is_lenient = person, names or Names(person), is_lenient
-        self.list, self.given = list_named(person, query.list), query
+        self.list, self.given, self.is_lenient = list_named(person, query.list), query, is_lenient
+        self.person = person.on(day_of_reading(query))
+        self.names = names if names and names.person.day == self.person.day else Names(self.person)
         self.compiler, self.describer = Compiler(self.names, overall), Describer(self.names)
-        self.topics = Topics(person)
+        self.topics = Topics(person.on(None))
+        self.notices: list[str] = []
+        """Of how far history goes back."""
         with time_limit():
             resolver = (
                 Resolver(self.names, is_lenient, unpinned) if may_embed else Resolver(self.names, is_lenient)
@@ -54,7 +60,20 @@ class Selection:
             if not may_embed:
                 raise NotUnderstood(_("Ask the assistant to search by meaning."), ["about"])
             self.query = Resolver(self.names, is_lenient, self.topics.pinned).query(query)
+        if tree.reads_history(self.query):
+            with time_limit():
+                self._check_history()
         self._check_statuses()
+
+    def _check_history(self) -> None:
+        if periods := periods_of(self.query):
+            self.query, self.notices = bounded(Extent(self.person, self.list), self.query, periods)
+            self.compiler = self.compiler.on(day_of_reading(self.query))
+            self.person = self.compiler.person
+        self.notices += checked_extent(self.person, self.list, self.query)
+        if periods and not tree.required_changes(self.query.where):
+            earliest = next(iter(each_period(self.query).values()))
+            self.notices += checked_extent(self.person, self.list, earliest)
 
     @cached_property
     def chips(self) -> list[Chip]:
@@ -72,8 +91,14 @@ class Selection:
         query = self.query
         compared = [*tree.compared(query.having), *tree.compared(query.test)]
         ranked = [query.order.by] if query.by and query.order and tree.is_measure(query.order.by) else []
-        records = compiler.records(self.list, query)
-        return tally(compiler, self.list, records, query.by, [*query.measures, *compared, *ranked])
+        measures = [*query.measures, *compared, *ranked]
+        if not periods_of(query):
+            return tally(compiler, self.list, compiler.records(self.list, query), query.by, measures)
+        whole = tally(compiler, self.list, compiler.records(self.list, query), (), measures)
+        for name, each in each_period(query).items():
+            then = compiler.on(day_in(each.as_of)) if each.as_of else compiler
+            whole.parts[name] = tally(then, self.list, then.records(self.list, each), query.by[1:], measures)
+        return whole
 
     def _check_statuses(self) -> None:
         """A status that is neither open nor finished matters only if it would change the result."""
@@ -95,12 +120,12 @@ class Selection:
             return list(records.values_list("pk", flat=True)), self._tally(compiler)
 
         with time_limit():
-            return outcome(self.compiler) != outcome(Compiler(self.names, overall, True))
+            return outcome(self.compiler) != outcome(Compiler(self.compiler.names, overall, True))
 
     @property
     def of_records(self) -> tree.Query:
         """The same records, with no figures or groups."""
         query = self.query
         if query.by:
-            return tree.Query(query.list, query.where)
+            return tree.Query(query.list, query.where, as_of=query.as_of)
         return replace(query, measures=(), test=None)

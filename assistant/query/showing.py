@@ -4,18 +4,21 @@ from contextlib import suppress
 from typing import Any
 
 from django.db.models import QuerySet, lookups
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from assistant.query import tree
 from assistant.query.cards import cards
+from assistant.query.describe_past import add_change_facts
 from assistant.query.errors import NotUnderstood
-from assistant.query.footing import columns_used
+from assistant.query.footing import columns_used, uses
 from assistant.query.groups import format_figure
 from assistant.query.passages import add_passages
 from assistant.query.paths import column_behind, first_hop, hop_named
 from assistant.query.results import Card, Fact, Figure, Group, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import url_of
+from assistant.register.access import records_on
 from assistant.register.display import format_value
 from assistant.register.lists import Column
 from assistant.register.models import Record
@@ -33,9 +36,20 @@ def add_cards(result: Result, selection: Selection, most_cards: int, offset: int
     result.next_offset = offset + size if page[size:] else None
     result.records = cards(selection.person, list_, page[:size], _columns_asked_about(selection))
     add_passages(result.records, page, list_, query.where)
+    _add_history(result.records, page, selection)
     names = _add_computed_facts(result.records, selection)
     if query.order and not query.by and isinstance(query.order.by, tree.Aggregate):
         result.groups = _as_groups(selection, query.order.by, result.records, names[query.order.by])
+
+
+def _add_history(shown: list[Card], records: list[Record], selection: Selection) -> None:
+    list_, query = selection.list, selection.query
+    asked = [node for of, node in uses(list_, query) if of is list_ and isinstance(node, tree.Changed)]
+    if asked:
+        add_change_facts(shown, selection.compiler.history(list_), asked)
+    for card, record in zip(shown, records, strict=False):
+        if record.is_removed:
+            card.facts.insert(0, Fact(name="removed", label="", value=None, text=_("Removed"), tone="bad"))
 
 
 def _page(selection: Selection, total: int, offset: int, size: int) -> list[Record]:
@@ -77,7 +91,7 @@ def _add_computed_facts(shown: list[Card], selection: Selection) -> dict[tree.Va
     expressions = {}
     for value in (*tree.compared(query.where), *sorted_by):
         is_linked_column = isinstance(value, tree.Field) and first_hop(list_, value)
-        if is_linked_column or isinstance(value, tree.Difference | tree.Aggregate):
+        if is_linked_column or isinstance(value, tree.COMPUTED):
             with suppress(NotUnderstood):  # A record has several, so none can stand for it.
                 expressions[value] = selection.compiler.value(list_, value)
     names: dict[tree.Value, str] = {value: f"computed_{at}" for at, value in enumerate(expressions)}
@@ -85,14 +99,14 @@ def _add_computed_facts(shown: list[Card], selection: Selection) -> dict[tree.Va
         label, column = selection.describer.value(list_, value), column_behind(list_, value)
         if column and not column.type.is_ordered:
             expression = selection.compiler.grouping(list_, value)
-        found = _of_each(shown, expression)
+        found = _of_each(selection, shown, expression)
         for card in shown:
             card.facts.append(_fact(names[value], label, column, found.get(card.reference)))
     return names
 
 
-def _of_each(shown: list[Card], expression: Any) -> dict[str, Any]:
-    records = Record.objects.filter(pk__in=[card.id for card in shown]).order_by()
+def _of_each(selection: Selection, shown: list[Card], expression: Any) -> dict[str, Any]:
+    records = records_on(selection.person.day).filter(pk__in=[card.id for card in shown]).order_by()
     return dict(records.values_list("reference", expression))
 
 
@@ -109,12 +123,14 @@ def _as_groups(selection: Selection, aggregate: tree.Aggregate, shown: list[Card
     """Records that are ranked by what is linked to them are also bars, which open those linked records."""
     hop = hop_named(selection.list, aggregate.over or "")
     counter = tree.Aggregate("count", where=aggregate.where, over=aggregate.over)
-    counts = _of_each(shown, selection.compiler.value(selection.list, counter))
+    counts = _of_each(selection, shown, selection.compiler.value(selection.list, counter))
     groups = []
     for card in shown:
         linked = tree.Linked(hop.back.name, "some", tree.Among("reference", (card.reference,)))
         group = Group(value=card.reference, label=card.title, count=counts.get(card.reference, 0))
-        group.url = url_of(tree.Query(hop.to.name, tree.all_of(aggregate.where, linked)))
+        group.url = url_of(
+            tree.Query(hop.to.name, tree.all_of(aggregate.where, linked), as_of=selection.query.as_of)
+        )
         if aggregate != counter:
             fact = next(fact for fact in card.facts if fact.name == name)
             group.figures = [Figure(label=fact.label, value=fact.value, text=fact.text)]

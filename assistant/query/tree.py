@@ -1,7 +1,7 @@
 """All that can be asked of the register, as plain data. It only reads."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, Literal, Union, dataclass_transform
 
 from pydantic import ConfigDict, Discriminator, StringConstraints
@@ -14,6 +14,7 @@ Name = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
 Function = Literal["count", "distinct", "sum", "average", "median", "min", "max", "latest"]
 State = Literal["open", "finished", "overdue", "expired", "off_target", "on_target"]
+How = Literal["changed", "rose", "fell", "closed", "reopened", "added", "removed", "restored", "any"]
 Unit = Literal["week", "month", "quarter", "year"]
 
 
@@ -101,6 +102,34 @@ class Overall(Node):
 
     of: Aggregate
     type: Literal["overall"] = "overall"
+
+
+@node
+class Was(Node):
+    """What the record's column held on an earlier day."""
+
+    column: Name
+    day: "Value"
+    type: Literal["was"] = "was"
+
+
+@node
+class Changes(Node):
+    """How many such changes the record had, or the day of the first or the last."""
+
+    function: Literal["count", "first", "last"]
+    of: "Changed"
+    type: Literal["changes"] = "changes"
+
+
+@node
+class Periods(Node):
+    """A first grouping: the changes that `where` requires in each period, or else the records at its end."""
+
+    part: Literal["month", "quarter", "year"]
+    first: "Value | None" = None
+    last: "Value | None" = None
+    type: Literal["periods"] = "periods"
 
 
 # Conditions
@@ -207,12 +236,29 @@ class Within(Node):
     type: Literal["within"] = "within"
 
 
+@node
+class Changed(Node):
+    """A write did this to the record between two days, or to its `column`. A date that slipped `rose`.
+
+    `any` also takes additions and removals. `before` and `after` test its own cells on each side of it.
+    """
+
+    how: How = "changed"
+    column: Name | None = None
+    first: "Value | None" = None
+    last: "Value | None" = None
+    by: Name | None = None
+    before: "Condition | None" = None
+    after: "Condition | None" = None
+    type: Literal["changed"] = "changed"
+
+
 Value = Annotated[
-    Union[Field, Constant, Today, Part, Difference, Aggregate, Share, Overall],  # noqa: UP007
+    Union[Field, Constant, Today, Part, Difference, Aggregate, Share, Overall, Was, Changes, Periods],  # noqa: UP007
     Discriminator("type"),
 ]
 Condition = Annotated[
-    Union[All, AnyOf, Not, Compare, Among, Starts, Empty, Is, Words, About, Linked, Within],  # noqa: UP007
+    Union[All, AnyOf, Not, Compare, Among, Starts, Empty, Is, Words, About, Linked, Within, Changed],  # noqa: UP007
     Discriminator("type"),
 ]
 
@@ -229,6 +275,7 @@ class Query(Node):
 
     With `measures` it gives figures, and with `by` groups, which `having`, `order` and `limit` then apply to.
     With `per`, the limit holds within each group. `test` asks yes or no of aggregates of the records.
+    With `as_of`, all of it is of the register as it stood on that day, which is then "today".
     """
 
     list: Name
@@ -241,8 +288,11 @@ class Query(Node):
     limit: Annotated[int, Bounds(ge=1, le=1_000_000)] | None = None
     per: Value | None = None
     show: Annotated[tuple[Name, ...], Bounds(max_length=50)] = ()
+    as_of: Value | None = None
 
 
+COMPUTED = (Difference, Aggregate, Was, Changes)
+"""The values of a record that are in none of its cells."""
 COUNT = Aggregate()
 NOTHING = Empty("reference")
 """No record meets it."""
@@ -274,9 +324,46 @@ def is_range(condition: All) -> bool:
 
 def selection_of(query: Query) -> Condition | None:
     """The condition that gives exactly a query's records."""
+    records = Query(query.list, query.where, as_of=query.as_of)
     if (query.limit or query.per) and not query.by:
-        return Within(Query(query.list, query.where, order=query.order, limit=query.limit, per=query.per))
-    return query.where
+        return Within(replace(records, order=query.order, limit=query.limit, per=query.per))
+    return Within(records) if query.as_of else query.where
+
+
+def narrowed(query: Query, *conditions: Condition | None) -> Query:
+    """Those of its records that meet these too, on the same day."""
+    where = all_of(selection_of(replace(query, as_of=None)), *conditions)
+    return Query(query.list, where, as_of=query.as_of)
+
+
+def required_changes(condition: Condition | None) -> list[Changed]:
+    """Those of which a record must have had one, to meet it."""
+    match condition:
+        case Changed():
+            return [condition]
+        case Compare(Changes("count", of), ">" | ">=" | "=" as operator, Constant(int() | float() as least)):
+            return [of] if least > 0 or (least == 0 and operator == ">") else []
+        case Within(Query(where=where, as_of=None)):
+            return required_changes(where)
+        case All(parts) | AnyOf(parts):
+            found = [required_changes(part) for part in parts]
+            return (
+                [each for some in found for each in some] if isinstance(condition, All) or all(found) else []
+            )
+    return []
+
+
+def takes_in_removed(condition: Condition | None) -> bool:
+    """A question about changes is also about the records that are gone, unless it asks for open ones."""
+    is_of_the_living = any(each in (Is("open"), Is("overdue")) for each in conjuncts(condition))
+    changes = required_changes(condition)
+    return any(each.how == "removed" for each in changes) or (bool(changes) and not is_of_the_living)
+
+
+def reads_history(query: Node | None) -> bool:
+    return any(
+        isinstance(each, Changed | Was | Periods) or getattr(each, "as_of", None) for each in walk(query)
+    )
 
 
 def is_measure(value: Value) -> bool:
@@ -330,3 +417,14 @@ def walk(root: Node | None) -> Iterator[Node]:
         yield root
         for child in children(root):
             yield from walk(child)
+
+
+def rewritten(part: Any, change: Callable[[Node], Node | None]) -> Any:
+    """With each node that `change` gives another for replaced."""
+    if isinstance(part, tuple):
+        return tuple(rewritten(each, change) for each in part)
+    if not isinstance(part, Node):
+        return part
+    return change(part) or replace(
+        part, **{f.name: rewritten(getattr(part, f.name), change) for f in fields(part)}
+    )

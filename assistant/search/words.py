@@ -50,6 +50,15 @@ def holding_or_near(topic: str, list_name: str, near: Sequence[str]) -> Q:
     return Q(pk__in=holding.union(found, all=True))
 
 
+def held_words(text: str, prefix: bool = False) -> Q:
+    """As `has_words`, for past states, which no index holds."""
+    tests = []
+    for *first, last in filter(None, map(words, text.split())):
+        phrases = (" ".join(["", *first, form]) + " " * (not prefix or form != last) for form in forms(last))
+        tests.append(Q(*(Q(search_text__contains=each) for each in phrases), _connector=Q.OR))
+    return Q(*tests) if tests else Q(pk__in=[])
+
+
 def has_a_word_beginning(beginnings: Iterable[str]) -> Q:
     return _indexed([[_Form(word, True) for each in beginnings for word in words(each)[:1]]])
 

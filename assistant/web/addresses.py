@@ -44,7 +44,7 @@ class Address:
         }
         written = _decoded(given.get("query") or "{}")
         query = from_json(written | {"list": list_.name} if isinstance(written, dict) else written)
-        base = tree.Query(list_.name, query.where, show=query.show)
+        base = tree.Query(list_.name, query.where, show=query.show, as_of=query.as_of)
         if not query.by:
             base = replace(base, order=query.order, limit=query.limit, per=query.per)
         return cls(list_, validated(known, arguments), base)
@@ -65,7 +65,7 @@ class Address:
     def query(self, person: Person) -> tree.Query:
         flat, base = query_of(person, self.list, self.arguments), self.base
         if self._narrows_a_ranking:
-            base = tree.Query(base.list, tree.selection_of(base), order=base.order, show=base.show)
+            base = replace(tree.narrowed(base), order=base.order, show=base.show)
         where = tree.all_of(base.where, flat.where)
         return replace(base, where=where, order=flat.order or base.order, show=base.show + flat.show)
 
@@ -92,8 +92,9 @@ class Address:
         if chip.argument in self.arguments:
             kept = {name: value for name, value in self.arguments.items() if name != chip.argument}
             return replace(self, arguments=kept)
-        if self._narrows_a_ranking:
-            return None if chip.place == "order" else replace(self, base=tree.Query(self.list.name))
+        if self._narrows_a_ranking and chip.place != "as_of":
+            whole = tree.Query(self.list.name, as_of=self.base.as_of)
+            return None if chip.place == "order" else replace(self, base=whole)
         return replace(self, base=with_part(self.base, chip.place, None))
 
     def flattened(self) -> "Address":

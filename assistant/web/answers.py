@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assistant.engine.answer import Answer
 from assistant.engine.sentence import as_ranked
@@ -12,6 +12,7 @@ from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.results import Card, Figure, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import url_of
+from assistant.query.series import periods_of
 from assistant.query.topics import has_topic
 from assistant.register import catalog
 from assistant.register.lists import List
@@ -62,7 +63,7 @@ class Section:
 def is_about_figures(query: tree.Query, total: int) -> bool:
     """Groups or figures are the answer, and not the records behind them. One record needs no breakdown."""
     if query.by:
-        return total != 1 or bool(query.measures or query.having)
+        return total != 1 or bool(query.measures or query.having or periods_of(query))
     return bool(query.measures and not query.order)
 
 
@@ -72,8 +73,9 @@ def exceptions_to(selection: Selection) -> Selection | None:
     counted = (each.where for each in tree.compared(query.test) if isinstance(each, tree.Aggregate))
     if not (witness := next(filter(None, counted), None)):
         return None
-    where = tree.all_of(tree.selection_of(query), witness)
-    found = Selection(selection.person, tree.Query(query.list, where, show=query.show), is_lenient=True)
+    found = Selection(
+        selection.person, replace(tree.narrowed(query, witness), show=query.show), is_lenient=True
+    )
     return found if found.records.exists() else None
 
 
@@ -97,7 +99,7 @@ def _section(person: Person, step: int, list_: List, result: Result) -> Section:
         selection = Selection(person, query, is_lenient=True, is_dry=True)
         section.chips = chips_of(selection, result.chips)
         section.chart = charts.of_groups(list_, selection.query, result.groups)
-        section.shares = {} if has_topic(query) else _shares(selection)
+        section.shares = {} if has_topic(query) or periods_of(query) else _shares(selection)
         if not has_topic(query) and result.total > 1 and section.shows_cards:
             _describe_the_cards(section, selection)
     return section
@@ -107,7 +109,7 @@ def _shares(selection: Selection) -> dict[str, str]:
     query = selection.query
     return {
         selection.describer.value(selection.list, share): url_of(
-            tree.Query(query.list, tree.all_of(tree.selection_of(query), share.among, share.where))
+            tree.narrowed(query, share.among, share.where)
         )
         for share in query.measures
         if isinstance(share, tree.Share)

@@ -79,6 +79,8 @@ def _editor(selection: Selection, place: str) -> Editor:
         return of_list.grouping(_VALUE, query.by[int(position)])
     if name == "measures":
         return of_list.measure(_VALUE, query.measures[int(position)])
+    if name == "as_of" and query.as_of:
+        return editors.day(_VALUE, _("Value"), query.as_of)
     if name == "order":
         return of_list.order(_VALUE, query)
     if name == "limit" and query.limit:

@@ -42,7 +42,7 @@ def computed_columns(selection: Selection) -> list[Computed]:
     found = []
     for value in dict.fromkeys([*tree.compared(query.where), *sorted_by]):
         is_linked_column = isinstance(value, tree.Field) and value.via
-        if is_linked_column or isinstance(value, tree.Difference | tree.Aggregate):
+        if is_linked_column or isinstance(value, tree.COMPUTED):
             with suppress(NotUnderstood):  # A record has several, so none can stand for it.
                 column, expression = column_behind(list_, value), compiler.value(list_, value)
                 if column and not column.type.is_ordered:

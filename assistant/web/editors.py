@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
-from assistant.query.paths import column_behind, day_of, hop_named, sort_of
+from assistant.query.paths import column_behind, day_in, day_of, hop_named, sort_of
 from assistant.query.selection import Selection
 from assistant.register import numbers
 from assistant.register.column_types import DATE, NUMBER
@@ -47,6 +47,19 @@ def fixed(node: object) -> Editor:
 def together(make: Callable[..., Any], *editors: Editor) -> Editor:
     controls = [control for editor in editors for control in editor.controls]
     return Editor(controls, lambda posted: make(*(editor.read(posted) for editor in editors)))
+
+
+def day(name: str, label: str, current: tree.Value | None) -> Editor:
+    shown = day_in(current).isoformat() if current else ""
+    return _typed(
+        Control(name, label, "date", shown),
+        lambda text: current if text == shown else _constant("date", text),
+    )
+
+
+def _period(name: str, node: tree.Changed | tree.Periods) -> Editor:
+    ends = day(f"{name}.first", _("From"), node.first), day(f"{name}.last", _("To"), node.last)
+    return together(lambda first, last: replace(node, first=first, last=last), *ends)
 
 
 def limit(name: str, current: int) -> Editor:
@@ -87,6 +100,8 @@ class Editors:
                 return _typed(Control(name, _("Words"), "text", topic), tree.About)
             case tree.Linked():
                 return self._linked(name, condition)
+            case tree.Changed():
+                return _period(name, condition)
         return self._within(name, condition.query)
 
     def _in_words(self, condition: tree.Condition) -> str:
@@ -185,6 +200,8 @@ class Editors:
         )
 
     def grouping(self, name: str, current: tree.Value) -> Editor:
+        if isinstance(current, tree.Periods):
+            return _period(name, current)
         columns = columns_in_use(self.list)
         values: list[tree.Value] = []
         if isinstance(current, tree.Part):

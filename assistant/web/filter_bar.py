@@ -51,7 +51,9 @@ def _has_scopes(names: Names, list_: List) -> bool:
     """A record can have one from a form or from its parent, where its sheet has no such column."""
     scope = list_.columns["scope"]
     scopes = visible(names.person, scope.linked).order_by()
-    return scope in list_.shown and visible(names.person, list_).filter(scope__in=scopes).exists()
+    return (
+        scope in list_.shown and visible(names.person, list_).filter(scope__in=scopes.values("pk")).exists()
+    )
 
 
 def _menu(names: Names, column: Column, arguments: dict[str, Any]) -> Menu:

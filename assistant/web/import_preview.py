@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from django.utils.text import capfirst
@@ -35,6 +36,22 @@ class Menu:
 
 
 @dataclass(frozen=True)
+class Day:
+    """The one of which a file is a copy."""
+
+    name: str
+    file: str
+    value: str
+
+    def chosen(self, posted: Mapping[str, Any]) -> str:
+        text = posted.get(self.name, self.value)
+        try:
+            return text and date.fromisoformat(text).isoformat()
+        except ValueError:
+            return self.value
+
+
+@dataclass(frozen=True)
 class Heading:
     menu: Menu
     samples: list[str]
@@ -65,10 +82,18 @@ class Preview:
         kinds |= {PEOPLE: _("People")} if person.has_perm(MANAGE_PEOPLE) else {}
         self.sheets = [_panel(str(index), sheet, kinds) for index, sheet in enumerate(result["sheets"])]
         self.questions = [menu for menu in _questions(choices) if menu.value or menu.name in result["asks"]]
+        files = dict.fromkeys([*choices.as_of, *(sheet["file"] for sheet in result["sheets"])])
+        self.days = [Day(f"as-of-{at}", file, choices.as_of.get(file, "")) for at, file in enumerate(files)]
+        if (result.get("missing") and not all(day.value for day in self.days)) or choices.missing == "remove":
+            options = {"keep": _("Keep them"), "remove": _("Remove them")}
+            self.questions.append(
+                Menu("missing", _("Some records are no longer in the file."), options, choices.missing)
+            )
 
     def revised(self, posted: Mapping[str, Any]) -> Choices:
         answers = {menu.name: answer for menu in self.questions if (answer := menu.change(posted))}
         choices = self.choices.model_copy(update=answers, deep=True)
+        choices.as_of = {day.file: text for day in self.days if (text := day.chosen(posted))}
         for panel in self.sheets:
             chosen = choices.sheets.get(panel.name, SheetChoices())
             if kind := panel.kind.change(posted):

@@ -29,6 +29,7 @@ _SECTIONS = {
 }
 _ADMINISTRATION = [
     (_("Import"), "import", roles.EDIT_RECORDS),
+    (_("Past imports"), "past-imports", roles.EDIT_RECORDS),
     (_("People"), "people", roles.MANAGE_PEOPLE),
     (_("AI policy"), "ai-policy", roles.READ_CONFIG),
     (_("Assistant feedback"), "assistant:feedback-list", roles.READ_FEEDBACK),

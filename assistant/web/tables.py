@@ -7,11 +7,11 @@ from django.core.paginator import Page
 from assistant.query import tree
 from assistant.query.footing import columns_used
 from assistant.query.selection import Selection
+from assistant.register.access import records_on
 from assistant.register.column_types import NUMBER
 from assistant.register.display import Row, rows
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column
-from assistant.register.models import Record
 from assistant.tools.arguments import is_sortable
 from assistant.web.addresses import Address
 from assistant.web.computed import computed_columns
@@ -44,7 +44,7 @@ def table_of(selection: Selection, address: Address, page: Page) -> Table:
         *(_heading(column, address, order) for column in columns),
     ]
     found = rows(selection.person, page, columns)
-    on_the_page = Record.objects.filter(pk__in=[row.record.pk for row in found])
+    on_the_page = records_on(selection.person.day).filter(pk__in=[row.record.pk for row in found])
     stored = [(each, dict(on_the_page.values_list("pk", each.expression))) for each in computed]
     return Table(headings, [(row, [each.text(of[row.record.pk]) for each, of in stored]) for row in found])
 

@@ -3,7 +3,17 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
-from assistant.web.views import account, editing, home, imports, list_settings, people, policy, records
+from assistant.web.views import (
+    account,
+    editing,
+    history,
+    home,
+    imports,
+    list_settings,
+    people,
+    policy,
+    records,
+)
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -20,6 +30,11 @@ urlpatterns = [
     path("register/<list_name>/new/", editing.edit_record, name="new-record"),
     path("register/<list_name>/<uuid:record_id>/edit/", editing.edit_record, name="edit-record"),
     path("register/<list_name>/<uuid:record_id>/delete/", editing.delete_record, name="delete-record"),
+    path("register/<list_name>/<uuid:record_id>/history/", history.record_history, name="record-history"),
+    path("register/<list_name>/<uuid:record_id>/restore/", history.restore, name="restore"),
+    path("register/<list_name>/<uuid:record_id>/erase/", history.erase, name="erase"),
+    path("imports/", history.imports, name="past-imports"),
+    path("imports/<int:number>/", history.one_import, name="past-import"),
     path("register/<list_name>/settings/", list_settings.settings_page, name="list-settings"),
     path("register/<list_name>/delete/", list_settings.delete_records, name="delete-list"),
     path("teach/", list_settings.teach, name="teach"),

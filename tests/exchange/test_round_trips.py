@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 from assistant.exchange.tables import tidy
 from assistant.exchange.writing import write_rows
 from assistant.register.kinds import KINDS
-from assistant.register.models import Link, ListRow, Person, Record, ScopeLimit
+from assistant.register.models import Link, ListRow, PastLink, Person, Record, ScopeLimit, Version, Write
 from tests.support.imports import counts, errors, imported, record
 from tests.support.register import DEMO, demo_rows, run_command, signed_in
 
@@ -60,7 +60,7 @@ def test_an_export_makes_the_same_register_in_an_empty_one():
     run_command("export", "first")
     ScopeLimit.objects.all().delete()
     Record.objects.update(scope=None, own_scope=None)
-    for model in (Link, Record, ListRow, Person):
+    for model in (Link, Record, ListRow, PastLink, Version, Write, Person):
         model.objects.all().delete()
 
     assert counts(imported(Path("first")))[1:] == (0, 0)

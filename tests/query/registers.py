@@ -110,21 +110,29 @@ def define():
 @contextmanager
 def stored(rows):
     with transaction.atomic():
-        _write(rows)
+        writer = Writer(machine_user(), Catalog.load())
+        write(writer, rows, {})
+        writer.save()
+        assert Link.objects.filter(column="site").count() == sum(
+            len(row["site"]) for on in LISTS for row in rows[on]
+        )
         yield
         transaction.set_rollback(True)
 
 
-def _write(rows):
-    writer = Writer(machine_user(), Catalog.load())
+def write(writer, rows, there):
+    """`there` are the stored records, by reference. Gives those of the rows."""
     scopes = dict(Record.objects.filter(list="scopes").values_list("reference", "pk"))
-    written = [(Record(list=name, reference=row["reference"]), row) for name in LISTS for row in rows[name]]
+    written = [
+        (there.get(row["reference"]) or Record(list=name, reference=row["reference"]), row)
+        for name in LISTS
+        for row in rows[name]
+    ]
     for record, row in written:
-        cells = {key: str(row[key]) for key in (*COLUMNS, "sensitivity") if key in row}
+        cells = {key: str(row.get(key, "")) for key in (*COLUMNS, "sensitivity")}
         cells |= {"tags": "; ".join(row["tags"]), "site": "; ".join(row["site"] + row["unmatched"])}
-        writer.set_cells(
-            record, cells | dict.fromkeys(row["strays"], STRAY), {"cost": "point", "goal": "point"}
-        )
+        cells |= {"scope": row["scope"] or ""} | dict.fromkeys(row["strays"], STRAY)
+        writer.set_cells(record, cells, {"cost": "point", "goal": "point"})
         record.own_scope_id = scopes.get(row["scope"])
         writer.derive(record)
     writer.directory.plan(
@@ -132,5 +140,4 @@ def _write(rows):
     )
     for record, _ in written:
         writer.link(record, writer.catalog[record.list].columns["site"])
-    writer.save()
-    assert Link.objects.filter(column="site").count() == sum(len(row["site"]) for _, row in written)
+    return [record for record, _ in written]

@@ -33,8 +33,12 @@ def test_nothing_is_deleted_once_the_count_has_changed(incidents):
     assert (response.status_code, "Delete 5 incidents?" in response.text) == (409, True)
 
 
-def test_a_sheet_that_was_imported_by_mistake_leaves_nothing_behind():
-    before = catalog.describe(catalog.current()["suppliers"]), Record.objects.count()
+def headings(name):
+    return {key: column.heading for key, column in catalog.current()[name].columns.items()}
+
+
+def test_a_sheet_that_is_deleted_leaves_no_column_behind():
+    before = headings("suppliers"), Record.objects.count()
     sheet = "Vendor ID,Vendor Name,Country,Shoe Size\nV-1,Acme,Peru,41\nV-2,Bolt,Chad,43\n"
     imported(sheet, name="Old vendors.csv")
     edit("ciso", "risks", "RISK-1", supplier="V-1")
@@ -45,8 +49,7 @@ def test_a_sheet_that_was_imported_by_mistake_leaves_nothing_behind():
 
     assert "Delete 2 suppliers?" in form.text and "1 risk" in form.text
     form.send()
-    after = catalog.describe(catalog.current()["suppliers"]) | {"last_number": 0}
-    assert (after, Record.objects.count()) == before
+    assert (headings("suppliers"), Record.objects.count()) == before
     imported(sheet, name="Old vendors.csv")
     assert linked(record("risks", "RISK-1"), "supplier") == ["V-1"]
 

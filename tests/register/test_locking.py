@@ -33,7 +33,7 @@ def test_an_import_that_an_edit_overtakes_is_planned_again_before_its_transactio
         report = Import(on_progress=edit_meanwhile).of_files(VISITS)
 
     assert (report.created, record("risks", "RISK-1").title) == (2, "Edited meanwhile")
-    assert [sql.split()[0] for sql in in_transaction if "register_record" in sql] == ["INSERT"]
+    assert [sql.split()[0] for sql in in_transaction if "register_record" in sql] == ["INSERT"] * 2
 
 
 def test_an_import_that_fails_at_its_very_end_leaves_nothing():

@@ -46,14 +46,14 @@ def heat_map(selection: Selection) -> HeatMap | None:
     scale = int(max(_USUAL_SCALE, *(step for pair in placed for step in pair)))
 
     def square(likelihood: int, impact: int) -> Square:
-        where = tree.all_of(
-            tree.selection_of(selection.query),
+        records = tree.narrowed(
+            selection.query,
             tree.Compare(tree.Field(down.key), "=", tree.Constant(likelihood)),
             tree.Compare(tree.Field(across.key), "=", tree.Constant(impact)),
         )
         heat = sum(likelihood * impact / scale**2 > share for share in _HEAT_STEPS)
         count = placed.get((likelihood, impact), 0)
-        return Square(likelihood, impact, count, heat, url_of(tree.Query("risks", where)) if count else "")
+        return Square(likelihood, impact, count, heat, url_of(records) if count else "")
 
     steps = range(1, scale + 1)
     grid = [[square(likelihood, impact) for impact in steps] for likelihood in reversed(steps)]

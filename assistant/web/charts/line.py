@@ -9,9 +9,8 @@ from assistant.engine.sentence import amount_of, size_of
 from assistant.query import tree
 from assistant.query.results import Group
 from assistant.query.selection import Selection
-from assistant.register.access import visible
+from assistant.register.access import links_on, visible
 from assistant.register.formats import format_day, format_quantity
-from assistant.register.models import Link
 from assistant.register.storage import stored_value
 
 _MOST_POINTS = 120
@@ -70,7 +69,7 @@ class Line:
 def series_line(query: tree.Query, groups: list[Group]) -> Line | None:
     period = query.by[0]
     is_reordered = query.order and (query.order.by != period or query.order.descending)
-    if not isinstance(period, tree.Part) or is_reordered or query.having:
+    if not isinstance(period, tree.Part | tree.Periods) or is_reordered or query.having:
         return None
     readings, undrawn = [], []
     for group in groups:
@@ -119,7 +118,9 @@ def _with_empty_periods(readings: list[Reading], part: str) -> list[Reading]:
 def measurements_line(selection: Selection) -> Line | None:
     """Only for measurements of one indicator, since others share no unit."""
     columns, records = selection.list.columns, selection.records
-    links = Link.objects.filter(source__in=records.order_by().values("pk"), column="indicator")
+    links = links_on(selection.person.day).filter(
+        source__in=records.order_by().values("pk"), column="indicator"
+    )
     measured = list(links.order_by().values_list("target", flat=True).distinct()[:2])
     indicator = visible(selection.person, columns["indicator"].linked).filter(pk__in=measured).first()
     if len(measured) != 1 or not indicator:

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 from django import template
 
@@ -14,5 +14,5 @@ register.filter("number", format_number)
 
 
 @register.filter(expects_localtime=True)
-def day(moment: datetime) -> str:
-    return format_day(moment.date())
+def day(moment: date) -> str:
+    return format_day(moment.date() if isinstance(moment, datetime) else moment)

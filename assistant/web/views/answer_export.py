@@ -75,7 +75,7 @@ def _figures(selection: Selection) -> bytes:
 def _groups(selection: Selection, how_many: int | None) -> bytes:
     list_, query, whole = selection.list, selection.query, selection.tally
     grouper = Grouper(selection.describer, list_, query)
-    groupings = [selection.describer.value(list_, value) for value in query.by]
+    groupings = [selection.describer.grouping(list_, query, value) for value in query.by]
     header = [*groupings, _("Count"), *(figure.label for figure in grouper.figures(whole))]
     return write_rows("csv", header, _rows(grouper.groups(whole, grouper.keys(whole)[:how_many])))
 

@@ -16,6 +16,7 @@ from assistant.exchange import importer
 from assistant.exchange.choices import Choices
 from assistant.exchange.limits import MAX_BYTES, size_refusal
 from assistant.exchange.models import Upload
+from assistant.exchange.naming import days_in_names
 from assistant.jobs.imports import IMPORT, submit_import
 from assistant.jobs.models import BULK, Job, Pulse
 from assistant.jobs.queue import TooMany
@@ -48,7 +49,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
             Upload.objects.create(person=request.user, name=f.name or "", content=f.read()) for f in files
         ]
         _forget_older_uploads(request)
-        if job := _submit(request, stored, Choices()):
+        if job := _submit(request, stored, Choices(as_of=days_in_names([each.name for each in stored]))):
             return redirect("import-job", job.pk)
         Upload.objects.filter(pk__in=[each.pk for each in stored]).delete()
     context = {"warning": importer.demo_warning(), "max_bytes": MAX_BYTES, "too_large": size_refusal()}

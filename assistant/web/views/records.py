@@ -19,14 +19,16 @@ from assistant.query.limits import time_limit
 from assistant.query.results import Result
 from assistant.query.run import run
 from assistant.query.selection import Selection
-from assistant.register.access import may_read, visible
+from assistant.query.serial import url_of
+from assistant.register.access import may_read, visible, visible_past
 from assistant.register.column_types import PROSE
 from assistant.register.display import Cell, rows
 from assistant.register.editing import writable
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List
-from assistant.register.models import Person, Record
+from assistant.register.models import Action, Person, Record
 from assistant.register.roles import EDIT_RECORDS
+from assistant.register.timeline import entries, last_state, timeline
 from assistant.tools.adapter import named_chips
 from assistant.web import charts
 from assistant.web.addresses import Address
@@ -39,6 +41,7 @@ from assistant.web.tables import table_of
 
 _PAGE_SIZE = 50
 _LINKED_SHOWN = 6
+_CHANGES_SHOWN = 5
 
 
 def record_list(request: SignedInRequest, list_name: str, file_format: str | None = None) -> HttpResponse:
@@ -68,12 +71,18 @@ def _contents(address: Address, selection: Selection, page_number: str | None) -
     ]
     return {
         "page": page,
+        "removed_url": _removed_url(selection),
         "formats": CONTENT_TYPES,
         "table": table_of(selection, address, page),
         "chips": chips,
         "bar": filter_bar(selection.names, address),
         "chart": charts.of_records(selection),
     }
+
+
+def _removed_url(selection: Selection) -> str | None:
+    removals = visible_past(selection.person, selection.list).filter(action=Action.REMOVED, is_undone=False)
+    return url_of(tree.Query(selection.list.name, tree.Changed("removed"))) if removals.exists() else None
 
 
 def _export(
@@ -90,6 +99,8 @@ def _export(
 
 def record_page(request: SignedInRequest, list_name: str, record_id: UUID) -> HttpResponse:
     list_, person = readable_list(request, list_name), request.user
+    if last_state(person, list_, record_id).filter(action=Action.REMOVED).exists():
+        return redirect("record-history", list_name, record_id)
     record = get_object_or_404(visible(person, list_), pk=record_id)
     (row,) = rows(person, [record], [*list_.shown, list_.columns[SHEET]])
     cells = [cell for cell in row.cells if _is_worth_a_line(record, cell)]
@@ -98,6 +109,7 @@ def record_page(request: SignedInRequest, list_name: str, record_id: UUID) -> Ht
         "record": record,
         "prose": [cell for cell in cells if cell.column.type is PROSE and cell.text],
         "cells": [cell for cell in cells if cell.column.type is not PROSE or _is_blank_of_the_owners(cell)],
+        "entries": entries(person, list_, timeline(person, list_, record_id)[:_CHANGES_SHOWN]),
         "may_edit": writable(person, list_).filter(pk=record.pk).exists(),
         "linked": [each for link in list_.incoming if (each := _linked(person, link, record))],
     }
