@@ -6,7 +6,7 @@ from django.utils.text import capfirst
 
 from assistant.planner.builtin.reading import Reading
 from assistant.query import tree
-from assistant.query.errors import Denied, NotUnderstood
+from assistant.query.errors import BeyondHistory, Denied, NotUnderstood
 from assistant.query.footing import check_data
 from assistant.query.names import Names
 from assistant.query.run import outcome_of
@@ -48,6 +48,8 @@ def candidates(names: Names, readings: list[Reading]) -> list[Candidate]:
             if not valid:
                 return [Candidate(reading, [])]
         except NotUnderstood as error:
+            if isinstance(error, BeyondHistory) and not valid:  # No other reading stands in for it.
+                raise
             problems.append(error)
         else:
             valid.setdefault(candidate.reading.queries, candidate)
@@ -70,7 +72,7 @@ def _checked(names: Names, reading: Reading) -> Candidate:
             check_data(selection.compiler, selection.list, selection.query)
             selections.append(selection)
         except NotUnderstood as error:
-            if not reading.is_across or type(error) is not NotUnderstood:
+            if not reading.is_across or type(error) not in (NotUnderstood, BeyondHistory):
                 raise
             problems.append(error)
     if not selections:

@@ -7,6 +7,7 @@ from assistant.planner.builtin.building.draft import Unusable
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Rank, Subject
 from assistant.planner.builtin.merging import either
+from assistant.planner.builtin.retiming import in_its_time
 from assistant.query import tree
 from assistant.query.paths import hops
 from assistant.register.lists import Column, List
@@ -34,8 +35,12 @@ def is_a_follow_up(context: Context, subject: Subject) -> bool:
 
 def edited(context: Context, subject: Subject) -> tree.Query | None:
     """None if it is no edit that can be made: a fragment is never a whole new question."""
+
+    def edit(said: Subject) -> tree.Query | None:
+        return context.previous and _edited(context, said, _without(context.previous, said.dropped))
+
     try:
-        return context.previous and _edited(context, subject, _without(context.previous, subject.dropped))
+        return in_its_time(context, subject, edit)
     except Unusable:
         return None
 

@@ -158,6 +158,35 @@ class When:
 
 
 @dataclass(frozen=True)
+class Time:
+    """Of history: the days of some changes, or the one on which things stood."""
+
+    first: date | None
+    last: date | None
+    has_year: bool = True
+    is_a_state: bool = False
+    is_said: bool = False
+    """Its words can mean nothing else: "as of", "at the end of"."""
+    is_a_length: bool = False
+    """For so long, up to today."""
+    start: int = 0
+    end: int = 0
+    """Its place in the question."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """Something that happened, of which more may yet be said."""
+
+    list: List
+    changed: tree.Changed
+    needs_a_column: bool = False
+    needs_a_value: bool = False
+    is_presumed: bool = False
+    """Its column is the verb's own, which another that is named replaces."""
+
+
+@dataclass(frozen=True)
 class Cond:
     list: List
     condition: tree.Condition
@@ -235,6 +264,7 @@ class Part:
     """On the number of records: "more than ten"."""
     dropped: tuple[Column, ...] = ()
     """Those whose conditions a follow-up takes away: "whatever the status"."""
+    time: Time | None = None
     marks: frozenset[str] = frozenset()
     """Operators that bear on the whole: `count`, `share`, `every`, `only` and so on."""
 
@@ -266,10 +296,15 @@ class Subject(Part):
     """The lists of which the same is asked, in "overdue risks and decisions"."""
     is_singular: bool = False
 
+    def is_plain_but_for_time(self, *marks: str) -> bool:
+        return replace(self, time=None).is_plain(*marks)
+
     def is_plain(self, *marks: str) -> bool:
         """It is a list and conditions, and nothing more but these marks."""
         shaping = (self.mentions, self.by, self.each, self.functions, self.measures, self.rank, self.limit)
-        return not any((*shaping, self.threshold, self.dropped, self.rival, self.marks - set(marks)))
+        return not any(
+            (*shaping, self.threshold, self.dropped, self.rival, self.time, self.marks - set(marks))
+        )
 
 
 @dataclass(frozen=True)

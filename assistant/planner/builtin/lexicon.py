@@ -43,6 +43,8 @@ class Lexicon:
 @cache
 def lexicon(language: str) -> Lexicon:
     data, tags = words.load(language), defaultdict(set)
+    history = dict(words.load("history")[language])
+    data = data | {"cues": data["cues"] | history.pop("cues"), "operators": data["operators"] | history}
     for tag, phrases in (data["operators"] | {GLUE: data["glue"], RELATING: data["relating"]}).items():
         for spelling in (spelling for phrase in phrases for spelling in _spellings(phrase)):
             tags[spelling].add(tag)
@@ -63,6 +65,11 @@ def lexicon(language: str) -> Lexicon:
         known,
         frozenset(phrase[0] for phrase, found in tags.items() if GLUE in found and len(phrase) == 1),
     )
+
+
+@cache
+def history_tags() -> frozenset[str]:
+    return frozenset(words.load("history")[LANGUAGES[0]])
 
 
 def _conjugated(verb: str, language: str) -> set[str]:

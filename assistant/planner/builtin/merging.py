@@ -15,6 +15,8 @@ def merged(subject: Subject, part: Part) -> Subject | None:
     rank = _joined_ranks(subject.rank, part.rank)
     has_two_ranks = subject.rank and part.rank and not rank
     has_two_bases = subject.base is not None and part.base is not None
+    if subject.time and part.time:
+        return None
     keys = subject.by + subject.each + part.by + part.each
     if has_two_ranks or has_two_bases or (subject.limit and part.limit) or len(keys) > _MOST_KEYS:
         return None
@@ -31,6 +33,7 @@ def merged(subject: Subject, part: Part) -> Subject | None:
             rank=rank,
             limit=subject.limit or part.limit,
             dropped=subject.dropped + part.dropped,
+            time=subject.time or part.time,
             marks=subject.marks | part.marks,
         )
     )

@@ -18,7 +18,7 @@ from assistant.planner.plan import Plan, Step, TwoReadings, parent_steps
 from assistant.policy import gate
 from assistant.policy.effective import current_policy, may_leave
 from assistant.query import tree
-from assistant.query.errors import NotUnderstood, Unsettled
+from assistant.query.errors import BeyondHistory, NotUnderstood, Unsettled
 from assistant.query.footing import check_data
 from assistant.query.results import Result
 from assistant.query.run import QUERY
@@ -53,7 +53,8 @@ class ModelPlan(Plan):
 
     def _check_quotes(self, results: list[Result]) -> list[str]:
         planner, queries = self.planner, list(filter(None, self.written))
-        if len(queries) < len(self.steps) or any(result.error for result in results):
+        is_of_history = any(map(tree.reads_history, queries))  # No check of quotes knows those nodes.
+        if is_of_history or len(queries) < len(self.steps) or any(result.error for result in results):
             raise _declined(planner)
         selections = [Selection(planner.person, each, names=planner.names, is_dry=True) for each in queries]
         notices = check_quotes(planner.parse, queries, selections, self.small_talk)
@@ -75,6 +76,8 @@ def plan_with_model(planner: BuiltInPlanner) -> Plan:
     if withholds_phi and _follows_on_from_phi(planner):
         return planner.plan()
     sure = _sure_plan(planner)
+    if any(map(tree.reads_history, (*planner.sure_queries, planner.previous))):
+        return sure or planner.plan()  # A model is not told of the nodes that read history.
     sender = _without_phi(planner) if withholds_phi else planner
     stand_ins = StandIns(sender.parse, planner.parse)
     max_steps = env.current().assistant.max_tool_rounds
@@ -121,10 +124,10 @@ def _for_each_list(planner: BuiltInPlanner, stand_ins: StandIns, query: tree.Que
 
 
 def _sure_plan(planner: BuiltInPlanner) -> Plan | None:
-    """No model can know which of two people is meant, or whether a status is finished."""
+    """No model can know which of two people is meant, whether a status is finished, or what history lacks."""
     try:
         return planner.plan()
-    except (TwoReadings, Unsettled):
+    except (TwoReadings, Unsettled, BeyondHistory):
         raise
     except NotUnderstood:
         return None

@@ -12,13 +12,16 @@ from assistant.tools.arguments import Schema
 
 _UNIONS = {"Value": "Field", "Condition": "All"}
 """Each by one of its members."""
+_OF_HISTORY = {"Changed", "Changes", "Was", "Periods", "as_of"}
+"""Only the built-in planner asks of history."""
 
 
 @cache
 def plan_schema(max_steps: int) -> Schema:
     definitions: dict[str, Schema] = {}
     for name, definition in json_schema()["$defs"].items():
-        definitions[name] = _portable(definition, definitions)
+        if name not in _OF_HISTORY:
+            definitions[name] = _portable(definition, definitions)
     step = _object({"tool": {"type": "string", "enum": [QUERY]}, "arguments": {"$ref": "#/$defs/Query"}})
     steps = {"type": "array", "items": step, "maxItems": max_steps}
     return _object({"steps": steps, "small_talk": {"type": "array", "items": {"type": "string"}}}) | {
@@ -33,14 +36,17 @@ def _portable(schema: Schema, definitions: dict[str, Schema]) -> Schema:
         name = next(
             name for name, member in _UNIONS.items() if {"$ref": f"#/$defs/{member}"} in schema["oneOf"]
         )
-        definitions[name] = {"anyOf": schema["oneOf"]}
+        definitions[name] = {
+            "anyOf": [each for each in schema["oneOf"] if each["$ref"].split("/")[-1] not in _OF_HISTORY]
+        }
         return {"$ref": f"#/$defs/{name}"}
     if "anyOf" in schema:
         branches = [_portable(each, definitions) for each in schema["anyOf"] if each.get("type") != "null"]
         return {"anyOf": branches} if branches[1:] else branches[0]
     if "properties" in schema:
+        kept_names = (name for name in schema["properties"] if name not in _OF_HISTORY)
         # `type` comes first: OpenAI tells branches apart by their first key, and grammars keep the order.
-        names = sorted(schema["properties"], key=lambda name: (name != "type", name != "said"))
+        names = sorted(kept_names, key=lambda name: (name != "type", name != "said"))
         properties = {name: _portable(schema["properties"][name], definitions) for name in names}
         return _object(properties) | {"required": schema["required"]}
     kept: dict[str, Any] = {keyword: schema[keyword] for keyword in ("type", "enum") if keyword in schema}

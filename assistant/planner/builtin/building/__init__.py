@@ -2,6 +2,7 @@
 
 from assistant.planner.builtin.building import figures, grouping, ranking, showing
 from assistant.planner.builtin.building.draft import Draft, Unusable
+from assistant.planner.builtin.building.history import Timed
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Subject
 from assistant.query import tree
@@ -21,13 +22,14 @@ _STEPS = (
 
 
 def query_of(context: Context, subject: Subject, is_yes_or_no: bool = False) -> tree.Query | None:
-    draft = Draft(context, subject, is_yes_or_no)
     try:
-        for step in _STEPS:
+        timed = Timed(context, subject)
+        draft = Draft(context, timed.subject, is_yes_or_no)
+        for step in (timed.before, *_STEPS):
             step(draft)
+        return timed.finish(draft.query)
     except Unusable:
         return None
-    return draft.query
 
 
 def narrowed_to(context: Context, subject: Subject) -> tree.Query | None:

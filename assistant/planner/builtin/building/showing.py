@@ -46,7 +46,8 @@ def _refuse_leftovers(draft: Draft) -> None:
         isinstance(each, tree.Among) and each.column == "reference" and not each.values[1:]
         for each in draft.subject.conditions
     )
-    is_filtered_record = names_one and draft.subject.all_conditions[1:] and not draft.query.test
+    others = [each for each in draft.subject.all_conditions if not isinstance(each, tree.Changed)]
+    is_filtered_record = names_one and others[1:] and not draft.query.test
     keeps_nothing = (
         "only" in marks and draft.query == tree.Query(draft.list.name) and not draft.context.previous
     )

@@ -1,6 +1,7 @@
 """The grammar, which both languages share. Importing a module adds its rules to the chart."""
 
 from assistant.planner.builtin.rules import (
+    changes,
     comparisons,
     dates,
     figures,
@@ -13,11 +14,13 @@ from assistant.planner.builtin.rules import (
     rankings,
     states,
     subjects,
+    times,
     topics,
     values,
 )
 
 __all__ = [
+    "changes",
     "comparisons",
     "dates",
     "figures",
@@ -30,6 +33,7 @@ __all__ = [
     "rankings",
     "states",
     "subjects",
+    "times",
     "topics",
     "values",
 ]

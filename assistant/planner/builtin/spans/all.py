@@ -12,6 +12,7 @@ from assistant.planner.builtin.spans.names import Namer
 from assistant.planner.builtin.spans.operators import operators
 from assistant.planner.builtin.spans.people import people
 from assistant.planner.builtin.spans.periods import Reader
+from assistant.planner.builtin.spans.removed import removed_records
 from assistant.planner.builtin.tokens import Token
 from assistant.planner.builtin.vocabulary import vocabulary
 from assistant.register.access import visible
@@ -45,6 +46,7 @@ class Spans:
         self.figures = [
             Span(at, end, value, WORD) for at in range(len(tokens)) for end, value in reader.meanings(at)
         ]
+        self.names += removed_records(context, [*self.operators, *self.figures], self.passable)
         self.verbs = [span for span in self.tagged(RELATING) if len(span.places) > 1]
         self.verbs += [
             Span(at, at + 1, RELATING) for at, t in enumerate(tokens) if context.lexicon.relates(t.text)

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from assistant.planner.builtin.grammar import Span
 from assistant.planner.builtin.items import Col, Cond, Duration, Noun, Num, Period, Rec, Val
-from assistant.planner.builtin.lexicon import GLUE, RELATING
+from assistant.planner.builtin.lexicon import GLUE, RELATING, history_tags
 from assistant.planner.builtin.reading import Parse
 from assistant.planner.builtin.tokens import clean, split, tokenise, word_of
 
@@ -48,13 +48,15 @@ class Wording:
             for span in (*spans.names, *spans.in_part)
             if isinstance(span.value, Name)
         ]
-        grammar = [*spans.operators, *spans.figures]
+        # No check knows the words of history, so a plan must account for them as it does for unknown ones.
+        operators = [span for span in spans.operators if span.value not in history_tags()]
+        grammar = [*operators, *spans.figures]
         self.grammar = _places(grammar) | self.verbs
         self.figures: list[Phrase[Figure]] = [
             Phrase(span.start, span.end, span.value) for span in _longest(spans.figures, grammar)
         ]
         tags = defaultdict(set)
-        for span in _longest(spans.operators, grammar):
+        for span in _longest(operators, grammar):
             if span.value not in (GLUE, RELATING):
                 tags[span.start, span.end].add(span.value)
         self.operators = [Phrase(start, end, frozenset(each)) for (start, end), each in sorted(tags.items())]
