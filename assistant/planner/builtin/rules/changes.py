@@ -60,6 +60,8 @@ def _has_slips(match: Match, list_: List) -> bool:
 @rule(_tags(*_HOW))
 def event(match: Match) -> Meanings:
     context, how = match.context, _HOW[match.tag.removesuffix("_weakly")]
+    if context.previous and context.tags[match.start] & {"also", "except"}:  # It edits the last answer.
+        return
     for list_ in context.lists:
         own_date = list_.role(
             {"added_weakly": "event", "closed_weakly": "closed", "closed": "closed"}.get(match.tag, "")

@@ -101,8 +101,6 @@ def _follows_a_state(match: Match) -> bool:
 @rule("until", Period)
 def by_a_day(match: Match, period: Period) -> Meanings:
     """Closed by the end of March."""
-    if _takes_a_unit(match, match.spans[1].start):
-        return
     if (
         "by" in match.context.tags[match.start]
         and (day := _last_day(match, period))
@@ -160,8 +158,6 @@ def in_so_long(match: Match, period: Period) -> Meanings:
 @rule(Time)
 def of_the_question(match: Match, time: Time) -> Meanings:
     context = match.context
-    if _takes_a_unit(match, match.start):
-        return
     for list_ in context.lists:
         is_plain = (
             timing.has_history(context, list_) or time.is_said or timing.says(context, *timing.CHANGING)
@@ -173,12 +169,6 @@ def of_the_question(match: Match, time: Time) -> Meanings:
         yield Costly(Part(list_, time=placed), (0 if is_plain else _NO_HISTORY) + 12 * bool(is_the_nouns))
 
 
-def _takes_a_unit(match: Match, start: int) -> bool:
-    """In "par mois de février à avril", the word is the grouping's."""
-    tags = match.context.tags
-    return "month" in tags[start] and not tags[start - 1].isdisjoint(("by", "each"))
-
-
 def _precedes_every_change(match: Match) -> bool:
     changes = timing.places_of(match.context, *timing.CHANGING)
     return bool(changes) and changes[0] >= match.end and match.context.follows_a_noun(match.start)
@@ -187,8 +177,6 @@ def _precedes_every_change(match: Match) -> bool:
 @rule(Change, Time)
 def of_one_change(match: Match, change: Change, time: Time) -> Meanings:
     """Added in February and closed in May."""
-    if _takes_a_unit(match, match.spans[1].start):
-        return
     if not (
         time.is_a_state
         or time.is_a_length
@@ -204,8 +192,6 @@ def of_one_condition(match: Match, cond: Cond, time: Time) -> Meanings:
     """Open on 31 March and closed now; closed in May, of two things that are each said to be at some time."""
     context = match.context
     if not timing.has_history(context, cond.list) or tree.reads_history(cond.condition) or time.is_a_length:
-        return
-    if _takes_a_unit(match, match.spans[1].start):
         return
     if not time.is_a_state:
         changed = timing.as_a_change(context, cond.list, cond.condition)

@@ -185,7 +185,9 @@ class Reader:
         return months(self.language).get(self._text(at))
 
     def _parts_of_year(self, at: int) -> Iterator[tuple[int, str, int]]:
-        for start in (at, *(end for mid in self._word(at, "month") for end in self._word(mid, "joint"))):
+        # In "par mois de février à avril", the word is the grouping's.
+        named = () if at and any(self._word(at - 1, "each")) else self._word(at, "month")
+        for start in (at, *(end for mid in named for end in self._word(mid, "joint"))):
             if month := self._month(start):
                 yield start + 1, "month", month
         parts = []
