@@ -6,7 +6,7 @@ from assistant.engine.answer import ACCESS_CHANGED, Answer, unavailable, withdra
 from assistant.engine.ask import ask
 from assistant.errors import AssistantDisabled
 from assistant.jobs.models import Job
-from assistant.jobs.provenance import Provenance
+from assistant.jobs.provenance import Provenance, lists_behind
 from assistant.jobs.queue import submit
 from assistant.planner.plan import Question, Step
 from assistant.policy.effective import assistant_refusal
@@ -34,6 +34,8 @@ def answer_question(job_id: str) -> None:
     def publish(answer: Answer, is_final: bool = False) -> None:
         if not job.first_result_at:
             provenance.catch_up(reader)
+            if answer.outcome == "answered":
+                provenance.narrow_to(lists_behind(answer))
         stored = answer.model_copy(update={"id": str(job.pk), "computed_at": provenance.at})
         job.publish(stored.model_dump() | {"provenance": provenance.model_dump(mode="json")}, is_final)
 
@@ -77,10 +79,10 @@ def answer_of(job: Job) -> Answer | None:
     if not answer or (answer.outcome == "unavailable" and not answer.plan):
         return answer
     reader, provenance = reader_of(job), provenance_of(job)
-    if provenance.is_current_for(reader):
+    if provenance.is_untouched_for(reader):
         return answer
     if provenance.is_open_to(reader):
-        return answer.model_copy(update={"is_stale": True})
+        return answer.model_copy(update={"is_stale": not provenance.is_current_for(reader)})
     return withdrawn(answer.language).model_copy(update={"id": answer.id, "computed_at": answer.computed_at})
 
 
