@@ -11,9 +11,11 @@ from pydantic import BaseModel, ConfigDict
 from assistant.engine.answer import Answer
 from assistant.feedback.items import Feedback
 from assistant.feedback.models import FeedbackSet
+from assistant.jobs.provenance import lists_behind
 from assistant.register import catalog
 from assistant.register.access import visible
 from assistant.register.editing import machine_user
+from assistant.register.models import Version
 from assistant.register.text import name_key
 
 
@@ -48,11 +50,21 @@ def _without_phi(items: list[Feedback]) -> list[Feedback]:
     marked = dict(everything.filter(is_phi=True).values_list("reference", "title"))
 
     def holds_phi(item: Feedback) -> bool:
-        if item.holds_phi or not marked.keys().isdisjoint(_possible_references(item)):
+        if item.holds_phi or _counts_one_marked_since(item):
+            return True
+        if not marked.keys().isdisjoint(_possible_references(item)):
             return True
         return not item.results and _names_one(item, marked)
 
     return [item for item in items if not holds_phi(item)]
+
+
+def _counts_one_marked_since(answer: Feedback) -> bool:
+    """A total or a figure rests on records beyond the cards."""
+    marked = Version.objects.filter(is_phi=True, was_phi=True, previous__was_phi=False)
+    if answer.computed_at:
+        marked = marked.filter(write__at__gte=answer.computed_at)
+    return bool(answer.results) and marked.filter(list__in=lists_behind(answer)).exists()
 
 
 def _names_one(answer: Feedback, titles: dict[str, str]) -> bool:

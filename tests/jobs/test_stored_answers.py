@@ -11,6 +11,7 @@ from assistant.jobs.questions import answer_question, submit_question
 from assistant.mcp.tools import OFFERS
 from assistant.planner.plan import Question
 from assistant.providers import calls
+from tests.support.forms import Form, confirm
 from tests.support.imports import counts, imported
 from tests.support.register import demo_rows, person, signed_in, tool
 from worker.tasks.housekeeping import purge
@@ -194,6 +195,57 @@ def test_an_answer_says_when_it_was_computed_and_is_run_again_once_its_records_c
     after = over_rest(finished(signed_in("auditor").post(again)))
     assert (after["is_stale"], after["results"][0]["total"]) == (False, before["results"][0]["total"] - 1)
     assert closed not in [each["reference"] for each in after["results"][0]["records"]]
+
+
+@pytest.mark.parametrize(
+    ("question", "change", "is_stale"),
+    [
+        ("list the risks", ("objectives", "OBJ-1", {"title": "Renamed"}), False),
+        ("list the risks", ("risks", "RISK-901", {"title": "Theirs", "scope": CLINICS}), False),
+        ("risks of critical suppliers", ("suppliers", "SUP-90", {"title": "New"}), True),
+        ("risks of Zelda", ("objectives", "OBJ-1", {"title": "Renamed"}), True),
+    ],
+    ids=["another list", "a hidden record", "a linked list", "a declined question"],
+)
+def test_an_answer_is_stale_only_for_a_change_that_could_bear_on_it(question, change, is_stale):
+    give("auditor", "auditor", LABORATORIES)
+    write("objectives", "OBJ-1", scope=LABORATORIES)
+    write("risks", "RISK-901", title="Hidden", scope=CLINICS)
+    write("suppliers", "SUP-90", title="Old")
+    answer_id = answered(question)
+
+    kind, reference, cells = change
+    write(kind, reference, **cells)
+    assert (over_rest(answer_id)["is_stale"], over_rest(answer_id)["code"]) == (is_stale, None)
+
+
+def test_an_answer_is_stale_once_its_list_is_defined_otherwise():
+    answer_id = answered("list the risks")
+
+    assert not Form(signed_in("admin"), "/register/risks/settings/").errors(names="perils")
+    assert over_rest(answer_id)["is_stale"]
+
+
+def test_an_answer_is_withdrawn_once_a_record_of_its_list_is_erased():
+    write("risks", "RISK-899", title="Typed by mistake")
+    address, answer_id = card("risks", "RISK-899")["url"], answered("list the risks")
+
+    for action in ("delete", "erase"):
+        assert confirm("admin", f"{address}{action}/").status_code == 302
+    assert_withdrawn(answer_id)
+
+
+def test_feedback_is_kept_from_a_model_once_a_record_that_it_only_counts_is_marked_phi():
+    write("objectives", "OBJ-99", title="The last one")
+    for question in ("list the objectives", "list the issues"):
+        assert "OBJ-99" not in rate(answered(question)).text
+
+    write("objectives", "OBJ-99", sensitivity="phi")
+    exported = signed_in("ciso").get(f"{FEEDBACK}export/").json()
+    assert ([each["question"] for each in exported["feedback"]], exported["left_out"]) == (
+        ["list the issues"],
+        1,
+    )
 
 
 def test_yesterdays_answer_is_stale(monkeypatch):
