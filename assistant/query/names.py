@@ -1,6 +1,7 @@
 """From a name to the values, people or records that it means, among those that the asker may see."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from django.db.models import Q, QuerySet, TextField, Value
@@ -41,6 +42,10 @@ class Names:
             stored = records.order_by().values_list(stored_value(column), flat=True)
             self._held[column] = {key for each in stored.distinct() for key in keys_in(each)}
         return value.key in self._held[column]
+
+    def is_ranked(self, column: Column) -> bool:
+        """By the values that the asker sees: a hidden record's must not show in it."""
+        return replace(column, values={value.key: value for value in self.values(column)}).is_ranked
 
     def values_named(self, column: Column, name: str, by_meaning: bool = False) -> list[lists.Value]:
         """The owner's word comes first. askgrc's own stands for the values that mean it."""

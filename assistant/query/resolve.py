@@ -47,8 +47,7 @@ from assistant.query.tree import (
     required_changes,
     walk,
 )
-from assistant.register import catalog
-from assistant.register.access import may_read
+from assistant.register.access import catalog_of, may_read
 from assistant.register.column_types import PROSE, TEXT
 from assistant.register.lists import Column, List
 from assistant.register.models import Person
@@ -61,7 +60,7 @@ _MOST_WORDS = 40
 
 def list_named(person: Person, name: str) -> List:
     """An own list that is closed to the asker is as unknown as one that does not exist."""
-    lists = catalog.current()
+    lists = catalog_of(person)
     titled = (each for each in lists.values() if each.title and name_key(each.title) == name_key(name))
     list_ = lists.get(name) or next((each for each in titled if may_read(person, each)), None)
     if list_ and may_read(person, list_):

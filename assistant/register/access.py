@@ -7,7 +7,8 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from assistant.register import catalog
+from assistant.register import catalog, ordinary
+from assistant.register.catalog import Catalog
 from assistant.register.lists import List
 from assistant.register.models import Action, Link, PastLink, PastRecord, Person, Record
 from assistant.register.models.history import FOREVER
@@ -20,8 +21,12 @@ def may_read(person: Person, list_: List) -> bool:
     return person.has_perm(MANAGE_LISTS) or (person.is_active and person.role in list_.readers)
 
 
+def catalog_of(person: Person) -> Catalog:
+    return catalog.current() if person.sees_phi else ordinary.current()
+
+
 def readable_lists(person: Person) -> list[List]:
-    return [list_ for list_ in catalog.current().values() if may_read(person, list_)]
+    return [list_ for list_ in catalog_of(person).values() if may_read(person, list_)]
 
 
 def visible(person: Person, *lists: List, with_removed: bool = False) -> QuerySet[Record]:

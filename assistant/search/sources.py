@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from assistant.register import catalog
+from assistant.register import ordinary
 from assistant.register.column_types import CHOICE, CHOICES, PROSE, TEXT
 from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
@@ -75,7 +75,7 @@ class Source:
 
 
 def sources(records: QuerySet[Record]) -> Iterator[Source]:
-    lists, columns_of = catalog.current(), cache(telling_columns)
+    lists, columns_of = ordinary.current(), cache(telling_columns)
     rows = records.values_list(
         "list", "pk", "reference", "title", "cells", "is_phi", "embedding__content_hash"
     )

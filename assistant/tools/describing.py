@@ -7,7 +7,7 @@ from assistant.query.paths import hops
 from assistant.query.states import applies
 from assistant.query.tree import State
 from assistant.register.access import may_read
-from assistant.register.column_types import PERSON
+from assistant.register.column_types import CHOICE, PERSON
 from assistant.register.lists import Column, List
 
 _VALUES_LISTED = 30
@@ -42,7 +42,7 @@ def _column(names: Names, column: Column, with_values: bool) -> dict[str, Any]:
         "type": column.type.name,
         "roles": [role for role, key in column.of.roles.items() if key == column.key],
         "unit": column.unit,
-        "ranked": column.is_ranked,
+        "ranked": column.type is CHOICE and names.is_ranked(column),
         "target": column.target,
         "values": values[:_VALUES_LISTED],
         "more_values": max(len(values) - _VALUES_LISTED, 0),

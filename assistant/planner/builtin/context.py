@@ -11,8 +11,7 @@ from assistant.planner.builtin.tokens import Token, clean, tokenise
 from assistant.planner.plan import Question
 from assistant.query import tree
 from assistant.query.names import Names
-from assistant.register import catalog
-from assistant.register.access import may_read, visible
+from assistant.register.access import catalog_of, may_read, visible
 from assistant.register.lists import Column, List
 from assistant.register.models import Revision
 
@@ -23,7 +22,11 @@ class Context:
     ):
         self.names, self.person, self.language = names, names.person, language
         self.text, self.record, self.can_embed = clean(question.text), question.record, can_embed
-        self.catalog, self.lexicon, self.today = catalog.current(), lexicon(language), timezone.localdate()
+        self.catalog, self.lexicon, self.today = (
+            catalog_of(self.person),
+            lexicon(language),
+            timezone.localdate(),
+        )
         self.previous = previous if previous and previous.list in self.catalog else None
         self.is_yes_or_no = False
         self.is_wide = False

@@ -11,9 +11,7 @@ from assistant.planner.builtin.reading import Parse
 from assistant.query.names import Names
 from assistant.query.paths import hops
 from assistant.register.access import visible
-from assistant.register.column_types import CHOICE
 from assistant.register.lists import Column, List
-from assistant.register.meanings import is_placeholder
 from assistant.tools.describing import describe_list
 
 _CHARACTERS = 6000
@@ -112,7 +110,7 @@ def _signature(names: Names, list_: List) -> str:
     described = describe_list(names, list_, with_values=False)
     unused = _unused_columns(names, list_)
     offered = (each for each in described["columns"] if each["name"] not in unused)
-    columns = (_column(names, list_.columns[each["name"]], each) for each in offered)
+    columns = (_column(list_.columns[each["name"]], each) for each in offered)
     extras = [
         f"{name}: {', '.join(described[name])}." for name in ("states", "linked_from") if described[name]
     ]
@@ -128,23 +126,13 @@ def _unused_columns(names: Names, list_: List) -> set[str]:
     return {key for key, column in list_.columns.items() if not column.heading} - used - {"reference"}
 
 
-def _column(names: Names, column: Column, described: dict[str, Any]) -> str:
+def _column(column: Column, described: dict[str, Any]) -> str:
     parts = [column.key]
     if column.heading and column.heading.lower().replace(" ", "_") != column.key:
         parts.append(json.dumps(column.heading, ensure_ascii=False))
     parts.append(
         f"→{column.target}" if column.target else "|".join(column.built_in_values) or column.type.name
     )
-    parts += ["ranked"] if _is_ranked(names, column) else []
+    parts += ["ranked"] if described.get("ranked") else []
     parts += [column.unit] if column.unit else []
     return " ".join([*parts, *(f"({role})" for role in described.get("roles", ()) if role != column.key)])
-
-
-def _is_ranked(names: Names, column: Column) -> bool:
-    """By the values that the reader sees: a hidden record's must not show in it."""
-    if column.declared and column.declared.is_ranked:
-        return True
-    if column.type is not CHOICE:
-        return False
-    ranks = {value.rank for value in names.values(column) if value.is_used and not is_placeholder(value.text)}
-    return len(ranks) > 1 and None not in ranks

@@ -16,16 +16,18 @@ from assistant.register.lists import Column
 from assistant.register.text import name_key
 
 Names = tuple[str, ...]
+Place = tuple[str, str] | None
+"""A list's name and a column's key. The two readings may each have a catalog of their own."""
 
 
 class StandIns:
     def __init__(self, sent: Parse, own: Parse):
         """`sent` has read the question against the records that may leave, and `own` against all."""
         self._meant: dict[str, Names] = {}
-        self._typed = {(column, names): typed for column, names, typed, _cost in _meanings(sent)}
-        self._meanings: dict[tuple[Column, str], list[tuple[int, Names]]] = defaultdict(list)
+        self._typed = {(_place(column), names): typed for column, names, typed, _cost in _meanings(sent)}
+        self._meanings: dict[tuple[Place, str], list[tuple[int, Names]]] = defaultdict(list)
         for column, names, typed, cost in _meanings(own):
-            self._meanings[column, name_key(typed)].append((cost, names))
+            self._meanings[_place(column), name_key(typed)].append((cost, names))
 
     def stand_in(self, *names: str) -> str:
         """One for them all, so that not even their number shows."""
@@ -44,7 +46,7 @@ class StandIns:
         ours = {ME, "yes", "no", *(column.built_in_values if column else ())}
         shown, left = [name for name in names if name in ours], [name for name in names if name not in ours]
         for (of, meant), typed in sorted(self._typed.items(), key=lambda item: -len(item[0][1])):
-            if of is column and set(meant) <= set(left):
+            if of == _place(column) and set(meant) <= set(left):
                 shown.append(typed)
                 left = [name for name in left if name not in meant]
         return (*shown, self.stand_in(*left)) if left else tuple(shown)
@@ -55,11 +57,15 @@ class StandIns:
 
     def _meaning(self, column: Column | None, typed: str) -> Names:
         """Words that fit two people stay as they are, for the resolver to ask which."""
-        meanings = self._meanings.get((column, name_key(typed)), []) if column else []
+        meanings = self._meanings.get((_place(column), name_key(typed)), [])
         lowest = min((cost for cost, _names in meanings), default=0)
         likeliest = {names for cost, names in meanings if cost == lowest}
         is_ours = column is not None and typed in column.built_in_values and not column.heading
         return likeliest.pop() if len(likeliest) == 1 and not is_ours else (typed,)
+
+
+def _place(column: Column | None) -> Place:
+    return (column.of.name, column.key) if column else None
 
 
 def _meanings(parse: Parse) -> Iterator[tuple[Column, Names, str, int]]:
