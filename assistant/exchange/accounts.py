@@ -1,9 +1,12 @@
-"""A table of people as accounts. It writes as it reads, so it runs inside the import's transaction."""
+"""A table of people as accounts. It writes as it reads, so it runs inside a transaction."""
 
 import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
@@ -14,6 +17,7 @@ from assistant.register.models import Person
 from assistant.register.roles import MANAGE_PEOPLE, Role
 from assistant.register.text import name_key
 from assistant.register.words import LANGUAGES
+from assistant.register.writing import Writer
 
 COLUMNS = ("username", "name", "role", "scopes", "active")
 EVERY_SCOPE = "*"
@@ -125,6 +129,45 @@ class Accounts:
         elif wanted != stored:
             person.scopes.set(wanted)
             account.is_changed = True
+
+
+class Rehearsal:
+    """The accounts are written and undone, so that the records that name them are checked under no lock."""
+
+    def __init__(self, tables: list[Table], writer: Writer):
+        self.tables, self.writer = tables, writer
+        names = dict(Person.objects.values_list("pk", "name"))
+        with _undone():
+            Accounts(tables, writer.person, Report())
+            writer.read_owners()
+        people = writer.owners.by_id.items()
+        self.renames = any(person.name != names.get(pk, person.name) for pk, person in people)
+        """That rewrites the person's records, so the rest cannot be checked ahead."""
+
+    def check(self, report: Report) -> None:
+        with _undone():
+            self._write(report)
+
+    def perform(self, report: Report) -> None:
+        """An account may get another id than it had in the rehearsal."""
+        outcome, rehearsed = Report(), self.writer.owners.by_id
+        self._write(outcome)
+        report.errors += outcome.errors
+        ids = dict(Person.objects.values_list("username", "pk"))
+        for record in self.writer.records.values():
+            if account := rehearsed.get(record.owner_account_id):
+                record.owner_account_id = ids.get(account.username)
+
+    def _write(self, report: Report) -> None:
+        scopes = self.writer.directory.of(self.writer.catalog["scopes"])
+        Accounts(self.tables, self.writer.person, report).limit(scopes)
+
+
+@contextmanager
+def _undone() -> Iterator[None]:
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 def split_list(text: str) -> list[str]:

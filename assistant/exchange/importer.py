@@ -7,13 +7,14 @@ from datetime import date
 from functools import partial
 from itertools import pairwise
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from assistant.exchange import archive, manifest
-from assistant.exchange.accounts import Accounts
+from assistant.exchange.accounts import Accounts, Rehearsal
 from assistant.exchange.choices import Choices
 from assistant.exchange.copies import Copies
 from assistant.exchange.frameworks.tables import framework_tables, is_framework_file
@@ -108,23 +109,22 @@ class Import:
     def _run(self, sources: list["_Source"], person: Person) -> Report:
         """Checks before the transaction, so that progress shows and others wait only for the write."""
         revision, first = Revision.current() or NEVER_WRITTEN, sources[0]
-        mapper = first.mapped(person, Report())
-        # Accounts, and each copy, must be written before what follows them can be checked.
-        needs_writes = bool(sources[1:]) or any(table.kind == PEOPLE for table in mapper.tables)
-        if not needs_writes:
-            self._plan(mapper, first.day)
-            if self.dry_run or mapper.report.errors:
-                return mapper.report
+        # Each copy must be written before the next can be checked.
+        ahead = None if sources[1:] else self._planned_ahead(first, person)
+        if ahead and (self.dry_run or ahead.mapper.report.errors):
+            return ahead.mapper.report
         if not self.dry_run:
             self.on_progress(WRITING, 0, 0)
         with writers_turn():
             latest = Revision.current() or NEVER_WRITTEN
-            if latest != revision and not needs_writes:
-                revision, mapper = latest, self._planned(first, person, Report())
+            if ahead and latest != revision:
+                revision, ahead = latest, self._planned_ahead(first, person)
             with transaction.atomic():
-                if lock_register() != revision or needs_writes:
-                    mapper = self._planned(first, person, Report())
-                return self._write(sources, mapper)
+                if lock_register() != revision or not ahead:
+                    return self._write(sources, self._planned(first, person, Report()))
+                if ahead.people:
+                    ahead.people.perform(ahead.mapper.report)
+                return self._write(sources, ahead.mapper)
 
     def _write(self, sources: list["_Source"], mapper: Mapper) -> Report:
         report, person = mapper.report, mapper.writer.person
@@ -143,25 +143,43 @@ class Import:
         self.on_written(report)
         return report
 
+    def _planned_ahead(self, source: "_Source", person: Person) -> "_Ahead | None":
+        """None if it can be planned only in the transaction."""
+        mapper = source.mapped(person, Report())
+        tables = [table for table in mapper.tables if table.kind == PEOPLE]
+        people = Rehearsal(tables, mapper.writer) if tables else None
+        if people and people.renames:
+            return None
+        self._plan_records(mapper, source.day)
+        if people:
+            people.check(mapper.report)
+        return _Ahead(mapper, people)
+
     def _planned(self, source: "_Source", person: Person, report: Report) -> Mapper:
         mapper = source.mapped(person, report)
-        self._plan(mapper, source.day)
+        accounts = Accounts([table for table in mapper.tables if table.kind == PEOPLE], person, report)
+        mapper.writer.read_owners()
+        self._plan_records(mapper, source.day)
+        accounts.limit(mapper.writer.directory.of(mapper.writer.catalog["scopes"]))
         return mapper
 
-    def _plan(self, mapper: Mapper, day: date | None) -> None:
+    def _plan_records(self, mapper: Mapper, day: date | None) -> None:
         writer, report = mapper.writer, mapper.report
-        people = [table for table in mapper.tables if table.kind == PEOPLE]
-        accounts = Accounts(people, writer.person, report)
-        writer.read_owners()
         tables = [table for table in mapper.tables if table.kind != PEOPLE]
         copies = Copies(writer, report, day, mapper.choices.missing == "remove")
         plan = Plan(copies, tables, partial(self.on_progress, CHECKING))
-        accounts.limit(writer.directory.of(writer.catalog["scopes"]))
         for name, layout, table in mapper.outlines:
             list_ = writer.catalog.get(table.kind) if table else None
             report.sheets.append(outline(name, layout, table, list_, plan.doubts.get(id(table), [])))
             if table and list_:
                 report.notes += notes_on(table, list_, report.sheets[-1])
+
+
+class _Ahead(NamedTuple):
+    """An import that was checked before its transaction."""
+
+    mapper: Mapper
+    people: Rehearsal | None
 
 
 class _Source:

@@ -3,9 +3,10 @@
 import pytest
 from django.db import connection
 
-from assistant.exchange.importer import WRITING, File, Import
+from assistant.exchange import plan
+from assistant.exchange.importer import CHECKING, WRITING, File, Import
 from assistant.register import catalog
-from assistant.register.models import Record
+from assistant.register.models import Person, Record
 from tests import ON_POSTGRES
 from tests.support.forms import edit
 from tests.support.imports import record
@@ -34,6 +35,29 @@ def test_an_import_that_an_edit_overtakes_is_planned_again_before_its_transactio
 
     assert (report.created, record("risks", "RISK-1").title) == (2, "Edited meanwhile")
     assert [sql.split()[0] for sql in in_transaction if "register_record" in sql] == ["INSERT"] * 2
+
+
+def test_records_that_come_with_their_people_are_checked_before_the_transaction_too(monkeypatch):
+    monkeypatch.setattr(plan, "_ROWS_A_STEP", 1)
+    files = [
+        File("people.csv", b"username,name,role,scopes\nann,Ann Lee,auditor,NEW\n"),
+        File("scopes.csv", b"reference,title\nNEW,New site\n"),
+        File("risks.csv", b"reference,title,owner\nR-1,Flood,Ann Lee\n"),
+    ]
+    depth, depths = len(connection.savepoint_ids), []
+
+    def note(stage, done, total):
+        if stage == CHECKING:
+            depths.append(len(connection.savepoint_ids))
+        if stage == WRITING:  # It takes the id that Ann had while the files were checked.
+            assert not Person.objects.filter(username="ann").exists()
+            Person.objects.bulk_create([Person(username="bob", name="Bob Ray", role="viewer")])
+
+    report = Import(on_progress=note).of_files(files, is_folder=True)
+
+    assert (report.created, report.errors, set(depths)) == (3, [], {depth})
+    ann = record("risks", "R-1").owner_account
+    assert (ann.username, [scope.reference for scope in ann.scopes.all()]) == ("ann", ["NEW"])
 
 
 def test_an_import_that_fails_at_its_very_end_leaves_nothing():
