@@ -6,13 +6,14 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
-from assistant.query.footing import caveats, lists_used, uses
+from assistant.query.footing import caveats, columns_used, lists_used, uses
 from assistant.query.groups import Grouper
 from assistant.query.limits import time_limit
 from assistant.query.results import Figure, Group, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import to_json, url_of
 from assistant.query.showing import add_cards
+from assistant.register import ordinary
 from assistant.register.access import visible_past
 
 QUERY = "query"
@@ -106,7 +107,9 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
         return True
     try:
         without = Selection(person.without_phi(), selection.given, is_lenient=selection.is_lenient)
-        return _result(without, most_cards, offset) != result
+        if _reads_other_records(selection) or not ordinary.reads_alike(list_, without.list):
+            return _result(without, most_cards, offset) != result
+        return (without.asked, without.chips) != (selection.asked, selection.chips)
     except NotUnderstood:
         return True
 
@@ -116,3 +119,12 @@ def _references(selection: Selection) -> list[str]:
     tests = ((of, node) for of, node in uses(selection.list, selection.query) if isinstance(node, tree.Among))
     naming = (node for of, node in tests if node.column == "reference" or of.columns[node.column].is_link)
     return [reference for node in naming for reference in node.values]
+
+
+def _reads_other_records(selection: Selection) -> bool:
+    """Beside those that it selects."""
+    query = selection.query
+    compares = any(isinstance(node, tree.Overall | tree.Within) for node in tree.walk(query))
+    if query.by or compares or tree.reads_history(query):
+        return True
+    return any(column.is_link or column.has_strays for column in columns_used(selection.list, query))

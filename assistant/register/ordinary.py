@@ -34,6 +34,18 @@ def current() -> Catalog:
     return ordinary
 
 
+def reads_alike(whole: List, ordinary: List) -> bool:
+    """Whether the same records would be shown and sorted the same way in both."""
+    return whole.columns.keys() == ordinary.columns.keys() and all(
+        column.is_ranked == whole.columns[key].is_ranked
+        and all(
+            column.value_label(value.key) == whole.columns[key].value_label(value.key)
+            for value in column.values.values()
+        )
+        for key, column in ordinary.columns.items()
+    )
+
+
 def _built(described: dict[str, Any]) -> Catalog:
     built = Catalog()
     for name, definition in described.items():
