@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 gc.set_threshold(50_000)
 django.setup()
+# Otherwise each test client would list all the static files.
+django.conf.settings.SERVESTATIC_AUTOREFRESH = True
 
 pytest_plugins = [
     "tests.support.register",
