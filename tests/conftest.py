@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 
 gc.set_threshold(50_000)
 django.setup()
-# Otherwise each test client would list all the static files.
-django.conf.settings.SERVESTATIC_AUTOREFRESH = True
+# Otherwise each test client would list all the static files. The browser's tests have real servers.
+django.conf.settings.SERVESTATIC_USE_FINDERS = django.conf.settings.SERVESTATIC_USE_STATIC_ROOT = False
 
 pytest_plugins = [
     "tests.support.register",
