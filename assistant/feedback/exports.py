@@ -12,9 +12,6 @@ from assistant.engine.answer import Answer
 from assistant.feedback.items import Feedback
 from assistant.feedback.models import FeedbackSet
 from assistant.jobs.provenance import lists_behind
-from assistant.register import catalog
-from assistant.register.access import visible
-from assistant.register.editing import machine_user
 from assistant.register.models import Version
 from assistant.register.text import name_key
 
@@ -46,13 +43,12 @@ def download(rows: FeedbackSet) -> HttpResponse:
 
 def _without_phi(items: list[Feedback]) -> list[Feedback]:
     """A record counts if it was `phi` when the answer was given, or has been marked so since."""
-    everything = visible(machine_user(), *catalog.current().values())
-    marked = dict(everything.filter(is_phi=True).values_list("reference", "title"))
+    marked = dict(Version.objects.filter(is_phi=True).order_by("pk").values_list("reference", "title"))
 
     def holds_phi(item: Feedback) -> bool:
         if item.holds_phi or _counts_one_marked_since(item):
             return True
-        if not marked.keys().isdisjoint(_possible_references(item)):
+        if not marked.keys().isdisjoint(possible_references(item)):
             return True
         return not item.results and _names_one(item, marked)
 
@@ -75,7 +71,7 @@ def _names_one(answer: Feedback, titles: dict[str, str]) -> bool:
     return any(f" {name_key(name)} " in text for names in titles.items() for name in names)
 
 
-def _possible_references(answer: Answer) -> Iterator[object]:
+def possible_references(answer: Answer) -> Iterator[object]:
     for result in answer.results:
         for group in result.groups:
             yield from (each.value for each in (group, *group.groups))

@@ -4,12 +4,16 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.dispatch import Signal
 
 from assistant.register.catalog import Catalog
 from assistant.register.lists import List
 from assistant.register.models import Means, PastLink, Person, Revision, Version, Write
 from assistant.register.removal import forget_what_is_gone
 from assistant.register.roles import MANAGE_LISTS
+
+erasing = Signal()
+"""Sent for each list, with its `name` and the `references` that are about to be erased from it."""
 
 
 def may_erase(person: Person) -> bool:
@@ -34,6 +38,9 @@ def erase_list(person: Person, list_: List) -> None:
 
 def _erase(person: Person, list_: List, versions: QuerySet[Version]) -> None:
     records, writes = versions.values("record"), set(versions.values_list("write", flat=True).distinct())
+    for name in list(versions.values_list("list", flat=True).distinct()):
+        references = set(versions.filter(list=name).values_list("reference", flat=True))
+        erasing.send(Version, name=name, references=references)
     PastLink.objects.filter(source__in=records).delete()
     PastLink.objects.filter(target__in=records).delete()
     versions.delete()

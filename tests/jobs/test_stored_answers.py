@@ -11,7 +11,7 @@ from assistant.jobs.questions import answer_question, submit_question
 from assistant.mcp.tools import OFFERS
 from assistant.planner.plan import Question
 from assistant.providers import calls
-from tests.support.forms import Form, confirm
+from tests.support.forms import Form, confirm, edit
 from tests.support.imports import counts, imported
 from tests.support.register import demo_rows, person, signed_in, tool
 from worker.tasks.housekeeping import purge
@@ -233,6 +233,23 @@ def test_an_answer_is_withdrawn_once_a_record_of_its_list_is_erased():
     for action in ("delete", "erase"):
         assert confirm("admin", f"{address}{action}/").status_code == 302
     assert_withdrawn(answer_id)
+
+
+def test_feedback_loses_the_answers_that_show_an_erased_record_and_keeps_its_ratings():
+    write("suppliers", "SUP-90", title="Typed by mistake")
+    write("risks", "RISK-899", title="Linked", supplier="SUP-90")
+    for question in ("SUP-90", "supplier of RISK-899", "SUP-3"):
+        rate(answered(question))
+    address = card("suppliers", "SUP-90")["url"]
+    assert sum("by mistake" in str(each) for each in signed_in("ciso").get(FEEDBACK).json()["results"]) == 2
+
+    assert not edit("ciso", "risks", "RISK-899", supplier="")
+    for action in ("delete", "erase"):
+        assert confirm("admin", f"{address}{action}/").status_code == 302
+    kept = signed_in("ciso").get(FEEDBACK)
+    assert "by mistake" not in kept.text
+    assert sorted(each["outcome"] for each in kept.json()["results"]) == ["answered", "denied", "denied"]
+    assert signed_in("ciso").get("/api/assistant/feedback/list/").status_code == 200
 
 
 def test_feedback_is_kept_from_a_model_once_a_record_that_it_only_counts_is_marked_phi():
