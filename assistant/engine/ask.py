@@ -21,11 +21,11 @@ from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.planner import BuiltInPlanner
 from assistant.planner.builtin.suggestions import near_questions
 from assistant.planner.model.planner import plan_with_model
-from assistant.planner.plan import Plan, Question, TwoReadings, tree_of
+from assistant.planner.plan import Option, Plan, Question, TwoReadings, tree_of
 from assistant.policy.effective import assistant_refusal
-from assistant.query import tree
 from assistant.query.errors import Ambiguous, NotUnderstood, Unsettled
 from assistant.query.results import Result
+from assistant.query.topics import topics_of
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
 from assistant.search.search import can_search, embedding_each_topic_once
@@ -85,7 +85,7 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
     )
     try:
         execution.run(plan.steps)
-        _check_topics_were_found(execution.results)
+        _check_topics_were_found(plan, execution.results, takes_the_nearest=bool(question.edited))
         plan.check(execution.results)
     except NotUnderstood as error:
         plan.discard()
@@ -97,13 +97,17 @@ def execute(person: Person, question: Question, plan: Plan, language: str) -> An
     return answer
 
 
-def _check_topics_were_found(results: list[Result]) -> None:
-    """That nothing is near a wording does not show that no requirement covers its subject."""
-    for result in results:
-        for node in tree.walk(tree_of(result)) if not result.total else ():
-            if isinstance(node, tree.About):
-                message = _("I found no requirement close to “{topic}”. Other words may find one.")
-                raise NotUnderstood(message.format(topic=node.topic), [node.topic])
+def _check_topics_were_found(plan: Plan, results: list[Result], takes_the_nearest: bool) -> None:
+    """That nothing is near a wording does not show that no record covers its subject."""
+    if not results or not all(result.is_doubtful for result in results):
+        return
+    topic = next(about.topic for result in results for about in topics_of(tree_of(result)))
+    if not any(result.total for result in results):
+        message = _("I found nothing close to “{topic}”. Other words may find something.")
+        raise NotUnderstood(message.format(topic=topic), [topic])
+    if not takes_the_nearest:
+        option = Option(label=_("Show the nearest records"), steps=plan.steps)
+        raise TwoReadings(_("I found nothing that is clearly about “{topic}”.").format(topic=topic), [option])
 
 
 def _concluded(plan: Plan, execution: Execution, language: str) -> Answer:

@@ -10,7 +10,7 @@ from assistant.register.lists import List
 from assistant.register.models import Record
 from assistant.register.text import fold, words
 from assistant.search.inflections import forms
-from assistant.search.texts import explained, key_words
+from assistant.search.thesaurus import phrase_of, terms_of
 
 _LENGTH, _LEAD = 220, 60
 _READ = 20_000
@@ -39,7 +39,9 @@ def _affirmed(where: tree.Condition | None) -> list[tree.Condition]:
 def _words_of(search: tree.Words | tree.About) -> list[str]:
     if isinstance(search, tree.Words):
         return words(search.text)
-    return [] if search.like else words(" ".join(key_words(explained(search.topic))))
+    terms = () if search.like else terms_of(search.topic)
+    others = (phrase_of(each) for term in terms for s in term.subjects for each in (*s.calling, *s.signs))
+    return [*(word for term in terms for word in term.said), *(each[0] for each in others if not each[1:])]
 
 
 def _passage(

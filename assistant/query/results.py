@@ -92,5 +92,7 @@ class Result(BaseModel):
     lists: list[dict[str, Any]] | None = None
     """What the `lists` tool describes."""
     notices: list[str] = []
+    is_doubtful: bool = False
+    """No record is clearly on its topic. Any that it shows are merely the nearest."""
     phi: bool = False
     """It rests on a `phi` record: it would be another result if there were none."""

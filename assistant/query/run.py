@@ -50,6 +50,7 @@ def _result(selection: Selection, most_cards: int, offset: int) -> Result:
     result.arguments, result.reading = result.query or {}, [chip.text for chip in result.chips]
     result.total = result.matching = selection.tally.count
     result.url = url_of(selection.of_records) if result.total or not selection.topics.searched else None
+    result.is_doubtful = selection.topics.are_doubtful
     _add_figures(result, selection)
     add_cards(result, selection, most_cards, offset)
     result.notices += [

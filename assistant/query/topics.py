@@ -1,5 +1,6 @@
 """A topic is searched for once, before its query is compiled, and keeps the records that were found."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
@@ -46,9 +47,16 @@ class Topics:
         raise NotUnderstood(message.format(reference=about.topic), [about.topic])
 
     @property
+    def are_doubtful(self) -> bool:
+        return not all(matches.is_clear and matches.records for matches in self.searched.values())
+
+    @property
     def notices(self) -> list[str]:
         found = []
         for (_list, about), matches in self.searched.items():
+            if matches.records and not matches.is_clear:
+                notice = _("No record is clearly about “{topic}”. These are only the nearest.")
+                found.append(notice.format(topic=about.topic))
             if about.like:
                 notice = _("These are near {reference} in meaning. That does not make them linked to it.")
                 found.append(notice.format(reference=about.topic))
@@ -60,6 +68,13 @@ class Topics:
                 )
                 found.append(notice.format(count=count))
         return list(dict.fromkeys(found))
+
+
+def lists_about(person: Person, lists: Sequence[List], topic: str) -> list[List]:
+    """Those that have the nearest records, the best first. None, unless one is clearly on the topic."""
+    matches = nearest(topic, visible(person, *lists), person.username, MOST_NEAR)
+    names = dict.fromkeys(name for name, _reference in matches.records if matches.is_clear)
+    return [catalog.current()[name] for name in names]
 
 
 def unpinned(_list: List, about: tree.About) -> tree.About:

@@ -67,7 +67,14 @@ def _read(text: str) -> tuple[dict[str, float], str]:
         for name, (pattern, decimal, thousands) in _CONVENTIONS.items()
         if pattern.fullmatch(digits)
     }
+    if len(set(numbers.values())) > 1 and not times and _is_in_english_style(found, digits):
+        del numbers[COMMA]
     return {name: n for name, n in numbers.items() if math.isfinite(n) and abs(n) <= _LARGEST}, unit
+
+
+def _is_in_english_style(found: re.Match[str], digits: str) -> bool:
+    """£53,250 is not a price to a tenth of a penny: where the sign comes first, a comma marks thousands."""
+    return bool(found["before"]) and "," in digits and found["before"] not in ("€", "eur")
 
 
 def plain(number: float) -> str:

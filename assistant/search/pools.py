@@ -18,15 +18,13 @@ _FEW = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    allowed: np.ndarray
-    """For each row of the matrix, whether it is one of them."""
     rows: np.ndarray
     unrelated_best: np.ndarray
     """Each unrelated probe's highest similarity to any of them."""
     unindexed: int
 
     def similarity(self, matrix: Matrix, vector: np.ndarray) -> np.ndarray:
-        if len(self.rows) < _FEW * len(self.allowed):
+        if len(self.rows) < _FEW * len(matrix.ids):
             return np.asarray(matrix.vectors[self.rows] @ vector)
         return np.asarray((matrix.vectors @ vector).take(self.rows))
 
@@ -41,13 +39,12 @@ def pool_of(matrix: Matrix, records: QuerySet[Record]) -> Pool:
     key = (Revision.current(), matrix.space, matrix.last_id, len(matrix.ids), listing.query.sql_with_params())
     if not (pool := _pools.get(key)):
         ids = np.fromiter((each or 0 for each in listing.iterator()), np.int64)
-        allowed = np.isin(matrix.ids, ids)
-        rows = np.flatnonzero(allowed)
+        rows = np.flatnonzero(np.isin(matrix.ids, ids))
         best = np.full(len(matrix.unrelated), -1, np.float32)
         for start in range(0, len(rows), _CHUNK):
             similarities = matrix.vectors[rows[start : start + _CHUNK]] @ matrix.unrelated.T
             best = np.maximum(best, similarities.max(axis=0))
-        pool = Pool(allowed, rows, best, len(ids) - len(rows))
+        pool = Pool(rows, best, len(ids) - len(rows))
         with _keeping:
             _pools[key] = pool
             if len(_pools) > KEPT:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 SEGMENT = 1 << 20
-COMMON_SHARE = 0.2
-FEW_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,22 +23,14 @@ class Postings:
         entries.sort()
         return Postings((*kept, entries))
 
-    def coverage(self, words: Sequence[np.ndarray], allowed: np.ndarray) -> np.ndarray:
-        """For each row, the share of these words that it holds, those rare in `allowed` rows counting most.
-
-        A word is the hashes of its forms. One that no row holds counts fully against all, so a query in
-        another language covers little.
-        """
-        covered, total = np.zeros(len(allowed), np.float32), 0.0
-        size = np.count_nonzero(allowed)
-        for hashes in words:
-            rows = self._rows(hashes)
-            holders = min(np.count_nonzero(allowed.take(rows)), size)
-            if holders <= max(FEW_ROWS, COMMON_SHARE * size):
-                weight = float(np.log((size + 1) / (holders + 0.5)))
-                total += weight
-                covered[rows] += weight
-        return covered / total if total else covered
+    def holding(self, words: Sequence[np.ndarray], size: int) -> np.ndarray:
+        """The rows, out of `size`, that hold each of these words. A word is the hashes of its forms."""
+        rows, *others = sorted(map(self._rows, words), key=len)
+        for other in others if len(rows) else ():
+            holds = np.zeros(size, bool)
+            holds[other] = True
+            rows = rows[holds[rows]]
+        return rows
 
     def _rows(self, hashes: np.ndarray) -> np.ndarray:
         lowest = hashes.astype(np.uint64) << 32

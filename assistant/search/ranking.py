@@ -7,16 +7,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assistant.search.coverage import coverage
 from assistant.search.matrix import Matrix
 from assistant.search.pools import Pool
-from assistant.search.texts import explained, hashes_of_forms
 
 FLOOR = 2.5
 """Above what unrelated topics score at best, for a query to have any answer."""
+CLEAR = 4.0
+"""The same, for the answer to be given unasked. In between, it is only offered."""
 COMPANION_FLOOR = 1.0
 """The same, for the rows that come with one that passed the floor."""
-WORDS_BONUS = 3.0
-"""For holding all of the query's words."""
+WORDS_EVIDENCE, WORDS_BONUS = 6.0, 4.0
+"""For holding all of the query's words: towards those floors, and towards a better place."""
+LACKING = 2.0
+"""Off the same, where the register shows no sign of a subject that the thesaurus knows."""
 ENHANCEMENT_PENALTY = 0.6
 """Someone who names a topic wants its base control first."""
 REACH = 2.5
@@ -30,8 +34,7 @@ _HANDFUL = 10
 class Ranked:
     rows: np.ndarray
     """Of the matrix, best first."""
-    clarity: float = 0
-    """How far above chance the nearest is."""
+    is_clear: bool = False
 
 
 def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int) -> Ranked:
@@ -39,16 +42,14 @@ def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int)
     if not len(pool.rows):
         return Ranked(pool.rows)
     similarity = pool.similarity(matrix, vector)
-    coverage = np.maximum.reduce(
-        [matrix.postings.coverage(hashes_of_forms(text), pool.allowed) for text in {query, explained(query)}]
-    ).take(pool.rows)
+    held = coverage(matrix.postings, query, len(matrix.ids), pool.rows)
     chance, spread = _by_chance(matrix, pool, vector)
-    clarity = (float(similarity.max()) - chance) / spread
-    is_near = similarity > chance + (COMPANION_FLOOR if clarity > FLOOR else FLOOR) * spread
-    near = np.flatnonzero(is_near | (coverage > 0.999))
-    scores = _deviations(similarity, near, spread) + WORDS_BONUS * coverage[near] ** 2
+    evidence = (similarity - chance) / spread + WORDS_EVIDENCE * held.shares
+    clarity = float(evidence.max()) - LACKING * held.lacks_a_subject
+    near = np.flatnonzero((held.shares > 0.999) | ((evidence > COMPANION_FLOOR) & (clarity > FLOOR)))
+    scores = _deviations(similarity, near, spread) + WORDS_BONUS * held.shares[near] ** 1.5
     scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
-    return Ranked(_best(pool.rows[near], scores, limit), clarity)
+    return Ranked(_best(pool.rows[near], scores, limit), clarity >= CLEAR)
 
 
 def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
@@ -59,7 +60,9 @@ def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
     similarity = pool.similarity(matrix, vector)
     chance, spread = _by_chance(matrix, pool, vector)
     near = np.flatnonzero((similarity > chance + FLOOR * spread) & (pool.rows != row))
-    return Ranked(_best(pool.rows[near], ALIKE_STRICTNESS * _deviations(similarity, near, spread), limit))
+    return Ranked(
+        _best(pool.rows[near], ALIKE_STRICTNESS * _deviations(similarity, near, spread), limit), True
+    )
 
 
 def _deviations(similarity: np.ndarray, near: np.ndarray, spread: float) -> np.ndarray:

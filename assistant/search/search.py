@@ -32,8 +32,8 @@ class Matches:
     """The list and the reference of each, best first."""
     unindexed: int
     """How many of the records could not be searched."""
-    clarity: float
-    """How far above chance the nearest is, in standard deviations."""
+    is_clear: bool
+    """The nearest is on the topic, as far as one can tell, and not merely the nearest."""
 
 
 @contextmanager
@@ -83,7 +83,7 @@ def _matches(matrix: Matrix, pool: Pool, ranked: Ranked) -> Matches:
     ids = matrix.ids[ranked.rows].tolist()
     rows = Embedding.objects.filter(pk__in=ids).values_list("pk", "record__list", "record__reference")
     found = {pk: (name, reference) for pk, name, reference in rows}
-    return Matches([found[each] for each in ids if each in found], pool.unindexed, ranked.clarity)
+    return Matches([found[each] for each in ids if each in found], pool.unindexed, ranked.is_clear)
 
 
 def _latest(embedder: Embedder) -> tuple[UUID, int]:

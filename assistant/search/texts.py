@@ -1,29 +1,25 @@
 """What is embedded for a record and for a query, and the words that each is known by."""
 
 import re
-import tomllib
 import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
 
 import numpy as np
 
-from assistant.register.text import fold, words
 from assistant.search.inflections import forms
+from assistant.search.thesaurus import VOCABULARY, phrase_of, terms_of
 
-_VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
-_STOP_WORDS = frozenset(_VOCABULARY["stop_words"])
-_GLOSSARY: dict[str, str] = _VOCABULARY["glossary"]
-RELATED: list[str] = _VOCABULARY["related"]
-PROBES: list[str] = RELATED + _VOCABULARY["unrelated"]
+RELATED: list[str] = VOCABULARY["related"]
+PROBES: list[str] = RELATED + VOCABULARY["unrelated"]
 
 PASSAGE_CHARACTERS = 2000
+_SHORT_TOPIC = 6
 _BOILERPLATE = re.compile(
     r"\[(?:Assignment|Selection)[^:\]]{0,20}: (?:organization-defined )?|\]|^ *\(?\w{1,2}[.)] ", re.MULTILINE
 )
-_TERM = re.compile(r"[^\W_]+(?:[-./][^\W_]+)*")
 _ENHANCEMENT = re.compile(r"\(\d+\)$")
 
 
@@ -55,30 +51,21 @@ def is_enhancement(number: str) -> bool:
     return bool(_ENHANCEMENT.search(number))
 
 
-def explained(query: str) -> str:
-    """The query, followed by the plain meaning of its abbreviations and jargon."""
-    found = (_GLOSSARY.get(word) or _GLOSSARY.get(word.removesuffix("s")) for word in words(query))
-    meanings = "; ".join(dict.fromkeys(filter(None, found)))
-    return f"{query} ({meanings})" if meanings else query
-
-
-def key_words(topic: str) -> list[str]:
-    """Those that say something of it. A word of two letters does only as an abbreviation: "AI"."""
-    typed = (term for term in _TERM.findall(topic) if fold(term) not in _STOP_WORDS)
-    return [term for term in typed if len(term) > 2 or fold(term) in _GLOSSARY or _is_a_code(term)]
-
-
-def _is_a_code(term: str) -> bool:
-    return len(term) == 2 and (term.isupper() or any(map(str.isdigit, term)))
+def explained(topic: str) -> str:
+    """The topic, and other words for the subjects that it names. A long one needs none, and would drown."""
+    terms = terms_of(topic)
+    subjects = (subject for term in terms for subject in term.subjects if len(terms) <= _SHORT_TOPIC)
+    others = ", ".join(dict.fromkeys(each for s in subjects for each in (*s.names[:2], *s.signs[:3])))
+    return f"{topic} ({others})" if others else topic
 
 
 def word_hashes(text: str) -> np.ndarray:
-    return _hashes(word for word in words(text) if len(word) > 1 and word not in _STOP_WORDS)
+    return _hashes(phrase_of(text))
 
 
-def hashes_of_forms(topic: str) -> list[np.ndarray]:
-    """For each key word, the hashes of its inflections."""
-    return [_hashes(forms(word)) for word in dict.fromkeys(words(" ".join(key_words(topic))))]
+@lru_cache(maxsize=10_000)
+def hashes_of_forms(word: str) -> np.ndarray:
+    return _hashes(forms(word))
 
 
 def _hashes(found: Iterable[str]) -> np.ndarray:

@@ -14,7 +14,7 @@ from django.db.models.expressions import RawSQL
 from assistant.register.models import Record
 from assistant.register.text import words
 from assistant.search.inflections import forms
-from assistant.search.texts import key_words
+from assistant.search.thesaurus import key_words
 
 _LONGEST = 100
 """PostgreSQL's index keeps this much of a word."""

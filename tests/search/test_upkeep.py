@@ -123,9 +123,7 @@ def test_phi_is_not_sent_even_if_marked_during_the_rebuild(embedding):
     change("A.5.3", sensitivity="phi")
     freshness.owe_update()
     semantic_index.update(mark)
-    assert not [
-        text for text in embedded_texts(embedding) if "Segregation" in text or "Les photographies" in text
-    ]
+    assert not [text for text in embedded_texts(embedding) if "Segregation" in text or "Les clichés" in text]
     assert (
         f"{Record.objects.filter(is_phi=True).count()} hold health data" in signed_in("ciso").get(PAGE).text
     )

@@ -7,6 +7,7 @@ from itertools import count
 
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import RULES, Costly, Span, Symbol
+from assistant.register.lists import Column
 
 _MOST_MATCHES = 20_000
 """A question that needs more is declined. It keeps the longest one under a second."""
@@ -42,7 +43,7 @@ class Chart:
         heapq.heapify(agenda)
         while agenda:
             span = heapq.heappop(agenda)[-1]
-            identity = (span.start, span.end, span.value)
+            identity = (span.start, span.end, span.value, span.echoes)
             rivals = kept[span.start, span.end, span.symbol, getattr(span.value, "list", None)]
             if len(rivals) >= _BEAM or (rivals and span.cost > rivals[0] + _WIDTH) or identity in seen:
                 continue
@@ -89,9 +90,11 @@ class Chart:
 def _joined(start: int, end: int, value: object, parts: Spans, extra: int = 0) -> Span:
     cost, floor, skips_a_verb = extra, 0, False
     asides: tuple[str, ...] = ()
+    echoes: tuple[frozenset[Column], ...] = ()
     for part in parts:
+        echoes += part.echoes
         cost += part.cost
         floor += part.floor
         asides += part.asides
         skips_a_verb |= part.skips_a_verb
-    return Span(start, end, value, cost, floor, asides, skips_a_verb)
+    return Span(start, end, value, cost, floor, asides, skips_a_verb, echoes)

@@ -11,10 +11,11 @@ from assistant.query.footing import check_data
 from assistant.query.names import Names
 from assistant.query.run import outcome_of
 from assistant.query.selection import Selection
-from assistant.query.topics import has_topic
 
 _NEAR = 6
 """Past this, a reading is no stand-in for a likelier one that the register cannot answer."""
+_UNSAID = 4
+"""For a list that the question does not name."""
 _FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 46, 30
 """The strain from which a reading is offered, and not answered. A false "none" does the most harm."""
 
@@ -23,7 +24,7 @@ _FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 46, 30
 class Candidate:
     reading: Reading
     selections: list[Selection]
-    """Empty where it cannot be run yet: it has a topic, or the asker may not read the list."""
+    """Empty where it cannot be run yet: the asker may not read the list."""
 
     @property
     def has_records(self) -> bool:
@@ -31,7 +32,7 @@ class Candidate:
 
     @property
     def is_far_fetched(self) -> bool:
-        strain = self.reading.strain
+        strain = self.reading.strain + _UNSAID * (self.reading.subject.head == "none")
         return strain >= _FAR_FETCHED or (strain >= _FAR_FETCHED_IF_EMPTY and not self.has_records)
 
 
@@ -63,12 +64,10 @@ def candidates(names: Names, readings: list[Reading]) -> list[Candidate]:
 
 def _checked(names: Names, reading: Reading) -> Candidate:
     """Across lists, those that cannot answer, or have nothing, are left out."""
-    if any(map(has_topic, reading.queries)):
-        return Candidate(reading, [])
     selections, problems = [], []
     for query in reading.queries:
         try:
-            selection = Selection(names.person, query, names=names)
+            selection = Selection(names.person, query, may_embed=True, names=names)
             check_data(selection.compiler, selection.list, selection.query)
             selections.append(selection)
         except NotUnderstood as error:

@@ -204,7 +204,11 @@ def _on_another_list(context: Context, subject: Subject, previous: tree.Query) -
     said = _said(context, subject)
     if said != tree.Query(said.list):
         return said
+    # "And their plans?" asks for linked records. A bare "and" swaps the list only where none can be.
     is_a_bare_and = "and" in context.tags[0] and not context.says("prepositions")
+    is_a_bare_and &= any(
+        hop.to is context.previous_list for hop in hops(subject.list)
+    ) or context.has_operator("their")
     if is_a_bare_and or previous.limit:
         raise Unusable
     return replace(previous, list=said.list, show=())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant.planner.builtin.context import Context
+from assistant.register.lists import Column
 
 WORD = 10
 """What a name or an operator costs, where nothing is doubtful about it. Other costs are set against this."""
@@ -29,6 +30,8 @@ class Span:
     asides: tuple[str, ...] = ()
     """The clauses that were left aside within it."""
     skips_a_verb: bool = False
+    echoes: tuple[frozenset[Column], ...] = ()
+    """For each word that was passed over as saying a column again, the columns of which one must be used."""
 
     @property
     def symbol(self) -> Symbol:

@@ -16,6 +16,7 @@ from assistant.register.words import LANGUAGES
 from assistant.register.words import load as register_words
 
 GLUE, RELATING = "glue", "relating"
+PARTICIPLES = ("ed", "ing", "é", "ée", "és", "ées")
 _STEMMERS = {"en": "english", "fr": "french"}
 _LONGEST_PHRASE = 7
 

@@ -18,6 +18,10 @@ def is_yes_or_no(spans: Spans) -> bool:
     opens_with_a_question_word = context.has_at("things", 0) or any(
         span.start < 2 for span in spans.tagged("count", "when", "where", "who")
     )
+    # Only its tone makes a question of "tous les risques ont un plan ?", or its "ou pas".
+    is_of_all = any(span.start == start for span in spans.tagged("every")) and context.says("plural_verbs")
+    opens_so |= is_of_all and "?" in context.text and not context.says("relatives")
+    opens_so |= context.has_at("us", start) and any(span.end == len(said) for span in spans.tagged("or_not"))
     return (opens_so or is_inverted) and not opens_with_a_question_word and not context.says("interrogatives")
 
 

@@ -14,6 +14,7 @@ from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Col, Noun
 from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.reading import Parse, Reading
+from assistant.planner.builtin.subject_matter import is_of_another_list, searches
 from assistant.planner.builtin.tokens import split
 from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings
 from assistant.query import tree
@@ -65,7 +66,9 @@ class BuiltInPlanner:
             raise refusals.read_only()
         for parse, widely in self._attempts():
             if readings := parse.readings(widely):
-                return self._choose(parse, readings)
+                return self._choose(parse, readings, widely)
+        if plan := self._search(self.parse):
+            return plan
         raise self._refusal()
 
     def _attempts(self) -> Iterator[tuple[Parse, bool]]:
@@ -75,13 +78,34 @@ class BuiltInPlanner:
             yield self._parse(next(each for each in words.LANGUAGES if each != self.language)), False
         yield self.parse, True
 
-    def _choose(self, parse: Parse, readings: list[Reading]) -> Plan:
+    def _choose(self, parse: Parse, readings: list[Reading], widely: bool) -> Plan:
         found = candidates(self.names, readings)
+        is_unsure = bool(found[1:]) or found[0].is_far_fetched or _has_only_words(found[0].reading)
+        is_by_a_title = found[0].reading.is_across and bool(parse.spans.in_part)
+        prefers_a_search = (
+            (widely and is_unsure)
+            or is_by_a_title
+            or is_of_another_list(parse.spans, found[0].reading.queries[0])
+        )
+        if prefers_a_search and not parse.context.says("literally") and (plan := self._search(parse)):
+            return plan
         if found[1:]:
             raise _offer(_("That can be read in more than one way. Which do you mean?"), found)
         if found[0].is_far_fetched and found[0].selections:
             raise _offer(_("I am not sure that I understood. Do you mean this?"), found)
         return self._plan(parse, found[0].reading, found[0].selections)
+
+    def _search(self, parse: Parse) -> Plan | None:
+        self.sure_queries = queries = searches(parse.spans)
+        return Plan([_step(query) for query in queries], self._of_search(parse, queries)) if queries else None
+
+    def _of_search(self, parse: Parse, queries: tuple[tree.Query, ...]) -> list[str]:
+        context = parse.context
+        has_words = any(isinstance(node, tree.Words) for query in queries for node in tree.walk(query))
+        wants_them = context.says("literally") or any(token.quote for token in context.tokens)
+        if has_words and not wants_them and not self.can_embed:
+            return [_("Search by meaning is not available, so I looked for these very words.")]
+        return []
 
     def _plan(self, parse: Parse, reading: Reading, selections: list[Selection]) -> Plan:
         notices = [
@@ -89,8 +113,7 @@ class BuiltInPlanner:
         ]
         notices += [_("I left “{text}” aside.").format(text=text) for text in reading.asides]
         notices += [_("This follows on from your last question.")] if reading.follows_on else []
-        if not self.can_embed and any(map(_looks_for_words_in_requirements, reading.queries)):
-            notices.append(_("Search by meaning is not available, so I looked for these very words."))
+        notices += self._of_search(parse, reading.queries)
         self.sure_queries = reading.queries
         plan = Plan([_step(query) for query in reading.queries], notices)
         if len(selections) == 1:
@@ -130,8 +153,13 @@ class BuiltInPlanner:
         )
 
 
-def _looks_for_words_in_requirements(query: tree.Query) -> bool:
-    return query.list == "requirements" and any(isinstance(node, tree.Words) for node in tree.walk(query))
+def _has_only_words(reading: Reading) -> bool:
+    """A search by meaning would find those records too, and others."""
+    return all(
+        query == tree.Query(query.list, query.where)
+        and {type(leaf) for leaf in tree.leaves(query.where)} == {tree.Words}
+        for query in reading.queries
+    )
 
 
 def _is_the_rate(query: tree.Query) -> bool:

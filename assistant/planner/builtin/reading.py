@@ -19,10 +19,13 @@ from assistant.planner.builtin.spans.leaves import leaves_of
 from assistant.planner.builtin.spans.skips import skips_of
 from assistant.query import tree
 from assistant.query.paths import column_behind
-from assistant.register.lists import List
+from assistant.query.topics import has_topic
+from assistant.register.lists import Column, List
 
 _BY_LINK = 8
 """Counting what each record is linked to beats grouping by the link, which misses those with none."""
+_NOBODY = 9
+"""For a ranking that tells of no person, where the question opens with "who"."""
 _OWN_QUESTION, _FRAGMENT = 8, -14
 """After an answer, words with no noun are likelier a follow-up than a question of their own."""
 _ACROSS = 14
@@ -67,8 +70,10 @@ class Parse:
             return Reading(queries, span.cost, subjects[0], strain, span.asides) if queries[1:] else None
         subject: Subject = span.value
         query, follows_on = self._query(subject, span.skips_a_verb)
-        if not query or _counts_a_topic(subject, query):
+        if not query or _counts_a_topic(subject, query) or not _uses_one_of_each(query, span.echoes):
             return None
+        if is_unsettled := bool(query.test and has_topic(query)):  # The nearest records settle no yes or no.
+            query = tree.Query(query.list, subject.where)
         if span.skips_a_verb and _is_bare(subject, query) and not self._asks_for_the_list(subject, query):
             return None
         is_across = subject.head == "everything" or "everything" in subject.marks
@@ -83,6 +88,7 @@ class Parse:
         cost = span.cost + _BY_LINK * _ranks_by_a_link(subject.list, query) * (
             -1 if context.says("identifiers") else 1
         )
+        cost += 2 * is_unsettled + _NOBODY * _ranks_no_one(context, subject, query)
         if follows_on:
             cost += _FRAGMENT * (subject.head == "none")
         elif context.previous and subject.head != "noun":
@@ -95,6 +101,8 @@ class Parse:
         is_only_related = skips_a_verb and subject.is_plain(*subject.marks) and not subject.where
         is_another_list = subject.head == "noun" and context.previous_list not in (None, subject.list)
         if is_only_related and is_another_list and not context.says("us"):
+            return follow_ups.through_their_link(context, subject.list), True
+        if is_another_list and subject == Subject(subject.list, is_singular=True):  # "Which supplier?"
             return follow_ups.through_their_link(context, subject.list), True
         if follow_ups.is_a_follow_up(context, subject):
             return follow_ups.edited(context, subject), True
@@ -111,6 +119,13 @@ class Parse:
         names_only_links = subject.mentions and all(each.column.is_link for each in subject.mentions)
         if _is_bare(subject, query) or (self.context.named and names_only_links):
             return True
+        if (
+            query.order
+            and subject.rank
+            and not subject.rank.by
+            and _names_only_records(subject.list, query.where)
+        ):
+            return True  # "When was RISK-12 first entered?" is not about its plans.
         match query:
             case _ if query != tree.Query(query.list, query.where) or self.context.says("things"):
                 return False
@@ -149,10 +164,26 @@ def _is_bare(subject: Subject, query: tree.Query) -> bool:
     return query == tree.Query(query.list, where, show=query.show)
 
 
+def _uses_one_of_each(query: tree.Query, echoes: tuple[frozenset[Column], ...]) -> bool:
+    keys = {*query.show, *(node.column for node in tree.walk(query) if isinstance(node, tree.Field))}
+    return all(any(column.key in keys for column in each) for each in echoes)
+
+
+def _names_only_records(list_: List, where: tree.Condition | None) -> bool:
+    return (
+        isinstance(where, tree.Among) and list_.columns[where.column].is_link and list_.name != "measurements"
+    )
+
+
+def _ranks_no_one(context: Context, subject: Subject, query: tree.Query) -> bool:
+    asks_who = "who" in context.tags[0] and context.has_operator("most")
+    return bool(asks_who and query.order and not query.by and subject.list.role("owner"))
+
+
 def _counts_a_topic(subject: Subject, query: tree.Query) -> bool:
     """Nearness in meaning has no sharp edge, so it cannot be counted."""
     is_computed = "count" in subject.marks or bool(query.measures)
-    return is_computed and any(isinstance(node, tree.About) for node in tree.walk(query))
+    return is_computed and has_topic(query)
 
 
 def _ranks_by_a_link(list_: List, query: tree.Query) -> bool:

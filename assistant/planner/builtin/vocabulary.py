@@ -83,7 +83,7 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
     headings = [list_.columns["reference"].heading, *(link.heading for link in list_.incoming)]
     for heading in headings:
         noun = _without("keys", words_of(CAMEL_HUMP.sub(" ", heading)))
-        if noun and (noun != words_of(heading) or not list_.kind):
+        if noun and (noun != words_of(heading) or "#" in heading or not list_.kind):
             yield Name(list_, noun, 2 if heading == headings[0] else 5)
     title = list_.role("title")
     if title and len(words_of(title.heading)) == 1 and _without("keys", words_of(title.heading)):

@@ -65,6 +65,11 @@ class Draft:
         raise Unusable
 
     @property
+    def names_one(self) -> bool:
+        named = (each for each in self.subject.conditions if isinstance(each, tree.Among))
+        return any(each.column == "reference" and not each.values[1:] for each in named)
+
+    @property
     def is_of_finished(self) -> bool:
         return any(is_finished(self.list, each) for each in self.subject.all_conditions)
 

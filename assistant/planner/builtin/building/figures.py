@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assistant.planner.builtin import columns
 from assistant.planner.builtin.building.draft import Draft, Unusable
 from assistant.query import tree
 from assistant.register.column_types import NUMBER
@@ -13,6 +14,8 @@ def functions(draft: Draft) -> None:
     subject, said = draft.subject, list(draft.subject.functions)
     has_a_figure = draft.query.measures or draft.marks & {"share", "compliance"}
     asks_how_much = "how_much" in draft.marks or any(each.asks == "how_much" for each in draft.mentions)
+    is_of_all = "every" in draft.marks and draft.context.says("supposing")  # "What would it cost to fix all?"
+    asks_how_much |= is_of_all and any(columns.is_money(each.column) for each in draft.mentions)
     if asks_how_much and not (said or has_a_figure or draft.is_one_record or subject.rank):
         if not any(each.column.type is NUMBER for each in draft.mentions):
             raise Unusable

@@ -19,6 +19,10 @@ _UNIT_OF_TWO: dict[int, Unit] = {2: "month", 6: "quarter", 24: "year"}
 def date_keys(draft: Draft) -> None:
     for keys in (draft.by, draft.each):
         keys[:] = [key if key.column else replace(key, column=draft.the_date()) for key in keys]
+    # "Held each year" are those with a date held, whatever their status has become.
+    dated = {key.column.key.removesuffix("_date") for key in draft.by + draft.each if key.unit and key.column}
+    said = tree.conjuncts(draft.query.where)
+    draft.set(where=tree.all_of(*(c for c in said if c not in [tree.Among("status", (d,)) for d in dated])))
 
 
 def comparison(draft: Draft) -> None:
@@ -110,6 +114,10 @@ def threshold(draft: Draft) -> None:
     if draft.is_yes_or_no and not draft.mentions:
         draft.set(test=bound.on(tree.COUNT))
         return
+    if any(isinstance(each, tree.Aggregate) and each.function == "distinct" for each in query.measures):
+        if bound.on(tree.COUNT) != tree.Compare(tree.COUNT, ">=", tree.Constant(1)):
+            raise Unusable
+        return  # "How many people own at least one?"
     by = query.by or tuple(tree.Field(column.key) for column in draft.take(columns.is_groupable))
     if len(by) != 1 or "count" in draft.marks:
         raise Unusable

@@ -15,7 +15,8 @@ def ranking(draft: Draft) -> None:
         if draft.subject.limit:
             raise Unusable
         return
-    if "share" in draft.marks and not rank.by:
+    is_of_one = draft.is_one_record and draft.names_one
+    if ("share" in draft.marks and not rank.by) or (is_of_one and not rank.by and rank.sort == "time"):
         raise Unusable
     by = _summed_if_of_groups(draft, rank, rank.by or _key(draft, rank))
     order = tree.Order(by, _is_descending(draft, rank, by))
@@ -25,10 +26,19 @@ def ranking(draft: Draft) -> None:
         draft.set(where=tree.all_of(draft.query.where, tree.Compare(by, ">=", tree.Today())))
     if tree.is_measure(by):
         _of_groups(draft, rank, order)
-    elif (draft.each or draft.by) and rank.sort != "sorted":
+    elif rank.sort != "sorted" and _has_keys(draft):
         _within_groups(draft, order)
     else:
         _of_records(draft, rank, order)
+
+
+def _has_keys(draft: Draft) -> bool:
+    """ "In each" and "each" may stand apart from their column."""
+    if draft.marks & {"grouped", "every"} and not (draft.each or draft.by):
+        unasked = {each.column for each in draft.mentions if each.asks in ("", "who")}
+        named = draft.take(lambda column: column in unasked and columns.is_groupable(column))
+        draft.each = [Key(draft.list, column) for column in named]
+    return bool(draft.each or draft.by)
 
 
 def _key(draft: Draft, rank: Rank) -> tree.Value:

@@ -42,12 +42,8 @@ def _refuse_leftovers(draft: Draft) -> None:
     for period in marks & {"yearly", "monthly"}:
         if not any(column and columns.is_for_a(period, column) for column in used):
             raise Unusable
-    names_one = any(
-        isinstance(each, tree.Among) and each.column == "reference" and not each.values[1:]
-        for each in draft.subject.conditions
-    )
     others = [each for each in draft.subject.all_conditions if not isinstance(each, tree.Changed)]
-    is_filtered_record = names_one and others[1:] and not draft.query.test
+    is_filtered_record = draft.names_one and others[1:] and not draft.query.test
     keeps_nothing = (
         "only" in marks and draft.query == tree.Query(draft.list.name) and not draft.context.previous
     )

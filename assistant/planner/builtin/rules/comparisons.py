@@ -166,6 +166,7 @@ def by_rank(match: Match, val: Val) -> Meanings:
 @rule(Term, (*COMPARISONS, *_OF_DATES, "same"), Term)
 @rule(tuple(_DEGREES), Term, "than", Term)
 @rule("same", Term, ("and", "as"), Term)
+@rule(Term, (*COMPARISONS, *_OF_DATES), "their", Term)
 def two_columns(match: Match, left: Term, right: Term) -> Meanings:
     if match.tag not in _OF_DATES or left.sort == "date":
         yield _compared(left, _OPERATORS[match.tag], right)
@@ -175,6 +176,22 @@ def two_columns(match: Match, left: Term, right: Term) -> Meanings:
 def two_columns_denied(match: Match, left: Term, right: Term) -> Meanings:
     if match.tags[1] not in _OF_DATES or left.sort == "date":
         yield _compared(left, OPPOSITES[_OPERATORS[match.tags[1]]], right)
+
+
+@rule(Term, ("to", "meets"), Term)
+def on_the_same_day(match: Match, left: Term, right: Term) -> Meanings:
+    """Held on the planned date."""
+    is_on = match.context.has_at("on_a_day", match.spans[1].start)
+    if is_on and left.sort == "date" and left.column and right.column and columns.looks_ahead(right.column):
+        yield Costly(_compared(left, "=", right), -2)
+
+
+@rule(Term, ("not", "by"), Term)
+def is_its_or_not(match: Match, left: Term, right: Term) -> Meanings:
+    """Whose owner is not the risk's owner; owned by the risk's owner."""
+    is_through_a_link = isinstance(right.value, tree.Field) and right.value.via
+    if is_through_a_link and left.column and right.column and left.column.key == right.column.key:
+        yield Costly(_compared(left, "!=" if match.tag == "not" else "=", right), -6)
 
 
 @rule(Term, (*_DEGREES, "above", "below"), Term, "than", Term)

@@ -122,6 +122,7 @@ def not_until(match: Match, term: Term, period: Period) -> Meanings:
 
 
 @rule("not", Col, ("above", "since", "during", "at_least"), Duration)
+@rule("not", Col, ("since", "during"), ("above", "at_least"), Duration)
 @rule("not", Col, Duration)
 def not_for_so_long(match: Match, col: Col, duration: Duration) -> Meanings:
     """Not reviewed for over a year, which takes in those that never were."""
@@ -137,6 +138,10 @@ def passed(match: Match, col: Col) -> Meanings:
         yield Cond.on(column, tree.Is("expired"))
     elif column is col.list.role("due"):
         yield Cond.on(column, tree.Is("overdue"))
+    elif column.key == "planned_date" and (event := col.list.role("event")):
+        held, planned = tree.Field(event.key), tree.Field(column.key)
+        is_still_awaited = tree.All((tree.Is("open"), tree.Compare(planned, "<", tree.Today())))
+        yield Cond.on(column, tree.AnyOf((tree.Compare(held, ">", planned), is_still_awaited)))
     elif column.type is DATE and not columns.looks_back(column):
         yield Costly(Cond.on(column, tree.Compare(tree.Field(column.key), "<", tree.Today())), 2)
 

@@ -35,6 +35,13 @@ def having(match: Match, has: Has) -> Meanings:
     yield Costly(Cond(has.list, has.condition, follows=True), 4)
 
 
+@rule("with", Cond)
+def having_one_that(match: Match, cond: Cond) -> Meanings:
+    """At least one critical risk."""
+    if cond.follows and isinstance(cond.condition, tree.Linked) and len(match.spans[0].places) > 1:
+        yield cond
+
+
 @rule(Has, ("or", "nor"), Has)
 def either_column(match: Match, first: Has, second: Has) -> Meanings:
     if first.list is second.list:

@@ -1,5 +1,7 @@
 """Words that bear on a whole question, and columns that are named without being tested."""
 
+from dataclasses import replace
+
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Col, Cond, Mention, Noun, Num, Part, Subject
 from assistant.planner.builtin.merging import limit_of
@@ -88,6 +90,12 @@ def among(match: Match, subject: Subject) -> Meanings:
 
 
 # After an answer
+
+
+@rule("their", Part)
+def their_figure(match: Match, part: Part) -> Meanings:
+    if part.list is match.context.previous_list and part.is_only("measures"):
+        yield replace(part, marks=frozenset(["them"]))
 
 
 @rule("and")

@@ -66,6 +66,8 @@ def against_the_target(match: Match, col: Col) -> Meanings:
 
 @rule(Col, "not", "meets")
 @rule("meets", "not", Col)
+@rule("misses", "meets", Col)
+@rule("misses", "meets", "their", Col)
 def target_not_met(match: Match, col: Col) -> Meanings:
     yield _held_to(col.column, misses=True)
 

@@ -25,9 +25,10 @@ def condition_before(match: Match, cond: Cond, subject: Subject) -> Meanings:
     if not is_a_source and not opens_a_clause:
         # In "risques ouverts ayant un plan", it goes with the noun before.
         is_taken = match.gap() and any(noun.stop == match.start for noun in match.context.plain_nouns)
-        yield Costly(
-            checked(replace(subject, conditions=(cond.condition, *subject.conditions))), 6 * bool(is_taken)
-        )
+        # In "how many of those have a supplier", they are the subject.
+        is_the_subject = isinstance(cond.condition, tree.Linked) and match.gap_has("copulas")
+        changed = replace(subject, conditions=(cond.condition, *subject.conditions))
+        yield Costly(checked(changed), 6 * bool(is_taken or is_the_subject))
 
 
 @rule(Subject, Cond)

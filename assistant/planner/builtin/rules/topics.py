@@ -1,4 +1,4 @@
-"""Words that name a subject matter: by meaning for requirements, and else by the records that hold them."""
+"""Words that name a subject matter: by their meaning, or by the records that hold them."""
 
 from functools import reduce
 from operator import or_
@@ -6,10 +6,10 @@ from operator import or_
 from assistant.planner.builtin import likeness, words
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
-from assistant.planner.builtin.items import Cond, Noun, Subject, Text
-from assistant.planner.builtin.spelling import is_real_word
+from assistant.planner.builtin.items import Cond, Noun, Rec, Subject, Text
 from assistant.planner.builtin.tokens import split, word_of
 from assistant.query import tree
+from assistant.query.paths import hops
 from assistant.register.access import visible
 from assistant.register.lists import List
 from assistant.register.text import name_key
@@ -17,7 +17,7 @@ from assistant.search.words import has_words
 
 _MOST_SYNONYMS = 4
 _MOST_TITLES = 200
-_LONGEST_TOPIC_ALONE = 5
+_TESTS = frozenset(words.load("concepts")["computing"])
 
 
 @rule("about", Text)
@@ -26,12 +26,19 @@ def about(match: Match, text: Text) -> Meanings:
     if match.end in context.unknown and not text.is_quoted:
         return
     cost = 4 * match.begins_with("prepositions")
+    is_by_meaning = context.can_embed and not text.is_quoted and not context.says("literally")
+    has_a_test = any(context.tags[at] & _TESTS for at in match.spans[1].places) or any(
+        map(str.isdigit, text.text.split())
+    )
     for list_ in context.lists:
-        is_asked = context.named & {list_, context.catalog["frameworks"]}
-        if list_.name == "requirements" and context.can_embed and not text.is_quoted and is_asked:
+        if condition := _holding(context, list_, text.text, in_titles=False):
+            # It stands in where the nearest records will not do, as when they are to be counted.
+            yield Costly(Cond(list_, condition, follows=True), cost + is_by_meaning)
+        is_a_rule = list_.name == "requirements"
+        is_asked = list_ in {*context.named, context.previous_list}
+        is_asked |= is_a_rule and context.catalog["frameworks"] in context.named
+        if is_by_meaning and is_asked and (is_a_rule or (list_.name != "frameworks" and not has_a_test)):
             yield Costly(Cond(list_, tree.About(text.text), follows=True), cost)
-        elif condition := _holding(context, list_, text.text, in_titles=False):
-            yield Costly(Cond(list_, condition, follows=True), cost)
 
 
 @rule(Text)
@@ -51,24 +58,13 @@ def unannounced(match: Match, text: Text) -> Meanings:
             yield Costly(Cond(list_, condition), 12)
 
 
-@rule(Noun, Text)
-def what_a_requirement_does(match: Match, noun: Noun, text: Text) -> Meanings:
-    """Which control stops one person from approving their own payment?"""
-    is_long = len(match.spans[1].places) > 4 and match.end == len(match.context.words)
-    if noun.list.name == "requirements" and noun.is_singular and match.context.can_embed and is_long:
-        yield Costly(Subject(noun.list, predicate=(tree.About(text.text),)), 20)
-
-
-@rule(Text)
-def topic_alone(match: Match, text: Text) -> Meanings:
-    """Séparation des tâches: a few real words, none of which is grammar or the name of a list."""
-    context, requirements = match.context, match.context.catalog["requirements"]
-    is_all = match.opens_the_question and match.end == len(context.words) <= _LONGEST_TOPIC_ALONE
-    has_grammar = any(word in context.lexicon.words - context.lexicon.small for word in context.words)
-    if not is_all or has_grammar or context.nouns or context.previous or not context.can_embed:
-        return
-    if requirements in context.filled and all(map(is_real_word, split(text.text))):
-        yield Costly(Subject(requirements, predicate=(tree.About(text.text),)), 20)
+@rule(("alike", "applies"), Rec)
+def like_a_record(match: Match, rec: Rec) -> Meanings:
+    """Which controls apply to this risk? A link would say so better, where the lists have one."""
+    context = match.context
+    for list_ in context.named & set(context.lists) if rec.is_one and context.can_embed else ():
+        if match.tag == "alike" or not (list_ is rec.list or any(hop.to is rec.list for hop in hops(list_))):
+            yield Cond(list_, tree.About(rec.references[0], like=rec.list.name), follows=True)
 
 
 @rule(Noun, Cond)

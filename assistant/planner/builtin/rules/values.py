@@ -13,6 +13,7 @@ from assistant.planner.builtin.items import (
     Text,
     Val,
 )
+from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.query import tree
 from assistant.register.column_types import DATE, NUMBER, PERSON, TEXT
 
@@ -26,7 +27,6 @@ ROLES = {
     "target": "target",
 }
 """By the operator that stands for the column which has that role."""
-_PARTICIPLES = ("ed", "ing", "é", "ée", "és", "ées")
 
 
 @rule(tuple(ROLES))
@@ -130,7 +130,9 @@ def other_values(match: Match, col: Col, val: Val) -> Meanings:
 @rule(Col, (Text, Num))
 def typed_value(match: Match, col: Col, given: Text | Num) -> Meanings:
     """A text column has no list of values to find it in."""
-    if col.column.type is TEXT and (isinstance(given, Num) or given.is_quoted):
+    if col.column.type is TEXT and (
+        any(map(str.isdigit, match.typed(1))) if isinstance(given, Num) else given.is_quoted
+    ):
         yield Costly(Cond.on(col.column, tree.Among(col.column.key, (match.typed(1),))), 6)
 
 
@@ -167,7 +169,7 @@ def some_of_it(match: Match, col: Col) -> Meanings:
 
 def _is_a_participle(match: Match, at: int) -> bool:
     is_a_noun = any(at in noun for noun in match.context.plain_nouns)
-    return match.context.tokens[at].text.lower().endswith(_PARTICIPLES) and not is_a_noun
+    return match.context.tokens[at].text.lower().endswith(PARTICIPLES) and not is_a_noun
 
 
 @rule(Col, ("empty", "filled"))

@@ -87,11 +87,17 @@ class Namer:
         if is_a_noun and (column.is_flag or columns.is_an_identifier(column)):
             return
         is_itself = column.key == "scope" and column.of.name == "scopes"
-        if is_itself or (column.is_flag and self._is_another_verb(found)):
+        if is_itself or self._ends_in_a_negation(found) or (column.is_flag and self._is_another_verb(found)):
             return
         is_the_default = column is column.of.role("rank") and not found.is_whole
         cost = WORD + found.cost - 2 * is_the_default + 8 * is_a_noun
         yield Span(found.start, found.end, Col(column, is_loose=not found.is_whole), cost)
+
+    def _ends_in_a_negation(self, found: Found) -> bool:
+        """ "Risks have no…" is not `Risk No.`"""
+        last = found.end - 1
+        is_apart = last == found.start or self.passable[last - 1]
+        return is_apart and any(span.start == last and span.value == "not" for span in self.operators)
 
     def _is_another_verb(self, found: Found) -> bool:
         """ "Logged" may stand for `Date Raised`, but only its own word for `Reported to FCA`."""
@@ -154,6 +160,12 @@ class Namer:
 
 def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
     """Then its column is less likely meant: "in progress" is a status."""
+    if isinstance(span.value, Noun):  # `Risk Tier` has no noun in it.
+        headings = (other for other in others if isinstance(other.value, Col) and other.cost == WORD)
+        return (
+            any(span.is_inside(other) and span.start > other.start for other in headings)
+            and span.cost > WORD + 2
+        )
     return isinstance(span.value, Col) and any(
         isinstance(other.value, Col | Val)
         and span.is_inside(other)

@@ -1,9 +1,11 @@
 """The runs of words that a reading may pass over, and what each costs it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from assistant.planner.builtin import columns
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.items import (
@@ -12,12 +14,15 @@ from assistant.planner.builtin.items import (
     Rec,
     Val,
 )
-from assistant.planner.builtin.lexicon import GLUE, RELATING
+from assistant.planner.builtin.lexicon import GLUE, PARTICIPLES, RELATING
 from assistant.planner.builtin.spans.all import Spans, places_of
+from assistant.planner.builtin.spelling import is_real_word
 from assistant.query.names import ME
-from assistant.register.column_types import PERSON
+from assistant.register.column_types import NUMBER, PERSON
+from assistant.register.lists import Column
+from assistant.search.thesaurus import terms_of
 
-_VERB, _PRONOUN, _CLAUSE = 24, 16, 40
+_VERB, _PRONOUN, _CLAUSE, _ECHO = 24, 16, 40, 14
 _LONGEST_ASKER = 4
 _ENDS_A_CLAUSE = re.compile(r"[.?!(]| - ")
 
@@ -28,22 +33,64 @@ def skips_of(spans: Spans) -> list[Span]:
     verbs = (span for span in spans.verbs if _only_relates(spans, span))
     return [
         *(Span(s.start, s.end, GLUE, _VERB * (s.places in headings), floor=0) for s in spans.tagged(GLUE)),
-        *(Span(s.start, s.end, RELATING, _VERB, floor=WORD, skips_a_verb=True) for s in verbs),
+        *(Span(s.start, s.end, RELATING, _VERB, WORD, (), True, _of_spending(spans, s)) for s in verbs),
+        *_echoes(spans),
         *(Span(s.start, s.end, GLUE, _PRONOUN, floor=WORD) for s in pronouns),
         *_asides(spans),
     ]
+
+
+def _of_spending(spans: Spans, verb: Span) -> tuple[frozenset[Column], ...]:
+    """ "What do we spend?" is about money, so it is no count of records."""
+    if not spans.context.has_at("spending", verb.start):
+        return ()
+    numbers = (column for list_ in spans.context.filled for column in list_.columns_of(NUMBER))
+    return (frozenset(numbers),)
+
+
+def _echoes(spans: Spans) -> Iterator[Span]:
+    """The rest of a heading, said apart: "the costliest finding to fix", where it is `Cost to Fix`."""
+    context = spans.context
+    parts = defaultdict(set)
+    for span in spans.names:
+        if isinstance(span.value, Col) and span.value.is_loose and len(span.places) == 1:
+            column = span.value.column
+            is_a_participle = context.tokens[span.start].text.lower().endswith(PARTICIPLES)
+            is_named_elsewhere = any(
+                isinstance(other.value, Col)
+                and other.value.column is column
+                and span.start not in other.places
+                for other in spans.names
+            )
+            is_meant = is_named_elsewhere or (
+                columns.is_money(column) and spans.tagged("dearest", "cheapest")
+            )
+            if column.type is NUMBER and column.heading and is_meant and not is_a_participle:
+                parts[span.start].add(column)
+    operators = places_of(span for span in spans.operators if span.value not in (GLUE, RELATING, "generic"))
+    for at in parts.keys() - operators:
+        yield Span(at, at + 1, GLUE, _ECHO, floor=WORD, echoes=(frozenset(parts[at]),))
 
 
 def _only_relates(spans: Spans, verb: Span) -> bool:
     """Not the "conduct" of "conduct risks", nor the "used" of "used to"."""
     if verb.start in places_of(spans.tagged("untold")):
         return False
+    context = spans.context
+    is_last = verb.end == len(context.words) and context.words[-1].endswith("s")
+    if is_last and any(span.end == verb.start for span in spans.tagged("unowned", "expired", "alive")):
+        return False  # orphan accounts
     nouns = [span for span in (*spans.names, *spans.in_part) if isinstance(span.value, Noun | Rec)]
     qualifies_a_noun = any(span.start == verb.end and isinstance(span.value, Noun) for span in nouns)
     has_a_subject = any(
         span.end <= verb.start for span in (*nouns, *spans.tagged("who", "them", "they", "me"))
     )
-    return has_a_subject or not qualifies_a_noun or spans.context.has("us", spans.context.words[: verb.start])
+    return (
+        has_a_subject
+        or not qualifies_a_noun
+        or len(verb.places) > 1
+        or spans.context.has("us", spans.context.words[: verb.start])
+    )
 
 
 def _is_idle(spans: Spans, pronoun: Span) -> bool:
@@ -75,10 +122,30 @@ def _asides(spans: Spans) -> Iterator[Span]:
     for clause in _clauses(spans):
         has_figures = any(map(str.isdigit, context.typed(clause.start, clause.stop)))
         is_about_the_asker = context.has("asides", context.words[clause.start : clause.stop])
-        runs = [clause] if is_about_the_asker and not has_figures else []
+        is_idle = is_about_the_asker or _is_a_remark(spans, clause)
+        runs = [clause] if is_idle and not has_figures else []
         for run in (*runs, *_around_a_name(spans, clause)):
             if run and starts.isdisjoint(run):
                 yield _aside(context, run)
+
+
+def _is_a_remark(spans: Spans, clause: range) -> bool:
+    """ "Hang on, is it…", "nice, can you…": everyday words, before a question that is whole without them."""
+    context, after = spans.context, clause.stop
+    after += any(span.start == after for span in spans.tagged("and"))
+    openers = spans.tagged("which", "count", "request", "who", "only")
+    opens_a_question = any(span.start == after for span in openers) or context.has_at("yes_or_no", after)
+    names = (*spans.names, *(span for span in spans.in_part if not getattr(span.value, "is_vague", False)))
+    typed = context.typed(clause.start, clause.stop)
+    return (
+        clause.start == 0
+        and opens_a_question
+        and not context.has_at("prepositions", 0)
+        and not any(span.start in clause and span.cost <= WORD + 8 for span in names)
+        and not any(term.subjects for term in terms_of(typed))
+        and all(is_real_word(word) for word in context.words[:after] if word.isalpha() and len(word) > 3)
+        and not any(token.text[0].isupper() and token.text[1:] for token in context.tokens[1 : clause.stop])
+    )
 
 
 def _aside(context: Context, run: range) -> Span:
