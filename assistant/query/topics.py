@@ -8,8 +8,7 @@ from django.utils.translation import ngettext
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood, too_large
-from assistant.register import catalog
-from assistant.register.access import visible
+from assistant.register.access import catalog_of, visible
 from assistant.register.lists import List
 from assistant.register.models import Person
 from assistant.search.search import Matches, alike, nearest
@@ -40,7 +39,9 @@ class Topics:
         among = visible(self.person, list_)
         if not about.like:
             return nearest(about.topic.strip(), among, self.person.username, MOST_NEAR)
-        record = visible(self.person, catalog.current()[about.like]).filter(reference=about.topic).first()
+        record = (
+            visible(self.person, catalog_of(self.person)[about.like]).filter(reference=about.topic).first()
+        )
         if matches := record and alike(record, among, MOST_ALIKE):
             return matches
         message = _("{reference} is not in the semantic index, so I cannot tell what is like it.")
@@ -74,7 +75,7 @@ def lists_about(person: Person, lists: Sequence[List], topic: str) -> list[List]
     """Those that have the nearest records, the best first. None, unless one is clearly on the topic."""
     matches = nearest(topic, visible(person, *lists), person.username, MOST_NEAR)
     names = dict.fromkeys(name for name, _reference in matches.records if matches.is_clear)
-    return [catalog.current()[name] for name in names]
+    return [catalog_of(person)[name] for name in names]
 
 
 def unpinned(_list: List, about: tree.About) -> tree.About:

@@ -405,11 +405,11 @@ def negation(condition: Condition) -> Condition:
 
 
 def children(parent: Node) -> Iterator[Node]:
-    for each in fields(parent):
-        value = getattr(parent, each.name)
-        yield from (
-            item for item in (value if isinstance(value, tuple) else (value,)) if isinstance(item, Node)
-        )
+    for value in vars(parent).values():
+        if isinstance(value, Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from (item for item in value if isinstance(item, Node))
 
 
 def walk(root: Node | None) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, lookups
 
 from assistant.register import catalog, ordinary
 from assistant.register.catalog import Catalog
@@ -47,8 +47,15 @@ def visible_past(person: Person, *lists: List) -> QuerySet[Any]:
     return states.filter(Exists(last.filter(_is_within(person.reach))))
 
 
+class _InLists(lookups.In):
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        """With no statistics, SQLite takes a list for ten records, and prefers it to any better index."""
+        sql, params = self.as_sql(compiler, connection)
+        return f"unlikely({sql})", params
+
+
 def _seen(person: Person, rows: QuerySet[Any], lists: Iterable[List]) -> QuerySet[Any]:
-    rows = rows.filter(list__in=[list_.name for list_ in lists if may_read(person, list_)])
+    rows = rows.filter(_InLists(F("list"), [list_.name for list_ in lists if may_read(person, list_)]))
     if not person.sees_phi:
         rows = rows.filter(is_phi=False)
     return rows if person.reach is None else rows.filter(_is_within(person.reach))

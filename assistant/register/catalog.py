@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from assistant.register import meanings
-from assistant.register.column_types import TYPES
+from assistant.register.column_types import LINK, TYPES
 from assistant.register.kinds import KINDS, Declared
 from assistant.register.lists import Column, List, Value
 from assistant.register.models import ColumnRow, ListRow, Revision, ValueRow
@@ -51,7 +51,7 @@ class Catalog(dict[str, List]):
         return catalog
 
     def links(self) -> Iterator[Column]:
-        return (column for list_ in self.values() for column in list_.columns.values() if column.is_link)
+        return (column for list_ in self.values() for column in list_.columns.values() if column.type is LINK)
 
     def add_list(self, title: str, name: str = "") -> List:
         name = identifier(name or title, "list", {*self, *_NOT_LIST_NAMES})

@@ -8,7 +8,7 @@ from django.dispatch import Signal
 
 from assistant.register.catalog import Catalog
 from assistant.register.lists import List
-from assistant.register.models import Means, PastLink, Person, Revision, Version, Write
+from assistant.register.models import Means, PastLink, Person, Revision, Version, Write, records_erased
 from assistant.register.removal import forget_what_is_gone
 from assistant.register.roles import MANAGE_LISTS
 
@@ -48,3 +48,4 @@ def _erase(person: Person, list_: List, versions: QuerySet[Version]) -> None:
     Write.objects.filter(pk__in=list(emptied)).update(label="")  # A file's name may tell of its content.
     Write.by(person, Means.ERASURE, label=list_.name).save()
     Revision.advance(list_.name)
+    records_erased.send(Version)

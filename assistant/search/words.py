@@ -63,6 +63,13 @@ def has_a_word_beginning(beginnings: Iterable[str]) -> Q:
     return _indexed([[_Form(word, True) for each in beginnings for word in words(each)[:1]]])
 
 
+def drop_removed_words(**_: object) -> None:
+    """FTS5 only marks them as deleted, until its segments are merged."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("INSERT INTO semantic_words (semantic_words) VALUES ('optimize')")
+
+
 def _indexed(wanted: list[Sequence[_Form]]) -> Q:
     """The records that hold one form of each. A form has only letters and digits, so it needs no escaping."""
     if not wanted or not all(wanted):

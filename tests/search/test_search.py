@@ -85,7 +85,7 @@ def test_a_failed_embedding_is_a_failure(indexed, reply):
 
 def test_an_abbreviation_is_embedded_with_its_meaning(indexed):
     search("NDAs")
-    assert embedded_texts(indexed) == ["NDAs (confidentiality agreement)"]
+    assert embedded_texts(indexed) == ["NDAs (confidentiality agreement, nda)"]
 
 
 def test_a_requirement_that_is_not_indexed_yet_is_told_of_and_then_found(indexed):
@@ -129,10 +129,10 @@ WORDS = st.sets(st.sampled_from([0, 1, 2, 3, 2**31, 2**32 - 1]))
 
 
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=4), min_size=1, max_size=4), WORDS.filter(bool))
-def test_a_row_covers_a_query_exactly_when_it_holds_all_of_its_words(chunks, query):
+def test_a_row_is_found_exactly_when_it_holds_all_of_its_words(chunks, query):
     postings, rows = Postings(), []
     for chunk in chunks:
         postings = postings.extended(len(rows), [np.array(list(words), "<u4").tobytes() for words in chunk])
         rows += chunk
-    coverage = postings.coverage([np.array([word], "<u4") for word in query], np.ones(len(rows), bool))
-    assert list(coverage > 0.999) == [query <= words for words in rows]
+    found = postings.holding([np.array([word], "<u4") for word in query], len(rows))
+    assert sorted(found) == [at for at, words in enumerate(rows) if query <= words]

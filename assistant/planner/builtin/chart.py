@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from assistant.planner.builtin.context import Context
-from assistant.planner.builtin.grammar import RULES, Costly, Span, Symbol
+from assistant.planner.builtin.grammar import Costly, Span, Symbol, rules_with
 from assistant.register.lists import Column
 
 _MOST_MATCHES = 20_000
@@ -18,11 +18,12 @@ Spans = tuple[Span, ...]
 
 
 class Chart:
-    def __init__(self, context: Context, leaves: Iterable[Span], skips: Sequence[Span]):
+    def __init__(self, context: Context, leaves: Sequence[Span], skips: Sequence[Span]):
         """`skips` are the runs of words that may be passed over, and at what cost."""
         self.context, self.length = context, len(context.tokens)
         self.ending: dict[tuple[int, Symbol], list[Span]] = defaultdict(list)
         self.gaps, self.matches = self._gaps(skips), 0
+        self.rules = rules_with(frozenset(span.value for span in leaves if isinstance(span.value, str)))
         self._fill(leaves)
 
     def whole(self, *symbols: Symbol) -> list[Span]:
@@ -67,7 +68,7 @@ class Chart:
         return gaps
 
     def _apply(self, last: Span) -> Iterator[Span]:
-        for rule in RULES[last.symbol]:
+        for rule in self.rules.get(last.symbol, ()):
             for spans, gaps in self._matches(rule.pattern[:-1], (last,), ()):
                 self.matches += 1
                 for made in rule.apply(self.context, spans):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from assistant.planner.builtin.context import Context
@@ -102,6 +103,13 @@ class Rule:
     produce: Produce
     is_turned: bool
 
+    @cached_property
+    def _operators(self) -> list[tuple[Symbol, ...]]:
+        return [slot for slot in self.pattern if all(isinstance(symbol, str) for symbol in slot)]
+
+    def can_apply(self, tags: frozenset[str]) -> bool:
+        return not any(map(tags.isdisjoint, self._operators))
+
     def apply(self, context: Context, spans: tuple[Span, ...]) -> Meanings:
         items = [span.value for span in spans if not isinstance(span.value, str)]
         return self.produce(
@@ -111,6 +119,11 @@ class Rule:
 
 RULES: dict[Symbol, list[Rule]] = defaultdict(list)
 """By the last symbol of their pattern."""
+
+
+def rules_with(tags: frozenset[str]) -> dict[Symbol, list[Rule]]:
+    """Those that need no other operator. No rule makes one."""
+    return {last: [rule for rule in rules if rule.can_apply(tags)] for last, rules in RULES.items()}
 
 
 def rule(*pattern: Slot, turned: bool = False) -> Callable[[Produce], Produce]:

@@ -2,7 +2,7 @@ from assistant.register.models.definitions import ColumnRow, ListRow, ValueRow
 from assistant.register.models.history import Action, Means, PastLink, PastRecord, Version, Write
 from assistant.register.models.people import Person, ScopeLimit, person_renamed
 from assistant.register.models.records import Link, Record
-from assistant.register.models.revision import Revision, records_changed
+from assistant.register.models.revision import Revision, records_changed, records_erased
 
 __all__ = [
     "Action",
@@ -21,4 +21,5 @@ __all__ = [
     "Write",
     "person_renamed",
     "records_changed",
+    "records_erased",
 ]

@@ -5,6 +5,8 @@ from django.dispatch import Signal
 
 records_changed = Signal()
 """Sent inside the transaction of any write, with the names of the `lists`."""
+records_erased = Signal()
+"""Sent inside the transaction of an erasure, for whatever may keep a trace of removed records."""
 
 
 class Revision(models.Model):

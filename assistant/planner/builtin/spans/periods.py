@@ -1,6 +1,7 @@
 """Numbers, dates and stretches of time in a question."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -30,8 +31,18 @@ _LARGEST_COUNT = 1000
 
 
 @cache
-def _time_words(language: str) -> dict[str, list[Keys]]:
-    return {name: [keys_of(word) for word in said] for name, said in words.load(language)["time"].items()}
+def _time_words(language: str) -> dict[tuple[str, Keys], list[Keys]]:
+    """By their meaning and their first word."""
+    found = defaultdict(list)
+    for name, said in words.load(language)["time"].items():
+        for keys in map(keys_of, said):
+            found[name, keys[:1]].append(keys)
+    return dict(found)
+
+
+@cache
+def _ordinals(language: str) -> list[Keys]:
+    return [keys_of(each) for each in words.load(language)["time"]["ordinals"]]
 
 
 @cache
@@ -60,7 +71,7 @@ class Reader:
 
     def _word(self, at: int, *names: str) -> Iterator[int]:
         for name in names:
-            for keys in _time_words(self.language)[name]:
+            for keys in _time_words(self.language).get((name, self.keys[at : at + 1]), ()):
                 if self.keys[at : at + len(keys)] == keys:
                     yield at + len(keys)
 
@@ -204,7 +215,7 @@ class Reader:
     def _ordinal(self, at: int) -> int | None:
         if match := _ORDINAL.fullmatch(self._text(at)):
             return int(match[1])
-        ordinals = _time_words(self.language)["ordinals"]
+        ordinals = _ordinals(self.language)
         word = self.keys[at : at + 1]
         return ordinals.index(word) + 1 if word in ordinals else 2 if word == ("second",) else None
 
