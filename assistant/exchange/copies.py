@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from uuid import UUID
 
@@ -52,6 +52,14 @@ class Copies:
             (self.day or self.removes) and list_.name != "scopes" and self.writer.person.reach is None
         )
         return absent if is_sure_to_go and is_alone else []
+
+    def under_its_first_name(self, list_: List, table: Table, matcher: Matcher) -> Table:
+        """Each copy may have a name of its own, yet all are one sheet."""
+        sheets = Counter(line.match.values.get(SHEET) for line in matcher.lines if line.match)
+        [(sheet, count)] = sheets.most_common(1) or [(None, 0)]
+        held = sum(known.sheet == sheet for known in matcher.records)
+        name = list_.columns[SHEET].values.get(sheet or "")
+        return replace(table, title=name.text) if self.day and name and 2 * count > held else table
 
     def _absent_from(self, matcher: Matcher) -> list[Record]:
         """Under another name, it is a later version only if it has most of the records."""

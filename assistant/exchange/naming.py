@@ -18,7 +18,10 @@ from assistant.register.text import name_key
 
 _DIGEST_LENGTH = 10
 _LONGEST_TITLE = 80
-_EDITION = re.compile(r"(?:v|rev|q|t|fy|h|s|sheet|feuil|feuille|book|classeur)?\d[\d.]*", re.IGNORECASE)
+_EDITION = re.compile(
+    r"(?:v|rev|q|t|fy|h|s|w|wk|week|m|sheet|feuil|feuille|book|classeur)?\d[\d.]*|\d{4}[qthswm]\d\d?",
+    re.IGNORECASE,
+)
 _CLUTTER = set(map(name_key, SYNONYMS["clutter"]))
 _JOINTS = ("of", "de", "des", "du", "d")
 
@@ -79,7 +82,9 @@ def _is_edition(word: str, following: list[str]) -> bool:
         return not re.fullmatch(r"\d{5}", word)  # ISO 27001
     if following and name_key(word) in ("data", "new"):  # Data breaches
         return False
-    return _is_clutter(word) or bool(dates.month_of(" ".join([word, *following])))
+    month = re.sub(r"^\d\d?(?=\D)", "", word)  # 31Jan2025
+    said = (" ".join([month, *following]), *([] if following else [f"{month} 2000"]))
+    return _is_clutter(word) or any(map(dates.month_of, said))
 
 
 def reference_from(list_: List, identity: list[str]) -> str:

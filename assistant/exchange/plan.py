@@ -71,6 +71,8 @@ class Plan:
             stored = stored.filter(reference__in=[line.reference for line in lines])
         matcher = Matcher(list_, table, lines, self._unclaimed(stored))
         matcher.match()
+        doubts = self.doubts.setdefault(id(table), [])
+        table = self.copies.under_its_first_name(list_, table, matcher)
         leaving = self.copies.compare(list_, table, matcher, self._tables[list_.name] == 1)
         lines = [line for line in lines if line.match or self._is_a_new_record(list_, line, remarks)]
         # Ids in order fill their index page by page, which keeps a large write linear.
@@ -81,7 +83,7 @@ class Plan:
             line.record.search_text = ""
         self.copies.note_if_first(list_, table, lines)
         self._claimed.update(line.record.pk for line in lines)
-        self.doubts[id(table)] = [
+        doubts += [
             Doubt(
                 line.number,
                 title_of(list_, line.cells),

@@ -41,11 +41,9 @@ class Describer:
         for at, measure in enumerate(query.measures):
             yield f"measures.{at}", self.value(list_, measure), ""
         for at, value in enumerate(query.by):
-            yield (
-                f"by.{at}",
-                _("By {column}").format(column=lower_first(self.grouping(list_, query, value))),
-                "",
-            )
+            name = self.grouping(list_, query, value)
+            name = name[0].lower() + name[1:] if isinstance(value, tree.Periods) else lower_first(name)
+            yield f"by.{at}", _("By {column}").format(column=name), ""
         if query.having:
             yield "having", self.condition(list_, query.having), ""
         if query.order:

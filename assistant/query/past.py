@@ -44,6 +44,10 @@ class Extent:
         raise NotUnderstood(message.format(kinds=self.list.plural), [self.list.plural])
 
     @cached_property
+    def first_change(self) -> date | None:
+        return self._day(EVENTS)
+
+    @cached_property
     def last_change(self) -> date | None:
         return self._day(EVENTS, is_last=True)
 

@@ -28,6 +28,8 @@ def bounded(extent: Extent, query: tree.Query, periods: tree.Periods) -> tuple[t
     if first and max(first, extent.begins) < last - step * _MOST_PERIODS:
         raise too_large()
     first = max(first or last - step * (_MOST_PERIODS - 1), extent.begins)
+    if tree.required_changes(query.where) and first == extent.begins != extent.first_change and first < last:
+        first += timedelta(days=1)  # A month that ends as history begins had no known change, and not none.
     if not periods.last:
         last = min(_start(periods.part, last) + step - timedelta(days=1), timezone.localdate())
     ends = replace(periods, first=_constant(first), last=_constant(last))

@@ -18,7 +18,7 @@ from assistant.query.paths import column_behind, first_hop, hop_named
 from assistant.query.results import Card, Fact, Figure, Group, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import url_of
-from assistant.register.access import records_on
+from assistant.register.access import records_on, visible_past
 from assistant.register.display import format_value
 from assistant.register.lists import Column
 from assistant.register.models import Record
@@ -47,6 +47,11 @@ def _add_history(shown: list[Card], records: list[Record], selection: Selection)
     asked = [node for of, node in uses(list_, query) if of is list_ and isinstance(node, tree.Changed)]
     if asked:
         add_change_facts(shown, selection.compiler.history(list_), asked)
+    if asked or any(isinstance(node, tree.Was) for node in tree.walk(query)):  # Its facts tell of its past.
+        states = visible_past(selection.person, list_).filter(pk__in=[card.id for card in shown])
+        once_phi = set(map(str, states.filter(is_phi=True).values_list("pk", flat=True)))
+        for card in shown:
+            card.phi |= card.id in once_phi
     for card, record in zip(shown, records, strict=False):
         if record.is_removed:
             card.facts.insert(0, Fact(name="removed", label="", value=None, text=_("Removed"), tone="bad"))

@@ -60,6 +60,25 @@ def test_missing_records_are_listed_and_removed_only_if_asked_and_other_sheets_s
     assert Record.objects.count() == total - 1 and "X-3" not in cells("risks")
 
 
+@pytest.mark.parametrize(
+    "editions", ["jan feb mar", "wk04 wk08 wk13", "2025M01 2025M02 2025M03", "31Jan25 28Feb25 31Mar25"]
+)
+def test_copies_are_one_sheet_however_their_names_are_dated(editions):
+    rows = [COPIES["2025-01-31"], COPIES["2025-02-28"], COPIES["2025-01-31"]]
+    for day, content, edition in zip(COPIES, rows, editions.split(), strict=False):
+        imported(HEADER + content, "--as-of", day, name=f"findings-{edition}.csv")
+
+    assert actions("F-5") == [("added", "2025-02-28"), ("removed", "2025-03-31")]
+
+
+def test_a_copy_under_another_name_continues_its_sheet():
+    copy_of("2025-01-31")
+    imported(HEADER + COPIES["2025-02-28"], "--as-of", "2025-02-28", name="findings for the board.csv")
+    copy_of("2025-03-31", COPIES["2025-01-31"])
+
+    assert actions("F-5") == [("added", "2025-02-28"), ("removed", "2025-03-31")]
+
+
 def test_a_record_that_comes_back_is_the_same_record(copies):
     copy_of("2025-05-31", COPIES["2025-04-30"] + COPIES["2025-01-31"].splitlines()[2])
 

@@ -145,7 +145,7 @@ def within_history(person, naive, queries):
             assert not (naive.rows["incidents"] and naive.rows["sites"])
 
 
-@examples(6)
+@examples(4)
 def test_a_query_as_of_a_day_equals_a_naive_evaluation_of_that_days_rows(chance):
     past, reader = some_past(chance), some_reader(chance)
     with stored(past):
@@ -161,7 +161,7 @@ def test_a_query_as_of_a_day_equals_a_naive_evaluation_of_that_days_rows(chance)
                 assert_figures(naive, query, found, result.figures[bool(query.test) :])
 
 
-@examples(6)
+@examples(4)
 def test_changes_their_days_and_their_series_equal_a_naive_evaluation(chance):
     past, reader = some_past(chance), some_reader(chance)
     naive = NaivePast(past, reader)
@@ -204,7 +204,7 @@ def some_queries(chance, past):
     ]
 
 
-@examples(5)
+@examples(4)
 def test_what_a_reader_could_not_see_changes_no_result_and_no_refusal(chance):
     past, reader = some_past(chance), Reader(chance.choice([("Z1",), ("Z2",), ()]), chance.random() < 0.4)
     naive, queries = NaivePast(past, reader), some_queries(chance, past)

@@ -18,6 +18,9 @@ RECORDS = {
     "how many findings were open in January 2025": "1 2 3",
     "quels findings étaient ouverts au 31 mars 2025 ?": "1 4 5",
     "findings that were open on 31 January 2025 and are now closed": "1 2",
+    "findings open at the close of February 2025": "1 3 5",
+    "findings given a later target date in March 2025": "1",
+    "findings that went from closed back to open": "4",
     "new findings in February 2025": "5",
     "findings added since January 2025": "5 6",
     "findings added since the end of February 2025": "6",
@@ -56,6 +59,7 @@ SERIES = {
     "open findings at each month end, January to April 2025": [3, 3, 3, 3],
     "how has the number of overdue findings changed over time?": [0, 0, 2, 2],
     "nombre de findings clôturés par mois de février à avril 2025": [1, 0, 1],
+    "findings closed per month, January to March 2025": [1, 0],
     "findings added by quarter in H1 2025": [1, 1],
 }
 DECLINED = {
@@ -68,6 +72,8 @@ DECLINED = {
     "findings changed by Ann Lee": "has no account",
     "findings that became overdue in March 2025": "",
     "new findings": "",
+    "findings whose score rose by more than 3 in Q1 2025": "",
+    "new findings and closed findings per month in Q1 2025": "",
 }
 
 
@@ -116,6 +122,14 @@ def test_an_edit_is_told_with_its_author(ask):
     assert signed_in("ciso").get("/").context["user"].name in summary
     assert numbers(ask("which findings did I change today?")) == "6"
     assert numbers(ask("which findings did I change today?", "admin")) == ""
+
+
+def test_a_card_that_tells_of_a_time_when_its_record_was_phi_is_phi(ask):
+    for sensitivity, score in (("phi", "7"), ("ordinary", "8")):
+        assert not edit("ciso", "findings", "F-6", sensitivity=sensitivity, score=score)
+    [result] = ask("who changed F-6?").results
+
+    assert result.phi and result.records[0].phi
 
 
 def test_a_follow_up_keeps_the_time_or_moves_it(ask):

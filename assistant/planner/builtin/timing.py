@@ -47,12 +47,18 @@ _DAY = timedelta(days=1)
 
 
 @lru_cache(maxsize=16)
+def places_of_times(context: Context) -> list[int]:
+    """Where each period or length of time begins."""
+    reader = Reader(context.tokens, context.language, context.today)
+    found = ((at, value) for at in range(len(context.tokens)) for _end, value in reader.meanings(at))
+    return [at for at, value in found if isinstance(value, Period | Duration)]
+
+
 def is_timed(context: Context) -> bool:
     """It says when, or asks when, or follows a question about history."""
-    reader = Reader(context.tokens, context.language, context.today)
-    found = (value for at in range(len(context.tokens)) for _end, value in reader.meanings(at))
-    has_a_period = any(isinstance(value, Period | Duration) for value in found)
-    return has_a_period or says(context, *_ASKS_WHEN) or tree.reads_history(context.previous)
+    return (
+        bool(places_of_times(context)) or says(context, *_ASKS_WHEN) or tree.reads_history(context.previous)
+    )
 
 
 @lru_cache(maxsize=64)
@@ -145,6 +151,8 @@ def is_worse_when_high(column: Column) -> bool:
 
 def with_column(changed: tree.Changed, column: Column, is_presumed: bool = False) -> tree.Changed | None:
     """A verb's own column gives way to another like it: "the review date slipped"."""
+    if column.key == "reference" and not column.heading.isalpha():  # "No update" is not of `Action No`.
+        return None
     if changed.column:
         presumed = column.of.columns[changed.column]
         is_alike = presumed.type is column.type or (

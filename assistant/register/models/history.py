@@ -17,7 +17,7 @@ FOREVER = date.max
 
 class Means(models.TextChoices):
     FORM = "form", gettext_lazy("Form")
-    IMPORT = "import", gettext_lazy("Import")
+    IMPORT = "import", gettext_lazy("Import of a file")
     DELETION = "deletion", gettext_lazy("Deletion")
     RESTORATION = "restoration", gettext_lazy("Restoration")
     UNDO = "undo", gettext_lazy("Undo of an import")

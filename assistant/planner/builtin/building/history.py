@@ -39,6 +39,7 @@ class Timed:
         self._take_series()
         self._spend_time()
         self._ask_of_changes()
+        self._refuse_lookalikes()
 
     @property
     def changes(self) -> list[tree.Changed]:
@@ -146,6 +147,8 @@ class Timed:
         self._each_change(self._with_a_rank)
 
     def _is_free(self, mention: Mention) -> bool:
+        if columns.is_naming(mention.column) and self.subject.head != "record":
+            return False
         if self.subject.head == "record":
             return mention.asks in ("", "when", "their")
         return not mention.is_asked or mention.asks == "when"
@@ -271,6 +274,27 @@ class Timed:
         is_over = last and last < extent.last_change
         now = tree.Was(column.key, tree.Constant(str(last))) if is_over else tree.Field(column.key)
         self.subject = replace(self.subject, rank=Rank("size", rank.descending, tree.Difference(now, then)))
+
+    def _refuse_lookalikes(self) -> None:
+        """Readings that use every word, and are not what those words say."""
+        context, where = self.context, self.subject.where
+        apart = [each for each in tree.conjuncts(where) if isinstance(each, tree.Changed)]
+        is_counted = self.periods or "count" in self.marks
+        if apart[1:] and is_counted and len({(each.first, each.last) for each in apart}) == 1:
+            raise Unusable  # "How many were added and closed?" may want two figures.
+        if is_counted and tree.required_changes(where)[1:] and not apart and not context.has_operator("or"):
+            raise Unusable  # And so may "new risks and closed risks, by month".
+        verbs = timing.places_of(context, *_VERBS, "changed_weakly")
+        for changed in (
+            each for each in apart if each.column and tree.Field(each.column) in tree.compared(where)
+        ):
+            if self.list.columns[changed.column or ""].type is DATE:  # A later target date in April.
+                is_after = verbs and any(at > verbs[0] for at in timing.places_of_times(context))
+                is_its_own = is_after and not (changed.first or self.periods or context.has_operator("and"))
+            else:  # Rose by more than 3.
+                is_its_own = any(context.has_at("amount", at + step) for at in verbs for step in (1, 2))
+            if is_its_own:
+                raise Unusable
 
     def before(self, draft: Draft) -> None:
         if self.periods and (rank := draft.subject.rank):  # Which month had the most?

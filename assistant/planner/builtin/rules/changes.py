@@ -94,7 +94,8 @@ def event_of_a_role(match: Match) -> Meanings:
 @rule(Change, "their", Col, turned=True)
 @rule("their", Col, Change)
 def of_a_column(match: Match, col: Col, change: Change) -> Meanings:
-    if col.list is change.list and not col.asks and not col.is_a_noun:
+    is_a_noun = col.is_a_noun or any(span.places in match.context.plain_nouns for span in match.spans)
+    if col.list is change.list and not col.asks and not is_a_noun:
         changed = timing.with_column(change.changed, col.column, change.is_presumed)
         yield Costly(changed and Change(col.list, changed, needs_a_value=change.needs_a_value), -4)
 
@@ -188,6 +189,17 @@ def to_a_value(match: Match, change: Change, given: Val | Num | Bound) -> Meanin
         yield Costly(Change(change.list, changed), -8)
 
 
+@rule(Change, "to", "open")
+def to_open(match: Match, change: Change) -> Meanings:
+    """From closed back to open."""
+    if (
+        change.changed.before
+        and change.changed.column == change.list.roles.get("status")
+        and _is_plain(change)
+    ):
+        yield Costly(Change(change.list, replace(change.changed, after=tree.Is("open"))), -8)
+
+
 @rule(Change, Bound)
 def past_a_bound(match: Match, change: Change, bound: Bound) -> Meanings:
     """Rose above 15; rose by 5 is another thing."""
@@ -241,11 +253,12 @@ def became(match: Match, val: Val) -> Meanings:
         yield Costly(Change(val.list, changed), (val.doubt or 0) + 2)
 
 
-@rule(Val, "took_over")
+@rule(Val, ("took_over", "gave_up"))
 @rule("took_over", "by", Val)
 def took_over(match: Match, val: Val) -> Meanings:
     if val.column.type is PERSON:
-        changed = tree.Changed(column=val.column.key, after=val.condition)
+        before, after = (val.condition, None) if match.tag == "gave_up" else (None, val.condition)
+        changed = tree.Changed(column=val.column.key, before=before, after=after)
         yield Costly(Change(val.list, changed), val.doubt or 0)
 
 

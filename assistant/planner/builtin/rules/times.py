@@ -98,6 +98,17 @@ def _follows_a_state(match: Match) -> bool:
     return bool(said) and not is_an_event and not any(at in nouns for at in since)
 
 
+@rule(Duration, "ago")
+@rule("ago", Duration)
+def so_long_ago(match: Match, duration: Duration) -> Meanings:
+    """Were open a year ago."""
+    context = match.context
+    is_an_age = any("since" in context.tags[span.start] for span in match.spans) or "old" in context.words
+    if context.says("past") and not is_an_age and not context.tags[match.start - 1] & {"than", "at_least"}:
+        day = context.today - duration.length
+        yield Costly(Time(day, day, is_a_state=True), 12)
+
+
 @rule("until", Period)
 def by_a_day(match: Match, period: Period) -> Meanings:
     """Closed by the end of March."""
