@@ -21,7 +21,7 @@ from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.planner import BuiltInPlanner
 from assistant.planner.builtin.suggestions import near_questions
 from assistant.planner.model.planner import plan_with_model
-from assistant.planner.plan import Option, Plan, Question, TwoReadings, tree_of
+from assistant.planner.plan import Plan, Question, TwoReadings, nearest_records, tree_of
 from assistant.policy.effective import assistant_refusal
 from assistant.query.errors import Ambiguous, NotUnderstood, Unsettled
 from assistant.query.results import Result
@@ -106,7 +106,7 @@ def _check_topics_were_found(plan: Plan, results: list[Result], takes_the_neares
         message = _("I found nothing close to “{topic}”. Other words may find something.")
         raise NotUnderstood(message.format(topic=topic), [topic])
     if not takes_the_nearest:
-        option = Option(label=_("Show the nearest records"), steps=plan.steps)
+        option = nearest_records(plan.steps)
         raise TwoReadings(_("I found nothing that is clearly about “{topic}”.").format(topic=topic), [option])
 
 

@@ -1,10 +1,11 @@
 """What a planner is given, and what it gives back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from assistant.query.errors import NotUnderstood
@@ -29,9 +30,14 @@ class Option(BaseModel):
 
 
 class TwoReadings(NotUnderstood):
-    def __init__(self, message: str, options: list[Option]):
-        super().__init__(message)
+    def __init__(self, message: str, options: list[Option], words: Sequence[str] = ()):
+        super().__init__(message, words)
         self.options = options
+
+
+def nearest_records(steps: list[Step]) -> Option:
+    """For a topic on which no record clearly is."""
+    return Option(label=_("Show the nearest records"), steps=steps)
 
 
 class PageRecord(BaseModel):

@@ -47,3 +47,7 @@ def misplaced(name: str) -> NotUnderstood:
 def impossible(value: str, column: str) -> NotUnderstood:
     message = _("“{value}” is not a possible value of {column}.")
     return NotUnderstood(message.format(value=value, column=column), [value])
+
+
+class NoHistory(BeyondHistory):
+    """The list has not changed since it was first stored."""

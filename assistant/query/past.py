@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
-from assistant.query.errors import BeyondHistory, NotUnderstood
+from assistant.query.errors import BeyondHistory, NoHistory, NotUnderstood
 from assistant.query.footing import lists_used, uses
 from assistant.query.paths import day_in, ends_of
 from assistant.register.access import visible_past
@@ -71,7 +71,7 @@ class Extent:
         if not (first and first > begins):
             if not self.last_change:
                 message = _("No change to the {kinds} has been recorded since their history began, on {day}.")
-                raise BeyondHistory(message.format(kinds=self.list.plural, day=format_day(begins)))
+                raise NoHistory(message.format(kinds=self.list.plural, day=format_day(begins)))
             notice = _("The history of the {kinds} begins on {day}. Earlier changes are not known.")
             yield notice.format(kinds=self.list.plural, day=format_day(begins))
         yield from self._later_sheets(max(first or begins, begins))

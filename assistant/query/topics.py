@@ -71,11 +71,10 @@ class Topics:
         return list(dict.fromkeys(found))
 
 
-def lists_about(person: Person, lists: Sequence[List], topic: str) -> list[List]:
-    """Those that have the nearest records, the best first. None, unless one is clearly on the topic."""
+def lists_about(person: Person, lists: Sequence[List], topic: str) -> tuple[list[str], bool]:
+    """The names of those that have the nearest records, the best first, and whether that one is clear."""
     matches = nearest(topic, visible(person, *lists), person.username, MOST_NEAR)
-    names = dict.fromkeys(name for name, _reference in matches.records if matches.is_clear)
-    return [catalog_of(person)[name] for name in names]
+    return list(dict.fromkeys(name for name, _reference in matches.records)), matches.is_clear
 
 
 def unpinned(_list: List, about: tree.About) -> tree.About:

@@ -14,6 +14,7 @@ from assistant.search.texts import PROBES, RELATED
 from assistant.search.vectors import unpack
 
 CHUNK = 500
+CENTRING = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class Matrix:
     ids: np.ndarray
     is_enhancement: np.ndarray
     postings: Postings
+    centre: np.ndarray
+    """What any query has in common with others. It is taken off, or bare names would be near everything."""
     unrelated: np.ndarray
     on_topic: np.ndarray
     """The direction from the unrelated probes to the related ones."""
@@ -36,13 +39,15 @@ class Matrix:
     @classmethod
     def empty(cls, space: UUID, probes: np.ndarray, capacity: int) -> Self:
         related, unrelated = np.split(probes.astype(np.float32), [len(RELATED)])
+        centre = CENTRING * probes.astype(np.float32).mean(axis=0)
         return cls(
             space=space,
             room=np.empty((capacity, probes.shape[1]), np.float32),
             ids=np.empty(0, np.int64),
             is_enhancement=np.empty(0, bool),
             postings=Postings(),
-            unrelated=unrelated,
+            centre=centre,
+            unrelated=unrelated - centre,
             on_topic=related.mean(axis=0) - unrelated.mean(axis=0),
         )
 

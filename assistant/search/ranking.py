@@ -11,20 +11,18 @@ from assistant.search.coverage import coverage
 from assistant.search.matrix import Matrix
 from assistant.search.pools import Pool
 
-FLOOR = 2.5
+FLOOR = 2.2
 """Above what unrelated topics score at best, for a query to have any answer."""
-CLEAR = 4.0
+CLEAR = 3.1
 """The same, for the answer to be given unasked. In between, it is only offered."""
-COMPANION_FLOOR = 1.0
-"""The same, for the rows that come with one that passed the floor."""
-WORDS_EVIDENCE, WORDS_BONUS = 6.0, 4.0
+WORDS_EVIDENCE, WORDS_BONUS = 5.0, 3.0
 """For holding all of the query's words: towards those floors, and towards a better place."""
-LACKING = 2.0
+LACKING = 1.3
 """Off the same, where the register shows no sign of a subject that the thesaurus knows."""
-ENHANCEMENT_PENALTY = 0.6
+ENHANCEMENT_PENALTY = 0.9
 """Someone who names a topic wants its base control first."""
-REACH = 2.5
-"""Below the best match, past which a row is no longer a near one."""
+EVIDENCE_REACH, REACH = 3.0, 2.5
+"""Below the best match, past which a row is no longer a near one: against chance, and against the others."""
 ALIKE_STRICTNESS = 2
 """Two records of one register are always somewhat alike, so the reach is this much shorter."""
 _HANDFUL = 10
@@ -41,13 +39,15 @@ def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int)
     """The nearest rows of the pool. The other rows have no say in it."""
     if not len(pool.rows):
         return Ranked(pool.rows)
+    vector = vector - matrix.centre
     similarity = pool.similarity(matrix, vector)
     held = coverage(matrix.postings, query, len(matrix.ids), pool.rows)
     chance, spread = _by_chance(matrix, pool, vector)
     evidence = (similarity - chance) / spread + WORDS_EVIDENCE * held.shares
     clarity = float(evidence.max()) - LACKING * held.lacks_a_subject
-    near = np.flatnonzero((held.shares > 0.999) | ((evidence > COMPANION_FLOOR) & (clarity > FLOOR)))
-    scores = _deviations(similarity, near, spread) + WORDS_BONUS * held.shares[near] ** 1.5
+    is_near = evidence > max(FLOOR, float(evidence.max()) - EVIDENCE_REACH) if clarity > FLOOR else False
+    near = np.flatnonzero((held.shares > 0.999) | is_near)
+    scores = _deviations(similarity, near, spread) + WORDS_BONUS * held.shares[near] ** 2
     scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
     return Ranked(_best(pool.rows[near], scores, limit), clarity >= CLEAR)
 
@@ -56,7 +56,7 @@ def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
     """The rows of the pool that are nearest to another, which is not among them."""
     if not len(pool.rows):
         return Ranked(pool.rows)
-    vector = matrix.vectors[row]
+    vector = matrix.vectors[row] - matrix.centre
     similarity = pool.similarity(matrix, vector)
     chance, spread = _by_chance(matrix, pool, vector)
     near = np.flatnonzero((similarity > chance + FLOOR * spread) & (pool.rows != row))

@@ -6,7 +6,7 @@ from django.utils.text import capfirst
 
 from assistant.planner.builtin.reading import Reading
 from assistant.query import tree
-from assistant.query.errors import BeyondHistory, Denied, NotUnderstood
+from assistant.query.errors import BeyondHistory, Denied, NoHistory, NotUnderstood
 from assistant.query.footing import check_data
 from assistant.query.names import Names
 from assistant.query.run import outcome_of
@@ -14,6 +14,8 @@ from assistant.query.selection import Selection
 
 _NEAR = 6
 """Past this, a reading is no stand-in for a likelier one that the register cannot answer."""
+_WITHOUT_HISTORY = 16
+"""The same, where nothing has ever changed: "fell due" and "extended" then have their everyday sense."""
 _UNSAID = 4
 """For a list that the question does not name."""
 _FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 46, 30
@@ -49,7 +51,9 @@ def candidates(names: Names, readings: list[Reading]) -> list[Candidate]:
             if not valid:
                 return [Candidate(reading, [])]
         except NotUnderstood as error:
-            if isinstance(error, BeyondHistory) and not valid:  # No other reading stands in for it.
+            if isinstance(error, NoHistory) and not valid:
+                highest = readings[0].cost + _WITHOUT_HISTORY
+            elif isinstance(error, BeyondHistory) and not valid:  # No other reading stands in for it.
                 raise
             problems.append(error)
         else:

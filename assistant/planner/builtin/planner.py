@@ -14,9 +14,9 @@ from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.items import Col, Noun
 from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.reading import Parse, Reading
-from assistant.planner.builtin.subject_matter import is_of_another_list, searches
+from assistant.planner.builtin.searching import is_a_poor_search, searches
 from assistant.planner.builtin.tokens import split
-from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings
+from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings, nearest_records
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
 from assistant.query.names import Names
@@ -67,9 +67,14 @@ class BuiltInPlanner:
         for parse, widely in self._attempts():
             if readings := parse.readings(widely):
                 return self._choose(parse, readings, widely)
-        if plan := self._search(self.parse):
-            return plan
-        raise self._refusal()
+        search, refusal = searches(self.parse.spans), self._refusal()
+        if not search.queries:
+            raise refusal
+        if not search.is_clear:
+            raise TwoReadings(
+                refusal.message, [nearest_records(list(map(_step, search.queries)))], refusal.words
+            )
+        return self._searching(self.parse, search.queries)
 
     def _attempts(self) -> Iterator[tuple[Parse, bool]]:
         yield self.parse, False
@@ -80,24 +85,20 @@ class BuiltInPlanner:
 
     def _choose(self, parse: Parse, readings: list[Reading], widely: bool) -> Plan:
         found = candidates(self.names, readings)
-        is_unsure = bool(found[1:]) or found[0].is_far_fetched or _has_only_words(found[0].reading)
-        is_by_a_title = found[0].reading.is_across and bool(parse.spans.in_part)
-        prefers_a_search = (
-            (widely and is_unsure)
-            or is_by_a_title
-            or is_of_another_list(parse.spans, found[0].reading.queries[0])
-        )
-        if prefers_a_search and not parse.context.says("literally") and (plan := self._search(parse)):
-            return plan
+        is_unsure = widely and (bool(found[1:]) or found[0].is_far_fetched)
+        if is_unsure or is_a_poor_search(parse.spans, found[0].reading):
+            search = searches(parse.spans)
+            if search.queries and search.is_clear:
+                return self._searching(parse, search.queries)
         if found[1:]:
             raise _offer(_("That can be read in more than one way. Which do you mean?"), found)
         if found[0].is_far_fetched and found[0].selections:
             raise _offer(_("I am not sure that I understood. Do you mean this?"), found)
         return self._plan(parse, found[0].reading, found[0].selections)
 
-    def _search(self, parse: Parse) -> Plan | None:
-        self.sure_queries = queries = searches(parse.spans)
-        return Plan([_step(query) for query in queries], self._of_search(parse, queries)) if queries else None
+    def _searching(self, parse: Parse, queries: tuple[tree.Query, ...]) -> Plan:
+        self.sure_queries = queries
+        return Plan([_step(query) for query in queries], self._of_search(parse, queries))
 
     def _of_search(self, parse: Parse, queries: tuple[tree.Query, ...]) -> list[str]:
         context = parse.context
@@ -151,15 +152,6 @@ class BuiltInPlanner:
         return NotUnderstood(
             _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
         )
-
-
-def _has_only_words(reading: Reading) -> bool:
-    """A search by meaning would find those records too, and others."""
-    return all(
-        query == tree.Query(query.list, query.where)
-        and {type(leaf) for leaf in tree.leaves(query.where)} == {tree.Words}
-        for query in reading.queries
-    )
 
 
 def _is_the_rate(query: tree.Query) -> bool:

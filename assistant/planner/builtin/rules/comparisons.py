@@ -178,6 +178,15 @@ def two_columns_denied(match: Match, left: Term, right: Term) -> Meanings:
         yield _compared(left, OPPOSITES[_OPERATORS[match.tags[1]]], right)
 
 
+@rule(Term, "above", Term, Bound)
+@rule(Term, "above", "their", Term, Bound)
+def above_by_so_much(match: Match, left: Term, right: Term, margin: Bound) -> Meanings:
+    """Impact exceeds likelihood by at least 3."""
+    is_a_margin = match.gap_has("agents", -1) or match.gap_has("of", -1)
+    if is_a_margin and left.list is right.list and left != right and left.sort == right.sort == "number":
+        yield _within(Term(left.list, tree.Difference(left.value, right.value)), margin)
+
+
 @rule(Term, ("to", "meets"), Term)
 def on_the_same_day(match: Match, left: Term, right: Term) -> Meanings:
     """Held on the planned date."""

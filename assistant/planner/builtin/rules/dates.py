@@ -12,6 +12,7 @@ from assistant.register.column_types import DATE
 from assistant.register.lists import Column, List
 
 _FURTHEST_DAYS = 40_000
+_SPANS: dict[str, tree.Operator] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 
 
 @rule(Period)
@@ -129,6 +130,30 @@ def not_for_so_long(match: Match, col: Col, duration: Duration) -> Meanings:
     if col.column.type is DATE and not columns.looks_ahead(col.column):
         since = tree.Compare(tree.Field(col.column.key), ">=", _before_today(match, duration))
         yield Costly(Cond.on(col.column, tree.Not(since)), -3)
+
+
+@rule(Term, tuple(_SPANS), Duration, Term)
+@rule(Term, tuple(_SPANS), Duration, ("after", "since", "between"), Term)
+@rule(Term, tuple(_SPANS), Duration, ("after", "since", "between"), "their", Term)
+def so_long_after(match: Match, last: Term, duration: Duration, first: Term) -> Meanings:
+    """Shipped within 14 days of being created."""
+    if match.tags[1:] or match.gap_has("of", -1):
+        yield _lasting(first, last, match.tag, duration)
+
+
+@rule(tuple(_SPANS), Duration, "between", Term, "to", Term)
+def so_long_between(match: Match, duration: Duration, first: Term, last: Term) -> Meanings:
+    yield _lasting(first, last, match.tag, duration)
+
+
+def _lasting(first: Term, last: Term, comparison: str, duration: Duration) -> Costly | None:
+    length = duration.length
+    if first.list is not last.list or first == last or {first.sort, last.sort} != {"date"}:
+        return None
+    if length.months or length.years:  # They are no fixed number of days.
+        return None
+    days = tree.Difference(last.value, first.value)
+    return Costly(Cond(first.list, tree.Compare(days, _SPANS[comparison], tree.Constant(length.days))), -14)
 
 
 @either_way("passed", Col)

@@ -64,6 +64,8 @@ def linked_to_a_subject(match: Match, subject: Subject) -> Meanings:
     if not selected:
         return
     where = selected.where
+    if subject.list.name == "measurements" and subject.rank and not subject.where:
+        return  # "A latest value" is each indicator's own, and not the last of all.
     for list_, hop in _hops_to(match, subject.list):
         condition = _quantified(subject, hop, where)
         if not condition or _goes_back(hop, where):

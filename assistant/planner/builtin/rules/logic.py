@@ -64,6 +64,16 @@ def disjunction_of_three(match: Match, first: Cond, second: Cond, third: Cond) -
         yield Costly(Cond(first.list, tree.any_of(first.condition, second.condition, third.condition)), -1)
 
 
+@rule(Cond, Cond, "or", Cond, Cond)
+def two_pairs(match: Match, first: Cond, second: Cond, third: Cond, fourth: Cond) -> Meanings:
+    """Critical with a level below 10, or low with a level above 3."""
+    are_alike = first.column is third.column and second.column is fourth.column
+    are_two = first.column and second.column and first.column is not second.column
+    if are_alike and are_two and first.list is second.list:
+        pairs = (tree.All((a.condition, b.condition)) for a, b in ((first, second), (third, fourth)))
+        yield Costly(Cond(first.list, tree.any_of(*pairs)), -8)
+
+
 @rule(Cond, "and", Cond)
 def conjunction(match: Match, first: Cond, second: Cond) -> Meanings:
     both = (first.condition, second.condition)

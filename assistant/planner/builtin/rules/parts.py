@@ -34,6 +34,11 @@ def mark(match: Match) -> Meanings:
         context.has_at("prepositions", at) or "which" in context.tags[at]
         for at in (match.start - 1, match.end)
     )
+    is_of_a_noun = context.has_at("of", match.end) and any(
+        n.start == match.end + 1 for n in context.plain_nouns
+    )
+    if match.tag == "how_much" and is_of_a_noun and context.language == "fr":  # "Combien d'incidents" counts.
+        return
     if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
         yield from marked(match, match.tag, 3 if match.tag in _WEAK_MARKS else 1)
 
@@ -79,6 +84,13 @@ def several_mentions(match: Match, first: Part, second: Part) -> Meanings:
         last = second.with_mentions_asked() if first.mentions[0].is_asked else second
         if first.is_only("mentions") and second.is_only("mentions"):
             yield Part(first.list, mentions=first.mentions + last.mentions)
+
+
+@rule("among", "them", Cond)
+def among_those(match: Match, cond: Cond) -> Meanings:
+    """The worst risk among those with no plan."""
+    if not match.context.previous and not match.begins_with("of"):
+        yield Part(cond.list, base=(cond.condition,))
 
 
 @rule("among", Subject)

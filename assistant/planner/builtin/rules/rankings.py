@@ -55,6 +55,13 @@ def ranking(match: Match) -> Meanings:
         yield _RANKS[match.tag]
 
 
+@rule("with", ("max", "min"))
+def with_the_extreme(match: Match) -> Meanings:
+    """The measurement with the maximum value."""
+    if any(noun.stop == match.start for noun in match.context.plain_nouns):
+        yield Costly(Rank("size", match.tags[1] == "max"), -4)
+
+
 @rule(Rank)
 def rank_alone(match: Match, rank: Rank) -> Meanings:
     if rank.sort != "amount":

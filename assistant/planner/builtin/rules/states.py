@@ -2,7 +2,7 @@
 
 from assistant.planner.builtin import columns, likeness
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
-from assistant.planner.builtin.items import Col, Cond, Noun
+from assistant.planner.builtin.items import Col, Cond, Noun, Rec
 from assistant.query import tree
 from assistant.query.states import applies
 from assistant.register.column_types import CHOICE
@@ -87,6 +87,14 @@ def target_of_a_figure(match: Match, first: Col, second: Col) -> Meanings:
     target, actual = first.list.role("target"), first.list.role("actual")
     if target and {first.column, second.column} == {target, actual} and len(match.gap()) <= 1:
         yield Costly(Col(target), 2)
+
+
+@rule("latest", Noun, Rec)
+def last_measurement_of(match: Match, noun: Noun, rec: Rec) -> Meanings:
+    """Held against its target, an indicator's latest value is the indicator."""
+    is_tested = match.context.has_operator("target") and match.context.is_yes_or_no
+    if is_tested and (rec.list.name, noun.list.name) == ("indicators", "measurements"):
+        yield rec
 
 
 @rule(Cond, "latest", Noun)

@@ -26,7 +26,8 @@ def condition_before(match: Match, cond: Cond, subject: Subject) -> Meanings:
         # In "risques ouverts ayant un plan", it goes with the noun before.
         is_taken = match.gap() and any(noun.stop == match.start for noun in match.context.plain_nouns)
         # In "how many of those have a supplier", they are the subject.
-        is_the_subject = isinstance(cond.condition, tree.Linked) and match.gap_has("copulas")
+        is_related = match.gap_has("copulas") or any(map(match.context.lexicon.relates, match.gap()))
+        is_the_subject = isinstance(cond.condition, tree.Linked) and is_related
         changed = replace(subject, conditions=(cond.condition, *subject.conditions))
         yield Costly(checked(changed), 6 * bool(is_taken or is_the_subject))
 
@@ -43,6 +44,9 @@ def condition_after(match: Match, subject: Subject, cond: Cond) -> Meanings:
     relates = any(map(context.lexicon.relates, gap))
     is_unsaid = subject.head == "none" and not subject.mentions
     if (is_unsaid or is_joined) and not relates and not is_introduced(match, cond):
+        return
+    is_bare_link = isinstance(cond.condition, tree.Linked) and not cond.condition.where
+    if is_bare_link and gap and context.has("agents", gap[-1:]):  # "By asset" groups.
         return
     is_a_compound = context.language == "en" and not gap and context.begins_a_noun(match.spans[-1].start)
     if cond.follows and is_a_compound and not is_joined:  # "supplier risks" are risks

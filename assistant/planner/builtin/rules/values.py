@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from assistant.planner.builtin import columns
+from assistant.planner.builtin import columns, likeness
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import (
     Col,
@@ -14,8 +14,9 @@ from assistant.planner.builtin.items import (
     Val,
 )
 from assistant.planner.builtin.lexicon import PARTICIPLES
+from assistant.planner.builtin.tokens import key_of
 from assistant.query import tree
-from assistant.register.column_types import DATE, NUMBER, PERSON, TEXT
+from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON, TEXT
 
 ROLES = {
     "owner": "owner",
@@ -164,7 +165,10 @@ def some_of_it(match: Match, col: Col) -> Meanings:
     if columns.is_additive(column) or (is_a_number and columns.is_about(column, "progress")):
         yield Costly(Has(col.list, tree.Compare(tree.Field(column.key), ">", tree.Constant(0))), 7)
     else:
-        yield Costly(Has(col.list, tree.Not(tree.Empty(column.key))), 7)
+        values = match.context.names.values(column) if column.type is CHOICE else ()
+        absent = tuple(each.text for each in values if key_of(each.text) in likeness.listed("absence"))
+        lacks = tree.any_of(tree.Empty(column.key), *([tree.Among(column.key, absent)] if absent else []))
+        yield Costly(Has(col.list, tree.Not(lacks)), 7)
 
 
 def _is_a_participle(match: Match, at: int) -> bool:

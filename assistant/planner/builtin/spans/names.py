@@ -109,7 +109,8 @@ class Namer:
         """The values that fit best. "Windows" takes each of `Windows 7` and `Windows 10`."""
         seen = self.context.names.values(column)
         matches = [found for found in matches if found.name.meaning[1] in seen]
-        if not matches:
+        is_an_order = start == 0 and end == 1 and self.context.has_at("definite", 1)  # "Identify the risks"
+        if not matches or (is_an_order and not any(found.is_whole for found in matches)):
             return
         best = min(found.cost for found in matches)
         is_clear = best in _ONE_WORD_OFF or any(found.is_whole and found.cost == best for found in matches)

@@ -53,7 +53,7 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
     return (
         (GLUE in around and span.value not in (GLUE, "request", "asked_by", "only"))
         or "untold" in around
-        or ("also" in around and span.value in ("every", "each", GLUE))
+        or ("also" in around and span.value in ("every", "each", GLUE) and bool(context.previous))
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )

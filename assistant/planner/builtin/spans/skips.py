@@ -89,6 +89,7 @@ def _only_relates(spans: Spans, verb: Span) -> bool:
         has_a_subject
         or not qualifies_a_noun
         or len(verb.places) > 1
+        or bool(context.previous)
         or spans.context.has("us", spans.context.words[: verb.start])
     )
 
