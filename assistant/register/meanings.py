@@ -107,7 +107,9 @@ def is_finished(kind: str, status: str) -> bool | None:
     for name, finished in (("open_beginnings", False), ("finished_beginnings", True)):
         if any(spaced.startswith(name_key(beginning) + " ") for beginning in _KNOWN["statuses"][name]):
             return finished
-    return False if spaced.endswith(tuple(f" {end} " for end in _KNOWN["statuses"]["open_endings"])) else None
+    endings = tuple(f" {end} " for end in _KNOWN["statuses"]["open_endings"])
+    is_under_way = spaced.endswith("ing ") and spaced.count(" ") == 1  # Assessing
+    return False if spaced.endswith(endings) or is_under_way else None
 
 
 @cache

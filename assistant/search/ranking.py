@@ -13,11 +13,11 @@ from assistant.search.pools import Pool
 
 FLOOR = 2.2
 """Above what unrelated topics score at best, for a query to have any answer."""
-CLEAR = 3.1
+CLEAR = 3.7
 """The same, for the answer to be given unasked. In between, it is only offered."""
 WORDS_EVIDENCE, WORDS_BONUS = 5.0, 3.0
 """For holding all of the query's words: towards those floors, and towards a better place."""
-LACKING = 1.3
+LACKING = 1.4
 """Off the same, where the register shows no sign of a subject that the thesaurus knows."""
 ENHANCEMENT_PENALTY = 0.9
 """Someone who names a topic wants its base control first."""

@@ -50,6 +50,8 @@ class _Reader:
         cues = [
             s for s in self.spans.tagged("about", "everything") if not context.has_at("prepositions", s.start)
         ]
+        cues += [s for s in self.spans.tagged("about") if self._is_a_bare_cue(s)]
+        cues = [cue for cue in cues if not context.has_at("of", cue.end) or context.language == "fr"]
         singular = [noun for noun in self.nouns if noun.value.is_singular and self._is_described(noun)]
         anchors = [span for span in (*singular, *cues) if span.start <= _LONGEST_LEAD_IN]
         if not anchors:
@@ -78,9 +80,11 @@ class _Reader:
         else:
             run = range(whole.start, head.start) if head else loose
         is_of_several = bool(head and not head.value.is_singular)
-        if _begins_in(run, [*self.computing, *self.spans.tagged("comma", "which")]):
+        if _begins_in(run, [*self.computing, *self.spans.tagged("comma", "which", "not", "each")]):
             return None
         if _begins_in(run if is_of_several else run[:1], self.testing) and not self._is_one_subject(run):
+            return None
+        if context.previous and not (head and self._is_one_subject(run)):  # It may be a follow-up.
             return None
         if not head:
             return self._sought(run, None) if self._stands_alone(run) else None
@@ -93,7 +97,7 @@ class _Reader:
 
     def _sought(self, run: range, head: Span | None) -> Sought | None:
         context = self.context
-        if not run or len(run) > _MOST_WORDS:
+        if not run or len(run) > _MOST_WORDS or any(token.quote for token in context.tokens):
             return None
         others = [term.said[0] for term in self._terms(run) if not term.subjects]
         has_news = context.unknown.union(places_of(self.spans.in_part)) & set(run)
@@ -136,10 +140,18 @@ class _Reader:
         return terms_of(self.context.typed(run.start, run.stop)) if run else ()
 
     def _is_one_subject(self, run: range) -> bool:
-        return any(term.subjects and term.said[1:] for term in self._terms(run)[:1])
+        return any(term.subjects for term in self._terms(run)[:1])
+
+    def _is_a_bare_cue(self, cue: Span) -> bool:
+        """ "On" is one after a noun, or after nothing that has a meaning: "where are we on MFA?"."""
+        return (self.frame.issuperset(range(cue.start)) and cue.start > 1) or any(
+            n.end == cue.start for n in self.nouns
+        )
 
     def _is_described(self, noun: Span) -> bool:
         """By what follows it, and not the first word of a compound: "supplier invoice scam"."""
+        if any(other.start == noun.end for other in self.nouns):
+            return False
         is_asked_for = any(span.end == noun.start for span in self.spans.tagged("which"))
         has_an_article = noun.start in (0, *(at + 1 for at in self.frame))
         return is_asked_for or (has_an_article and noun.end in self.frame | self._verbs)
@@ -150,6 +162,7 @@ class _Reader:
         asks = [*self.computing, *self.spans.tagged("when", "owner"), *self.names]
         asks = [span for span in asks if span not in self.nouns and span.value != "me"]
         tests = [span for span in asks if not isinstance(span.value, Col | Val) or _is_a_test(span)]
+        tests += [span for span in asks if isinstance(span.value, Col) and len(span.places) > 1]
         states = self.spans.tagged("open", "finished", "expired", "except")
         has_subjects = any(term.subjects for term in self._terms(run))
         may_follow_on = context.previous and not (self.nouns or self.spans.tagged("everything"))
@@ -186,10 +199,9 @@ class _Reader:
             noun for noun in self.nouns if not noun.value.is_singular and noun.value.list in context.filled
         ]
         return not (
-            context.previous
-            or (not is_anywhere and (asks_for_a_fact or context.says("reasoning")))
+            (not is_anywhere and (asks_for_a_fact or context.says("reasoning")))
             or any(likeness.means(word, "money") for word in context.words[run.start : run.stop][:2])
-            or any(noun.end == run.stop for noun in of_several)
+            or (_begins_in(run, of_several) and not self._is_one_subject(run) and len(run) > 3)
             or self._is_of_a_record(run)
         )
 

@@ -84,7 +84,12 @@ def _runs(
         position = min(free, key=free.__getitem__)
         used[position] = free[position]
         left_out = [name.words[each] for each in content if each not in used]
-        if any(_is("essential", word) for word in left_out) or (left_out and all(passable[start : at + 1])):
+        ends_in_a_negation = left_out and _is("essential", tokens[at].text)  # "fiche non soldée"
+        if (
+            ends_in_a_negation
+            or any(_is("essential", word) for word in left_out)
+            or (left_out and all(passable[start : at + 1]))
+        ):
             continue
         cost = name.cost + sum(used.values()) + min(sum(map(_cost_without, left_out)), _MOST_FOR_LEAVING_OUT)
         cost += 5 * bool(left_out and all(_is("slight", name.words[each]) for each in used))

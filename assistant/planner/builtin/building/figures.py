@@ -65,7 +65,13 @@ def share(draft: Draft) -> None:
         has_no_whole = (
             draft.subject.head == "none" and isinstance(predicate, tree.Linked) and not context.named
         )
-        if not predicate or query.measures or query.order or (has_no_whole and not context.previous):
+        if (
+            not predicate
+            or draft.names_one
+            or query.measures
+            or query.order
+            or (has_no_whole and not context.previous)
+        ):
             raise Unusable
         draft.set(where=base, measures=(tree.Share(predicate),))
 

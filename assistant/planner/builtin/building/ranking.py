@@ -38,6 +38,11 @@ def _has_keys(draft: Draft) -> bool:
         unasked = {each.column for each in draft.mentions if each.asks in ("", "who")}
         named = draft.take(lambda column: column in unasked and columns.is_groupable(column))
         draft.each = [Key(draft.list, column) for column in named]
+    owner = draft.list.role("owner")
+    if "grouped" in draft.marks and not (draft.each or draft.by):
+        if not (owner and draft.context.says("each_one")):
+            raise Unusable
+        draft.each = [Key(draft.list, owner)]
     return bool(draft.each or draft.by)
 
 
@@ -52,7 +57,10 @@ def _key(draft: Draft, rank: Rank) -> tree.Value:
             return value_of(key)
     if rank.sort in ("time", "next"):
         return tree.Field(draft.the_date(looks_ahead=rank.sort == "next").key)
-    unasked = [each.column for each in draft.mentions if not each.is_asked and _can_rank(each.column, rank)]
+    if len(draft.query.measures) == 1 and any(each.asks == "which" for each in draft.mentions):
+        return draft.query.measures[0]  # Which site has the highest total of its costs?
+    offered = (each for each in draft.mentions if not each.is_asked or each.asks == "how_much")
+    unasked = [each.column for each in offered if _can_rank(each.column, rank)]
     if len(unasked) == 1:
         draft.take(lambda column: column is unasked[0])
         return tree.Field(unasked[0].key)
@@ -60,6 +68,9 @@ def _key(draft: Draft, rank: Rank) -> tree.Value:
     column = list_.role("rank") or list_.columns.get("priority") or list_.columns.get("criticality")
     if not column or context.says("lengths") or (draft.by and rank.sort == "sorted"):
         raise Unusable
+    amounts = [each for each in list_.columns_of(NUMBER) if columns.is_money(each)]
+    if context.says("sizes") and list_.name == "suppliers" and len(amounts) == 1:
+        return tree.Field(amounts[0].key)
     if context.says("sizes") and column.type is not NUMBER and list_.name != "risks":
         raise Unusable
     return tree.Field(column.key)
@@ -92,7 +103,11 @@ def _is_descending(draft: Draft, rank: Rank, by: tree.Value) -> bool:
         return sort_of(draft.list, by) in ("number", "ranked") and not counts_upwards
     if rank.sort != "worst" or by == tree.COUNT:
         return rank.descending
-    if column and columns.is_about(column, "worse_when_low"):
+    if (
+        column
+        and columns.is_about(column, "worse_when_low")
+        and not columns.is_about(column, "worse_when_high")
+    ):
         return not rank.descending
     if column and (
         columns.is_about(column, "worse_when_high") or column.is_ranked or draft.list.name == "risks"

@@ -56,6 +56,12 @@ def each(match: Match, keys: Keys) -> Meanings:
     yield Costly(Part(keys.keys[0].list, each=keys.keys), -6)
 
 
+@rule(("each", "by"), Col)
+def per_person(match: Match, col: Col) -> Meanings:
+    if col.asks == "who" and match.begins_with("persons", 1) and col.column is col.list.role("owner"):
+        yield Costly(Part(col.list, each=(Key(col.list, col.column),)), -6)
+
+
 @rule("by", Keys)
 @rule("by", "their", Keys)
 def by(match: Match, keys: Keys) -> Meanings:

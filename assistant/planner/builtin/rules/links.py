@@ -64,7 +64,7 @@ def linked_to_a_subject(match: Match, subject: Subject) -> Meanings:
     if not selected:
         return
     where = selected.where
-    if subject.list.name == "measurements" and subject.rank and not subject.where:
+    if subject.list.name == "measurements" and subject.rank and not match.context.previous:
         return  # "A latest value" is each indicator's own, and not the last of all.
     for list_, hop in _hops_to(match, subject.list):
         condition = _quantified(subject, hop, where)
@@ -73,6 +73,8 @@ def linked_to_a_subject(match: Match, subject: Subject) -> Meanings:
         cond = Cond(list_, condition, None if hop.is_incoming else hop.link, follows=subject.head != "them")
         if where or subject.threshold or subject.head == "them":
             yield Costly(cond, _cost(hop))
+        elif "which" in match.context.tags[match.start - 1] and match.context.previous:
+            continue  # "…à quelles exigences ?" asks for them.
         elif hop.link.key != "scope" or hop.is_incoming:
             yield Costly(cond, _cost(hop) + 2 + 10 * (hop.link is list_.parent))
             yield Costly(Has(list_, condition), _cost(hop))

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Col, Cond, Mention, Noun, Num, Part, Subject
+from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.planner.builtin.merging import limit_of
-from assistant.register.column_types import NUMBER
+from assistant.query import tree
+from assistant.register.column_types import CHOICE, NUMBER, PERSON
 
 _WEAK_MARKS = ("every", "only", "also", "instead")
 _MARKS = (
@@ -67,7 +69,10 @@ def compliance(match: Match) -> Meanings:
 @rule(Col)
 def mention(match: Match, col: Col) -> Meanings:
     said = Mention(col.column, bool(col.asks), col.asks, col.is_a_noun)
-    yield Costly(Part(col.list, mentions=(said,)), 3 if col.asks else 6)
+    is_a_verb = match.typed(0).lower().endswith(PARTICIPLES) and col.column.type in (CHOICE, PERSON)
+    yield Costly(
+        Part(col.list, mentions=(said,)), 3 if col.asks else 6 + 8 * (is_a_verb and bool(col.column.heading))
+    )
 
 
 @rule(("which", "their", "how_much", "when", "where", "distinct"), Col)
@@ -134,7 +139,13 @@ def whatever_its_value(match: Match, col: Col) -> Meanings:
 @rule(Cond, "or_not")
 def either_way_round(match: Match, cond: Cond) -> Meanings:
     """Overdue or not. After "is", it only asks which."""
-    yield cond if match.context.is_yes_or_no else Part(cond.list)
+    previous = match.context.previous
+    if match.context.is_yes_or_no:
+        yield cond
+    elif previous and cond.condition in tree.conjuncts(previous.where):
+        yield cond.column and Part(cond.list, dropped=(cond.column,))
+    else:
+        yield Part(cond.list)
 
 
 @rule(("anyone", "everywhere"))

@@ -140,7 +140,7 @@ def most_common(match: Match) -> Meanings:
 @rule(("most", "fewest"), Subject)
 @rule(("highest", "lowest"), "count", Subject)
 def most_of(match: Match, subject: Subject) -> Meanings:
-    if subject.head == "noun" and not subject.rank and not subject.is_singular:
+    if subject.head == "noun" and not subject.rank and (not subject.is_singular or match.gap_has("of", -1)):
         yield Costly(replace(subject, rank=Rank("count", _RANKS[match.tag].descending)), -2)
 
 

@@ -13,10 +13,12 @@ from assistant.query.paths import hops
 from assistant.register.access import visible
 from assistant.register.lists import List
 from assistant.register.text import name_key
+from assistant.search.thesaurus import terms_of
 from assistant.search.words import has_words
 
 _MOST_SYNONYMS = 4
 _MOST_TITLES = 200
+_GRAMMAR = frozenset({"they", "them", "their", "day", "month", "year", "each"})
 _TESTS = frozenset(words.load("concepts")["computing"])
 
 
@@ -28,8 +30,13 @@ def about(match: Match, text: Text) -> Meanings:
     cost = 4 * match.begins_with("prepositions")
     is_by_meaning = context.can_embed and not text.is_quoted and not context.says("literally")
     has_a_test = any(context.tags[at] & _TESTS for at in match.spans[1].places) or any(
-        map(str.isdigit, text.text.split())
+        map(
+            str.isdigit,
+            "".join(word for term in terms_of(text.text) if not term.subjects for word in term.said),
+        )
     )
+    if cost and not text.is_quoted and _is_an_idiom(match):
+        return
     for list_ in context.lists:
         if condition := _holding(context, list_, text.text, in_titles=False):
             # It stands in where the nearest records will not do, as when they are to be counted.
@@ -39,6 +46,14 @@ def about(match: Match, text: Text) -> Meanings:
         is_asked |= is_a_rule and context.catalog["frameworks"] in context.named
         if is_by_meaning and is_asked and (is_a_rule or (list_.name != "frameworks" and not has_a_test)):
             yield Costly(Cond(list_, tree.About(text.text), follows=True), cost)
+
+
+def _is_an_idiom(match: Match) -> bool:
+    """ "Going on leave", "on the day that was planned": a mere preposition is a cue only after a noun."""
+    context, before = match.context, range(match.start + 1)
+    has_a_head = any(noun.start in before for noun in context.nouns) or bool(context.previous)
+    has_a_head = has_a_head or any("everything" in context.tags[at] for at in before)
+    return not has_a_head or any(context.tags[at] & _GRAMMAR for at in match.spans[1].places)
 
 
 @rule(Text)

@@ -182,7 +182,8 @@ def empty_column(match: Match, col: Col) -> Meanings:
     empty = tree.Empty(col.column.key)
     if not col.asks:
         condition = empty if match.tag == "empty" else tree.Not(empty)
-        yield Costly(Cond.on(col.column, condition), 3 * col.column.is_flag)
+        is_missed = col.column is col.list.role("target") and "misses" in match.context.tags[match.start]
+        yield Costly(Cond.on(col.column, condition), 3 * col.column.is_flag + 8 * is_missed)
 
 
 @rule("unowned")

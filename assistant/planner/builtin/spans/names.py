@@ -10,7 +10,7 @@ from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.index import Found
 from assistant.planner.builtin.items import Col, Cond, Noun, Val
 from assistant.planner.builtin.lexicon import stem
-from assistant.planner.builtin.tokens import keys_of
+from assistant.planner.builtin.tokens import key_of, keys_of
 from assistant.planner.builtin.vocabulary import vocabulary
 from assistant.query import tree
 from assistant.query.serial import condition_from_json
@@ -54,7 +54,7 @@ class Namer:
         values = defaultdict(list)
         for found in self.index.find(self.tokens, self.passable):
             match found.name.meaning:
-                case List() as list_ if self._may_name(list_):
+                case List() as list_ if self._may_name(list_) and not self._has_a_joint(found):
                     yield self._noun(found, list_)
                 case Column() as column if self._may_name(column.of):
                     yield from self._column(found, column)
@@ -69,6 +69,12 @@ class Namer:
     def _may_name(self, list_: List) -> bool:
         """That a built-in kind exists is no secret, so the asker can be told that it is closed to them."""
         return bool(list_.kind) or list_ in self.context.readable
+
+    def _has_a_joint(self, found: Found) -> bool:
+        """ "Waivers per policy" is not the sheet `policy-waivers`."""
+        inner = range(found.start + 1, found.end - 1)
+        joints = (span for span in self.operators if span.value in ("by", "each") and span.start in inner)
+        return any(self.tokens[span.start].key not in map(key_of, found.name.words) for span in joints)
 
     def _noun(self, found: Found, list_: List) -> Span:
         said = self.context.words[found.start : found.end]
@@ -118,12 +124,27 @@ class Namer:
         names = tuple(dict.fromkeys(each.key if each.meaning == each.key else each.text for each in fitting))
         doubt = self._doubt(start, end, column, names)
         is_in_part = all(found.share < 1 for found in matches)
+        is_in_part |= self.context.words[start - 1 : start] == ["to"] and not any(f.is_whole for f in matches)
         if doubt is not None and is_in_part and column is column.of.role("status"):
             doubt += 8  # "To fix" is not the status `Fix in hand`.
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
+        best += 15 * self._is_in_a_figure(start, end, column)
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
         for each in [(name,) for name in names] if column.type is PERSON else [names]:
             yield Span(start, end, Val(column, each, doubt), WORD + best)
+
+    def _is_in_a_figure(self, start: int, end: int, column: Column) -> bool:
+        """As the "moyen" of "niveau moyen" is, or the "customers" of "10,000 customers"."""
+        averages = (span for span in self.operators if span.value == "average" and span.end == end)
+        follows_a_number = start > 0 and self.tokens[start - 1].text[0].isdigit() and not column.is_ranked
+        said_before = self.context.words[start - 1] if start else ""
+        is_of_a_number = any(
+            said_before in map(name_key, (each.label, *each.built_in_names()))
+            for each in column.of.columns_of(NUMBER)
+        )
+        return any(span.start < start or is_of_a_number for span in averages) or (
+            follows_a_number and self.tokens[start].text.islower() and self.tokens[start].text.endswith("s")
+        )
 
     def _doubt(self, start: int, end: int, column: Column, names: tuple[str, ...]) -> int | None:
         """Some values say nothing without their column: `Yes`, `A`, `3`, and `Open`, which is a state."""
@@ -148,6 +169,7 @@ class Namer:
         for start in range(len(self.tokens)):
             for end in range(start + 1, min(start + _LONGEST_COUNTRY, len(self.tokens)) + 1):
                 names = country_names().get(name_key(context.typed(start, end)), ())
+                names = () if context.has_at("indefinite", start - 1) else names  # une réunion
                 for column in self._lacking(names) if names and not all(self.passable[start:end]) else ():
                     yield Span(start, end, Val(column, (names[context.language == "fr"],), 3), WORD + 4)
 

@@ -19,7 +19,8 @@ def operators(context: Context) -> list[Span]:
         for tag in sorted(tags)
     ]
     for at, tag in _settled(context):
-        found = [*(each for each in found if each[:2] != (at, at + 1)), (at, at + 1, tag)]
+        rivals = [(at, at + 1), *([(at, at + 2)] if tag == "expired" else [])]
+        found = [*(each for each in found if each[:2] not in rivals), (at, at + 1, tag)]
     small = {(start, end) for start, end, tag in found if tag == GLUE}
     spans = [Span(start, end, tag, 0 if (start, end) in small else WORD) for start, end, tag in found]
     return [span for span in spans if not _is_overruled(context, span, spans)]
@@ -30,6 +31,12 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
     said = context.words
     if said and "where" in context.lexicon.tags.get((said[0],), ()):  # It asks for a place.
         yield 0, "where"
+    for at, word in enumerate(said):
+        if word == "me" and not context.has_at("before_me", at - 1):  # Make me a table.
+            yield at, GLUE
+        if word in ("run", "ran") and said[at + 1 : at + 2] == ["out"] and _is_past(context, at):
+            yield at, "expired"
+            yield at + 1, GLUE
     for at, word in enumerate(said) if context.language == "fr" else ():
         if word == "moi" and context.follows_a_hyphen(at):
             yield at, GLUE
@@ -40,6 +47,15 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             half = next((p for p in reach if context.has_at("negations", p) or said[p] in ("que", "qu")), at)
             if said[half] in ("plus", "que", "qu"):
                 yield half, "not" if said[half] == "plus" else "only"
+
+
+def _is_past(context: Context, at: int) -> bool:
+    """ "Has run out", and not "has to run out in May"."""
+    said = context.words
+    has_a_time = any(map(str.isdigit, "".join(said[at:]))) or context.has(
+        "prepositions", said[at + 2 : at + 3]
+    )
+    return context.has("perfect", said[:at]) and said[at - 1] != "to" and not has_a_time
 
 
 def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
