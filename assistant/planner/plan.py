@@ -35,6 +35,10 @@ class TwoReadings(NotUnderstood):
         self.options = options
 
 
+class Unsure(TwoReadings):
+    """Its one option may not be what was meant."""
+
+
 def nearest_records(steps: list[Step]) -> Option:
     """For a topic on which no record clearly is."""
     return Option(label=_("Show the nearest records"), steps=steps)

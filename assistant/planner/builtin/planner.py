@@ -16,7 +16,7 @@ from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.reading import Parse, Reading
 from assistant.planner.builtin.searching import is_a_poor_search, searches
 from assistant.planner.builtin.tokens import split
-from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings, nearest_records
+from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings, Unsure, nearest_records
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
 from assistant.query.names import Names
@@ -41,7 +41,7 @@ class BuiltInPlanner:
         self.is_too_long = len(split(question.text)) > MOST_WORDS
         self.names = Names(person)
         self.sure_queries: tuple[tree.Query, ...] = ()
-        """Those of the plan, once there is one."""
+        """Those of the plan, once there is one, unless it is only a search for the question's words."""
 
     @cached_property
     def previous(self) -> tree.Query | None:
@@ -71,9 +71,7 @@ class BuiltInPlanner:
         if not search.queries:
             raise refusal
         if not search.is_clear:
-            raise TwoReadings(
-                refusal.message, [nearest_records(list(map(_step, search.queries)))], refusal.words
-            )
+            raise Unsure(refusal.message, [nearest_records(list(map(_step, search.queries)))], refusal.words)
         return self._searching(self.parse, search.queries)
 
     def _attempts(self) -> Iterator[tuple[Parse, bool]]:
@@ -91,13 +89,12 @@ class BuiltInPlanner:
             if search.queries and search.is_clear:
                 return self._searching(parse, search.queries)
         if found[1:]:
-            raise _offer(_("That can be read in more than one way. Which do you mean?"), found)
+            raise TwoReadings(_("That can be read in more than one way. Which do you mean?"), _options(found))
         if found[0].is_far_fetched and found[0].selections:
-            raise _offer(_("I am not sure that I understood. Do you mean this?"), found)
+            raise Unsure(_("I am not sure that I understood. Do you mean this?"), _options(found))
         return self._plan(parse, found[0].reading, found[0].selections)
 
     def _searching(self, parse: Parse, queries: tuple[tree.Query, ...]) -> Plan:
-        self.sure_queries = queries
         return Plan([_step(query) for query in queries], self._of_search(parse, queries))
 
     def _of_search(self, parse: Parse, queries: tuple[tree.Query, ...]) -> list[str]:
@@ -168,10 +165,9 @@ def _step(query: tree.Query) -> Step:
     return Step(tool=QUERY, arguments=to_json(query))
 
 
-def _offer(message: str, found: list[Candidate]) -> TwoReadings:
-    options = [
+def _options(found: list[Candidate]) -> list[Option]:
+    return [
         Option(label=label_of(each.selections), steps=list(map(_step, each.reading.queries)))
         for each in found[:_MOST_OPTIONS]
         if each.selections
     ]
-    return TwoReadings(message, options)

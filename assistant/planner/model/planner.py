@@ -14,7 +14,7 @@ from assistant.planner.model.quotes.check import check_quotes
 from assistant.planner.model.reply import Draft, read_draft
 from assistant.planner.model.schema import plan_schema
 from assistant.planner.model.stand_ins import StandIns
-from assistant.planner.plan import Plan, Step, TwoReadings, parent_steps
+from assistant.planner.plan import Plan, Step, TwoReadings, Unsure, parent_steps
 from assistant.policy import gate
 from assistant.policy.effective import current_policy, may_leave
 from assistant.query import tree
@@ -126,7 +126,10 @@ def _for_each_list(planner: BuiltInPlanner, stand_ins: StandIns, query: tree.Que
 def _sure_plan(planner: BuiltInPlanner) -> Plan | None:
     """No model can know which of two people is meant, whether a status is finished, or what history lacks."""
     try:
-        return planner.plan()
+        plan = planner.plan()
+        return plan if planner.sure_queries else None
+    except Unsure:
+        return None
     except (TwoReadings, Unsettled, BeyondHistory):
         raise
     except NotUnderstood:
