@@ -61,6 +61,10 @@ def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:
     headings = {key: heading for heading, key in _columns(layout, kind).items()}
     titled = headings.get("title") or headings.get("description") or ""
     is_titled_so = bool(mentions(terms(titled), kind_titles(kind)))
+    if kind.name == "measurements" and "value" not in headings:  # "Mesures de sécurité" are no readings.
+        return False
+    if is_titled_so and not is_named and not is_unique(_texts(layout, titled), 0.5):
+        return False  # The column says where each row belongs, as the `Scope` of an incident does.
     if _has_another_subject(layout, kind, name, is_named, is_titled_so):
         return False
     if is_named or is_titled_so:

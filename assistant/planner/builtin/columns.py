@@ -11,6 +11,7 @@ from assistant.register.lists import Column, List
 from assistant.register.text import name_key
 
 _PERIODS = {"yearly": r"\b(annu|year|an\b|pa\b)", "monthly": r"\b(month|mensu|mois)"}
+_NO_MONEY = r"\b(days?|jours?|hours?|heures?|minutes?|[kmg]wh)\b"
 _CURRENCY = r"(?:[€$£]|eur|usd|gbp)"
 _IN_THOUSANDS = re.compile(rf"\bk ?{_CURRENCY}|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)
 _IN_MILLIONS = re.compile(rf"\bm ?{_CURRENCY}|[€$£] ?m\b", re.IGNORECASE)
@@ -35,7 +36,7 @@ def dates_of(list_: List) -> list[Column]:
 def is_money(column: Column) -> bool:
     if column.unit:
         return any(sign in column.unit for sign in "€$£¥")
-    return likeness.means(column.heading, "money")
+    return likeness.means(column.heading, "money") and not re.search(_NO_MONEY, name_key(column.heading))
 
 
 def is_additive(column: Column) -> bool:

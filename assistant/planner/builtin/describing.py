@@ -80,9 +80,14 @@ class _Reader:
         else:
             run = range(whole.start, head.start) if head else loose
         is_of_several = bool(head and not head.value.is_singular)
+        flags = (s for s in self.spans.names if isinstance(s.value, Col) and s.value.column.is_flag)
+        if not head and _begins_in(run, [*(s for s in flags if s.places[1:]), *self.spans.tagged("every")]):
+            return None
         if _begins_in(run, [*self.computing, *self.spans.tagged("comma", "which", "not", "each")]):
             return None
-        if _begins_in(run if is_of_several else run[:1], self.testing) and not self._is_one_subject(run):
+        if _begins_in(
+            run if is_of_several or len(run) < 3 else run[:1], self.testing
+        ) and not self._is_one_subject(run):
             return None
         if context.previous and not (head and self._is_one_subject(run)):  # It may be a follow-up.
             return None
@@ -107,7 +112,12 @@ class _Reader:
         if _begins_in(run, [*filter(_names_someone, self.names)]) or any(map(str.isdigit, "".join(others))):
             return None
         list_ = head.value.list if head else None
-        if list_ and list_.name == "frameworks":  # What they say is in their requirements.
+        is_asked_for = (
+            head and head.value.is_singular and _begins_in(range(head.start), self.spans.tagged("which"))
+        )
+        if (
+            list_ and list_.name == "frameworks" and not is_asked_for
+        ):  # What they say is in their requirements.
             list_ = context.catalog["requirements"]
         return Sought(context.typed(run.start, run.stop), list_)
 
@@ -164,7 +174,7 @@ class _Reader:
         tests = [span for span in asks if not isinstance(span.value, Col | Val) or _is_a_test(span)]
         tests += [span for span in asks if isinstance(span.value, Col) and len(span.places) > 1]
         states = self.spans.tagged("open", "finished", "expired", "except")
-        has_subjects = any(term.subjects for term in self._terms(run))
+        has_subjects = any(term.subjects for term in self._terms(run)) or 0 in context.unknown & set(run)
         may_follow_on = context.previous and not (self.nouns or self.spans.tagged("everything"))
         return not (
             _begins_in(run, [*tests, *states])

@@ -80,6 +80,8 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
         said = words_of(text)
         yield Name(list_, said, is_fixed=True)
         yield Name(list_, _without("containers", said) or said, 1)
+        others = likeness.other_phrases(said[:2]) if said[2:] else []  # "Main courante SSI"
+        yield from (Name(list_, words_of(other), 4, is_fixed=True) for other in others)
     headings = [list_.columns["reference"].heading, *(link.heading for link in list_.incoming)]
     for heading in headings:
         noun = _without("keys", words_of(CAMEL_HUMP.sub(" ", heading)))

@@ -97,6 +97,11 @@ def _split(draft: Draft) -> tuple[tree.Condition | None, tree.Condition | None]:
     subject = draft.subject
     if subject.base is not None and (subject.base or not subject.predicate or not subject.has_verb):
         return tree.all_of(*subject.base), tree.all_of(*subject.conditions, *subject.predicate)
+    places = (
+        e for e in subject.predicate if isinstance(e, tree.Among) and draft.list.columns[e.column].is_link
+    )
+    if subject.conditions and not subject.has_verb and "share" in draft.marks and any(places):
+        return tree.all_of(*subject.predicate), tree.all_of(*subject.conditions)  # …of late plans in the labs
     if subject.predicate:
         return tree.all_of(*subject.conditions), tree.all_of(*subject.predicate)
     if draft.is_one_record:

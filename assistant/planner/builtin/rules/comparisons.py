@@ -200,7 +200,7 @@ def is_its_or_not(match: Match, left: Term, right: Term) -> Meanings:
     """Whose owner is not the risk's owner; owned by the risk's owner."""
     is_through_a_link = isinstance(right.value, tree.Field) and right.value.via
     if is_through_a_link and left.column and right.column and left.column.key == right.column.key:
-        yield Costly(_compared(left, "!=" if match.tag == "not" else "=", right), -6)
+        yield Costly(_compared(left, "!=" if match.tag == "not" else "=", right), -14)
 
 
 @rule(Term, (*_DEGREES, "above", "below"), Term, "than", Term)
@@ -240,6 +240,9 @@ def against_a_limit(match: Match, limit: Term) -> Meanings:
 
 
 def _compared(left: Term, operator: tree.Operator, right: Term) -> Cond | None:
+    sides = [each for each in (left.column, right.column) if each and each.type is NUMBER]
+    if any(map(columns.is_money, sides)) and any(map(columns.counts_days, sides)):
+        return None
     if left.list is not right.list or left.value == right.value or left.sort != right.sort:
         return None
     are_alike = left.column and right.column and left.column.type is right.column.type

@@ -129,7 +129,7 @@ def not_for_so_long(match: Match, col: Col, duration: Duration) -> Meanings:
     """Not reviewed for over a year, which takes in those that never were."""
     if col.column.type is DATE and not columns.looks_ahead(col.column):
         since = tree.Compare(tree.Field(col.column.key), ">=", _before_today(match, duration))
-        yield Costly(Cond.on(col.column, tree.Not(since)), -3)
+        yield Costly(Cond.on(col.column, tree.Not(since)), -5)
 
 
 @rule(Term, tuple(_SPANS), Duration, Term)

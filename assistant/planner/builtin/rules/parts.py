@@ -41,6 +41,7 @@ def mark(match: Match) -> Meanings:
     )
     if match.tag == "how_much" and is_of_a_noun and context.language == "fr":  # "Combien d'incidents" counts.
         return
+    is_a_noun |= match.end == len(context.words) or match.start == 0
     if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
         yield from marked(match, match.tag, 3 if match.tag in _WEAK_MARKS else 1)
 
@@ -129,7 +130,7 @@ def whatever_its_value(match: Match, col: Col) -> Meanings:
     if col.asks or col.is_a_noun or col.column.is_flag:
         return
     if match.context.previous:
-        yield Costly(Part(col.list, dropped=(col.column,)), 0 if "filter" in match.tags else 7)
+        yield Costly(Part(col.list, dropped=(col.column,)), 0 if "filter" in match.tags else 4)
     elif not match.context.tags[match.start] & {"not", "except", "every"} and not match.begins_with(
         "yes_or_no"
     ):

@@ -64,6 +64,12 @@ def against_the_target(match: Match, col: Col) -> Meanings:
     yield _held_to(col.column, misses=match.tag == "misses")
 
 
+@rule("not", "to", Col)
+def not_at_the_target(match: Match, col: Col) -> Meanings:
+    if match.context.has_at("on_a_day", match.spans[1].start) and col.column is col.list.role("target"):
+        yield _held_to(col.column, misses=True)
+
+
 @rule(Col, "not", "meets")
 @rule("meets", "not", Col)
 @rule("misses", "meets", Col)

@@ -62,6 +62,8 @@ def column_said_twice(match: Match, first: Col, second: Col) -> Meanings:
 @either_way((Col, Val), "generic")
 def generic_noun(match: Match, thing: Col | Val) -> Meanings:
     """Priority level, Hardware type."""
+    if isinstance(thing, Val) and match.begins_with("also_verbs", 0 if match.is_turned else 1):
+        return  # A completion rate is a share.
     if match.begins_with("dates", 0 if match.is_turned else 1) == (thing.column.type is DATE):
         yield Costly(thing, 8)
 

@@ -115,8 +115,11 @@ class Namer:
         """The values that fit best. "Windows" takes each of `Windows 7` and `Windows 10`."""
         seen = self.context.names.values(column)
         matches = [found for found in matches if found.name.meaning[1] in seen]
-        is_an_order = start == 0 and end == 1 and self.context.has_at("definite", 1)  # "Identify the risks"
-        if not matches or (is_an_order and not any(found.is_whole for found in matches)):
+        is_a_verb = start == 0 and end == 1 and self.context.has_at("definite", 1)  # "Identify the risks"
+        is_a_verb |= self.context.words[:start] == ["qui"] and self.tokens[start].text.endswith(
+            "e"
+        )  # réalise
+        if not matches or (is_a_verb and not self._is_as_written(start, matches)):
             return
         best = min(found.cost for found in matches)
         is_clear = best in _ONE_WORD_OFF or any(found.is_whole and found.cost == best for found in matches)
@@ -132,6 +135,9 @@ class Namer:
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
         for each in [(name,) for name in names] if column.type is PERSON else [names]:
             yield Span(start, end, Val(column, each, doubt), WORD + best)
+
+    def _is_as_written(self, at: int, matches: list[Found]) -> bool:
+        return any(found.name.words[0].lower() == self.tokens[at].text.lower() for found in matches)
 
     def _is_in_a_figure(self, start: int, end: int, column: Column) -> bool:
         """As the "moyen" of "niveau moyen" is, or the "customers" of "10,000 customers"."""
