@@ -90,7 +90,7 @@ class Assistant(Section):
     max_tokens: int = Field(1024, ge=1)
     """The longest reply, hidden reasoning included."""
     semantic_enabled: bool = False
-    """Finds requirements by meaning."""
+    """Finds records by meaning."""
     embed_provider: Literal["mistral", "openai", "ollama", "local"] | None = None
     """Who computes embeddings. Unset, it is the provider, and `local` for `builtin`."""
     embed_model: str = ""

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from assistant.query import tree
 from assistant.query.results import Card, Passage
-from assistant.register.column_types import PROSE, TEXT
+from assistant.register.column_types import CHOICE, CHOICES, PROSE, TEXT
+from assistant.register.kinds import SHEET
 from assistant.register.lists import List
 from assistant.register.models import Record
 from assistant.register.text import fold, words
@@ -49,7 +50,12 @@ def _passage(
 ) -> Passage | None:
     """The sentence with the most of the words. Where only the meaning matched, the first one."""
     shown = {card.title, card.reference, *(fact.text for fact in card.facts)}
-    columns = sorted(list_.columns_of(PROSE, TEXT), key=lambda column: column.type is not PROSE)
+    columns = [
+        each
+        for type_ in (PROSE, TEXT, CHOICE, CHOICES)
+        for each in list_.columns_of(type_)
+        if each.key != SHEET
+    ]
     sentences = [
         (column, sentence)
         for column in columns

@@ -15,6 +15,7 @@ from assistant.query.serial import to_json, url_of
 from assistant.query.showing import add_cards
 from assistant.register import ordinary
 from assistant.register.access import visible_past
+from assistant.register.models import Version
 
 QUERY = "query"
 
@@ -95,7 +96,7 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
     person, list_, query = selection.person, selection.list, selection.query
     if any(card.phi for card in result.records):
         return True
-    if not person.sees_phi:
+    if not person.sees_phi or not Version.objects.filter(is_phi=True).exists():
         return False
     # One that was removed has left its values in the catalog.
     marked = visible_past(person, *lists_used(list_, query)).filter(is_phi=True)

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, lookups
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When, lookups
 
 from assistant.register import catalog, ordinary
 from assistant.register.catalog import Catalog
@@ -61,8 +61,10 @@ def _seen(person: Person, rows: QuerySet[Any], lists: Iterable[List]) -> QuerySe
     return rows if person.reach is None else rows.filter(_is_within(person.reach))
 
 
-def _is_within(reach: frozenset[UUID]) -> Q:
-    return Q(scope__in=reach) | Q(scope=None, is_unplaced=False)
+def _is_within(reach: frozenset[UUID]) -> Case:
+    """Written so that no index serves it: SQLite would read a whole scope to find three words."""
+    is_within = Q(scope__in=reach) | Q(scope=None, is_unplaced=False)
+    return Case(When(is_within, then=True), default=False)
 
 
 def records_on(day: date | None) -> QuerySet[Record]:

@@ -69,7 +69,8 @@ def _linked(person: Person, link: Column, records: list[Record]) -> dict[Any, li
             for batch in batches([each.pk for each in records])
             for pair in links.filter(source__in=batch)
         ]
-    targets = visible(person, link.linked).defer("search_text").in_bulk({pk for _, pk in pairs} - {None})
+    ids = {pk for _, pk in pairs} - {None}
+    targets = visible(person, link.linked).defer("search_text").in_bulk(ids) if ids else {}
     found = defaultdict(list)
     for source, target in (pair for pair in pairs if pair[1] in targets):
         found[source].append(targets[target])

@@ -11,7 +11,8 @@ from assistant.search.thesaurus import Phrase, Term, phrase_of, terms_of
 ANOTHER_NAME, A_SIGN = 0.9, 0.7
 """What each is worth, beside the very words."""
 COMMON_SHARE, FEW_ROWS = 0.2, 50
-"""A word that more of the records hold tells nothing."""
+"""A word that more of the records hold counts only where the topic has no other."""
+_SLIGHT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,10 @@ def coverage(postings: Postings, topic: str, size: int, rows: np.ndarray) -> Cov
         held = held.take(rows)
         holders = np.count_nonzero(held)
         lacks_a_subject |= bool(term.subjects) and not holders
-        if holders <= max(FEW_ROWS, COMMON_SHARE * len(rows)):
-            weight = float(np.log((len(rows) + 1) / (holders + 0.5)))
-            total += weight
-            covered += weight * held
+        is_common = holders > max(FEW_ROWS, COMMON_SHARE * len(rows))
+        weight = _SLIGHT if is_common else float(np.log((len(rows) + 1) / (holders + 0.5)))
+        total += weight
+        covered += weight * held
     return Coverage(covered / total if total else covered, lacks_a_subject)
 
 

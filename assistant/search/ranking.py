@@ -46,10 +46,10 @@ def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int)
     evidence = (similarity - chance) / spread + WORDS_EVIDENCE * held.shares
     clarity = float(evidence.max()) - LACKING * held.lacks_a_subject
     is_near = evidence > max(FLOOR, float(evidence.max()) - EVIDENCE_REACH) if clarity > FLOOR else False
-    near = np.flatnonzero((held.shares > 0.999) | is_near)
+    near = np.flatnonzero(is_near | (has_every_word := held.shares > 0.999))
     scores = _deviations(similarity, near, spread) + WORDS_BONUS * held.shares[near] ** 2
     scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
-    return Ranked(_best(pool.rows[near], scores, limit), clarity >= CLEAR)
+    return Ranked(_best(pool.rows[near], scores, limit), clarity >= CLEAR or bool(has_every_word.any()))
 
 
 def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:

@@ -335,3 +335,26 @@ def test_the_kind_is_guessed_only_where_it_is_clear():
 def test_published_spreadsheets_import_once(file, kind, rows):
     assert counts(imported(PUBLISHED / file, "--kind", kind)) == (rows, 0, 0)
     assert counts(imported(PUBLISHED / file, "--kind", kind)) == (0, 0, rows)
+
+
+def test_a_comma_after_a_leading_pound_sign_marks_thousands():
+    assert counts(imported('Fee No,Firm,Fee\nF-1,Acme,"£53,250"\n', name="fees.csv")) == (1, 0, 0)
+    assert record("fees", "F-1").values["fee"] == 53250
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("main courante.csv", "Réf;Objet;Périmètre;Suivi", "E-{n};Panne numéro {n};Laboratories;Clos"),
+        (
+            "mesures_securite.csv",
+            "N°;Mesure;Responsable;Date butoir",
+            "M-{n};Cloisonner {n};Ann Lee;2027-05-04",
+        ),
+    ],
+)
+def test_a_sheet_that_only_shares_a_word_with_a_kind_is_a_list_of_its_own(name, header, row):
+    before = Record.objects.filter(list__in=catalog.BUILT_IN).count()
+
+    assert counts(imported("\n".join([header, *(row.format(n=n) for n in range(9))]), name=name))[0] == 9
+    assert Record.objects.filter(list__in=catalog.BUILT_IN).count() == before

@@ -28,6 +28,7 @@ RECORDS = {
     "open NCs on Panama vessels": {"N-2", "N-4"},
     "vessels with no NCs": {"V3"},
     "vessels with more than one open NC": {"V1"},
+    "which vessels have no NC at all?": {"V3"},
     "the two oldest vessels": {"V1", "V3"},
 }
 FIGURES = {"total spent on closed NCs": 38, "what share of NCs are open?": 50, "N-2 is closed?": False}
@@ -91,3 +92,26 @@ def test_a_first_column_of_keys_is_the_reference_of_a_built_in_kind_too(ask):
     )
 
     assert [card.title for card in ask("TP002").results[0].records] == ["Acme Cloud"]
+
+
+def test_words_that_a_heading_shares_with_grammar_or_a_status(ask):
+    imported(
+        """Defect #,Title,State,Cost to Fix,Found,Fixed On,Last Review
+F1,Door,Fixed,"£1,200",2026-01-01,2026-01-10,2026-11-01
+F2,Lock,Assessing,"£30,500",2026-02-01,,2024-01-15
+F3,Gate,Fixed,"£4,000",2026-03-01,2026-05-01,2026-06-01
+F4,Wall,Fixed,"£2,000",2026-03-01,2026-03-05,2026-06-01
+""",
+        name="Snags.csv",
+    )
+    expected = {
+        "costliest defect to fix": ["F2"],
+        "defects costing more than £3,000": ["F2", "F3"],
+        "open defects": ["F2"],
+        "defects fixed within 14 days of being found": ["F1", "F4"],
+        "defects pas revus depuis plus d'un an": ["F2"],
+    }
+
+    assert {
+        q: [card.reference for each in ask(q).results for card in each.records] for q in expected
+    } == expected

@@ -38,6 +38,12 @@ READINGS = {
     "risques non critiques et non clos": "risks · Priorité : sauf critique · Statut : sauf clos",
     "risques dont la probabilité et l'impact valent 2": "risks · Vraisemblance = 2 · Impact = 2",
     "Je ne veux que les décisions critiques": "decisions · Priorité : critique",
+    "fournisseurs ayant au moins un risque critique": "suppliers · Avec risques (Priorité : critique)",
+    "Identify the risks that have a risk acceptance": "risks · With risk acceptances",
+    "could you make me a list of open action plans": "action_plans · Open",
+    "quels indicateurs ne sont pas à l'objectif": "indicators · Hors cible",
+    "reviews held on the planned date": "management_reviews · Held date = Planned date",
+    "which suppliers' contracts have already run out": "suppliers · Expired",
     "fournisseurs allemands": "suppliers · Pays : Germany",
 }
 
@@ -74,6 +80,8 @@ def test_a_question_is_read_as(read, question):
         "high-risk suppliers",
         "Show the risks. I only want the expensive ones.",
         "only the non-compliant ones",
+        "total annual spend on critical suppliers",
+        "On what date was RISK-12 first entered in the register?",
         "Welche Risiken sind überfällig?",
     ],
 )
@@ -81,6 +89,27 @@ def test_a_question_that_the_register_cannot_answer_is_declined(ask, question):
     answer = ask(question)
 
     assert (answer.outcome, answer.results) == ("not_understood", [])
+
+
+@pytest.mark.parametrize(
+    ("question", "plainly"),
+    [
+        ("who's sitting on the most overdue action plans", "which owner has the most overdue action plans"),
+        ("each person's most advanced objective", "objective with the highest progress for each owner"),
+        ("le niveau moyen des risques de chaque personne", "average risk level by owner"),
+        ("niveau maximal de risque par actif essentiel", "maximum risk level by asset"),
+        ("taux d'exigences conformes dans FW-3", "what share of FW-3 requirements are compliant"),
+        ("how many different people own at least one action plan", "how many distinct action plan owners"),
+        ("on a des fournisseurs en Espagne ou pas ?", "do we have any suppliers in Spain?"),
+        ("hang on, is Scribewell still an active supplier?", "is Scribewell an active supplier?"),
+    ],
+)
+def test_two_wordings_give_one_query(ask, question, plainly):
+    def figures(answer):
+        [result] = answer.results
+        return result.total, [each.value for each in result.figures], sorted(g.count for g in result.groups)
+
+    assert figures(ask(question)) == figures(ask(plainly))
 
 
 def test_a_question_across_lists_gives_a_result_for_each(ask):

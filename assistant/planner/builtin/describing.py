@@ -8,7 +8,7 @@ from functools import cached_property
 
 from assistant.planner.builtin import likeness, words
 from assistant.planner.builtin.grammar import WORD, Span
-from assistant.planner.builtin.items import Col, Noun, Rec, Val
+from assistant.planner.builtin.items import Col, Noun, Period, Rec, Val
 from assistant.planner.builtin.lexicon import GLUE
 from assistant.planner.builtin.spans.all import Spans, places_of
 from assistant.planner.builtin.spelling import is_real_word
@@ -81,7 +81,9 @@ class _Reader:
             run = range(whole.start, head.start) if head else loose
         is_of_several = bool(head and not head.value.is_singular)
         flags = (s for s in self.spans.names if isinstance(s.value, Col) and s.value.column.is_flag)
-        if not head and _begins_in(run, [*(s for s in flags if s.places[1:]), *self.spans.tagged("every")]):
+        if not head and _begins_in(
+            run, [*(s for s in flags if s.places[1:]), *self.spans.tagged("every"), *self._times]
+        ):
             return None
         if _begins_in(run, [*self.computing, *self.spans.tagged("comma", "which", "not", "each")]):
             return None
@@ -145,6 +147,10 @@ class _Reader:
         """Those that are no subject in themselves, as "hosting" is."""
         subjects = {word for term in terms_of(self.context.text) if term.subjects for word in term.said}
         return {at for at in places_of(self.spans.verbs) if self.context.words[at] not in subjects}
+
+    @property
+    def _times(self) -> list[Span]:
+        return [span for span in self.spans.figures if isinstance(span.value, Period)]
 
     def _terms(self, run: range) -> tuple[Term, ...]:
         return terms_of(self.context.typed(run.start, run.stop)) if run else ()

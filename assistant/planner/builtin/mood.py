@@ -11,7 +11,7 @@ def is_yes_or_no(spans: Spans) -> bool:
     opens_so = any(tuple(said[start : start + len(phrase)]) == phrase for phrase in openers)
     if context.language == "en":
         is_a_request = opens_so and said[start].startswith("any") and "?" not in context.text
-        return (opens_so and not is_a_request) or "yes or no" in " ".join(said)
+        return (opens_so and not is_a_request) or "yes or no" in " ".join(said) or "whether" in said[:4]
     is_inverted = any(
         context.has_at("inverted", at) and context.follows_a_hyphen(at) for at in range(len(said))
     )
@@ -36,7 +36,6 @@ def is_an_order(spans: Spans) -> bool:
     edits_the_answer = context.previous and any(span.value in ("also", "except", "whatever") for span in here)
     if edits_the_answer or any(len(span.places) > 1 or isinstance(span.value, Noun) for span in here):
         return False
-    has_an_object = spans.passable[at + 1 : at + 2] == [True] or any(
-        span.start == at + 1 and isinstance(span.value, Rec) for span in spans.names
-    )
+    objects = [*(span for span in spans.names if isinstance(span.value, Rec)), *spans.tagged("them", "they")]
+    has_an_object = spans.passable[at + 1 : at + 2] == [True] or any(s.start == at + 1 for s in objects)
     return has_an_object or not at or context.has_at("politeness", at - 1)

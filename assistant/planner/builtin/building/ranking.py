@@ -39,7 +39,7 @@ def _has_keys(draft: Draft) -> bool:
         named = draft.take(lambda column: column in unasked and columns.is_groupable(column))
         draft.each = [Key(draft.list, column) for column in named]
     owner = draft.list.role("owner")
-    if "grouped" in draft.marks and not (draft.each or draft.by):
+    if ("grouped" in draft.marks or draft.context.says("each_one")) and not (draft.each or draft.by):
         if not (owner and draft.context.says("each_one")):
             raise Unusable
         draft.each = [Key(draft.list, owner)]
@@ -65,6 +65,9 @@ def _key(draft: Draft, rank: Rank) -> tree.Value:
         draft.take(lambda column: column is unasked[0])
         return tree.Field(unasked[0].key)
     list_, context = draft.list, draft.context
+    lengths = [each for each in columns.numbers_about(list_, "duration") if each is not list_.role("target")]
+    if context.says("lengths") and len(lengths) == 1:
+        return tree.Field(lengths[0].key)
     column = list_.role("rank") or list_.columns.get("priority") or list_.columns.get("criticality")
     if not column or context.says("lengths") or (draft.by and rank.sort == "sorted"):
         raise Unusable

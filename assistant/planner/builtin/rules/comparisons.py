@@ -196,11 +196,12 @@ def on_the_same_day(match: Match, left: Term, right: Term) -> Meanings:
 
 
 @rule(Term, ("not", "by"), Term)
+@rule(Term, "who", "not", Term)
 def is_its_or_not(match: Match, left: Term, right: Term) -> Meanings:
     """Whose owner is not the risk's owner; owned by the risk's owner."""
     is_through_a_link = isinstance(right.value, tree.Field) and right.value.via
     if is_through_a_link and left.column and right.column and left.column.key == right.column.key:
-        yield Costly(_compared(left, "!=" if match.tag == "not" else "=", right), -14)
+        yield Costly(_compared(left, "!=" if "not" in match.tags else "=", right), -14)
 
 
 @rule(Term, (*_DEGREES, "above", "below"), Term, "than", Term)

@@ -7,7 +7,8 @@ from assistant.planner.builtin.items import Col, Cond, Mention, Noun, Num, Part,
 from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.planner.builtin.merging import limit_of
 from assistant.query import tree
-from assistant.register.column_types import CHOICE, NUMBER, PERSON
+from assistant.register.column_types import NUMBER
+from assistant.register.text import name_key
 
 _WEAK_MARKS = ("every", "only", "also", "instead")
 _MARKS = (
@@ -70,10 +71,10 @@ def compliance(match: Match) -> Meanings:
 @rule(Col)
 def mention(match: Match, col: Col) -> Meanings:
     said = Mention(col.column, bool(col.asks), col.asks, col.is_a_noun)
-    is_a_verb = match.typed(0).lower().endswith(PARTICIPLES) and col.column.type in (CHOICE, PERSON)
-    yield Costly(
-        Part(col.list, mentions=(said,)), 3 if col.asks else 6 + 8 * (is_a_verb and bool(col.column.heading))
-    )
+    is_a_verb = match.typed(0).lower().endswith(PARTICIPLES) and match.start > 0
+    names_an_agent = name_key(col.column.heading).endswith((" by", " par"))
+    if not (is_a_verb and names_an_agent) or match.context.has_operator("who"):
+        yield Costly(Part(col.list, mentions=(said,)), 3 if col.asks else 6)
 
 
 @rule(("which", "their", "how_much", "when", "where", "distinct"), Col)

@@ -125,6 +125,9 @@ def by_its_year(match: Match) -> Meanings:
 @either_way("open", "longest")
 def for_the_longest(match: Match) -> Meanings:
     state, role = (tree.Is("overdue"), "due") if "overdue" in match.tags else (tree.Is("open"), "event")
+    tags = match.context.tags
+    if match.tag == "most" and "with" in tags[match.start - 1] | tags[match.start - 2]:
+        return  # "Has the most overdue plans" counts them.
     for list_ in match.context.lists:
         if since := list_.role(role):
             yield Costly(Part(list_, (state,), rank=Rank("time", False, tree.Field(since.key))), -2)

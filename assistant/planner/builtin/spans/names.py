@@ -131,7 +131,8 @@ class Namer:
         if doubt is not None and is_in_part and column is column.of.role("status"):
             doubt += 8  # "To fix" is not the status `Fix in hand`.
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
-        best += 15 * self._is_in_a_figure(start, end, column)
+        best += 15 * self._is_an_average(start, end, column)
+        doubt = None if is_in_part and self._is_counted(start) else doubt
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
         for each in [(name,) for name in names] if column.type is PERSON else [names]:
             yield Span(start, end, Val(column, each, doubt), WORD + best)
@@ -139,18 +140,19 @@ class Namer:
     def _is_as_written(self, at: int, matches: list[Found]) -> bool:
         return any(found.name.words[0].lower() == self.tokens[at].text.lower() for found in matches)
 
-    def _is_in_a_figure(self, start: int, end: int, column: Column) -> bool:
-        """As the "moyen" of "niveau moyen" is, or the "customers" of "10,000 customers"."""
-        averages = (span for span in self.operators if span.value == "average" and span.end == end)
-        follows_a_number = start > 0 and self.tokens[start - 1].text[0].isdigit() and not column.is_ranked
-        said_before = self.context.words[start - 1] if start else ""
+    def _is_an_average(self, start: int, end: int, column: Column) -> bool:
+        """As the "moyen" of "niveau moyen" is, and not a medium priority."""
+        before = self.context.words[start - 1] if start else ""
+        numbers = (each for each in column.of.columns_of(NUMBER) if each is not column)
         is_of_a_number = any(
-            said_before in map(name_key, (each.label, *each.built_in_names()))
-            for each in column.of.columns_of(NUMBER)
+            before in map(name_key, (each.label, *each.built_in_names())) for each in numbers
         )
-        return any(span.start < start or is_of_a_number for span in averages) or (
-            follows_a_number and self.tokens[start].text.islower() and self.tokens[start].text.endswith("s")
-        )
+        averages = (span for span in self.operators if span.value == "average" and span.end == end)
+        return any(span.start < start or is_of_a_number for span in averages)
+
+    def _is_counted(self, at: int) -> bool:
+        """ "10,000 customers" is not the value `Customer App`."""
+        return at > 0 and self.tokens[at - 1].text[0].isdigit() and self.context.words[at].endswith("s")
 
     def _doubt(self, start: int, end: int, column: Column, names: tuple[str, ...]) -> int | None:
         """Some values say nothing without their column: `Yes`, `A`, `3`, and `Open`, which is a state."""

@@ -30,7 +30,7 @@ _ENDS_A_CLAUSE = re.compile(r"[.?!(]| - ")
 def skips_of(spans: Spans) -> list[Span]:
     headings = {span.places for span in spans.names if isinstance(span.value, Col) and span.cost == WORD}
     headings |= {
-        s.places for s in spans.names if isinstance(s.value, Val) and s.cost == WORD and s.places[1:]
+        s.places for s in spans.names if isinstance(s.value, Val) and s.cost <= WORD + 3 and s.places[1:]
     }
     pronouns = (span for span in spans.tagged("them", "they", "their") if _is_idle(spans, span))
     verbs = (span for span in spans.verbs if _only_relates(spans, span))

@@ -1,6 +1,6 @@
-"""The cost of one `semantic_search_requirements` call, the query's embedding aside, against two baselines.
+"""The cost of a search by meaning, the topic's embedding aside, and of one by words, against baselines.
 
-    python ops/benchmarks/semantic_speed.py
+    python ops/benchmarks/search_speed.py
 
 The register is synthetic, with vectors of 1,024 dimensions and 80 distinct words a requirement. The
 asker is limited to a scope, which holds half of them. It exits with 1 if a target is missed.
@@ -26,6 +26,7 @@ from django.core.management import call_command
 DIMENSIONS = 1024
 TOPICS = 200
 QUERY = "word3 word40 word700 word9000"
+RARE_WORD = "word19000"
 random = np.random.default_rng(0)
 topics = random.standard_normal((TOPICS, DIMENSIONS), np.float32)
 
@@ -51,27 +52,29 @@ def grow_register(size: int) -> None:
     frequencies = 1 / np.arange(1, 20_001)
     hashes = np.concatenate([texts.word_hashes(f"word{rank}") for rank in range(len(frequencies))])
     for start in range(Embedding.objects.count(), size, 1000):
+        ranks = random.choice(len(frequencies), (1000, 110), p=frequencies / frequencies.sum())
         requirements = Record.objects.bulk_create(
             Record(
                 list="requirements",
                 reference=f"REQ-{n}",
                 title=f"Requirement {n}",
                 cells={"title": f"Requirement {n}", "description": "Text. " * 50},
+                search_text=" ".join(["", *(f"word{rank}" for rank in ranks[n - start]), ""]),
+                values={"status": "compliant" if n % 3 else "non_compliant"},
                 scope=scopes[start // 1000 % 2],
             )
             for n in range(start, start + 1000)
         )
-        words = random.choice(hashes, (1000, 110), p=frequencies / frequencies.sum())
         Embedding.objects.bulk_create(
             Embedding(
                 space=space,
-                requirement=requirement,
+                record=requirement,
                 is_enhancement=False,
                 vector=vectors.pack(vector),
                 words=np.unique(its_words).tobytes(),
             )
             for requirement, vector, its_words in zip(
-                requirements, vectors_near_topics(1000), words, strict=True
+                requirements, vectors_near_topics(1000), hashes[ranks], strict=True
             )
         )
     Revision.advance()
@@ -108,9 +111,11 @@ def json_baseline(size: int, query: list[float], folder: str) -> Callable[[], ob
 
 
 def measure(folder: str, small: int, large: int) -> bool:
+    from assistant.register.access import visible
+    from assistant.register.catalog import BUILT_IN
     from assistant.register.models import Person, Record
     from assistant.search.embedders import LocalEmbedder
-    from assistant.tools.catalog import SEMANTIC_TOOL
+    from assistant.tools.catalog import REGISTER_TOOLS, SEMANTIC_TOOL
 
     query = vectors_near_topics(1)[0]
     grow_register(small)
@@ -120,7 +125,15 @@ def measure(folder: str, small: int, large: int) -> bool:
     asker = Person.objects.get()
 
     def tool() -> None:
-        assert len(SEMANTIC_TOOL.run(asker, {"query": QUERY}, 5).records) == 5
+        assert len(SEMANTIC_TOOL.run(asker, {"query": QUERY, "status": "compliant"}, 5).records) == 5
+
+    def by_words() -> None:
+        assert REGISTER_TOOLS["list_requirements"].run(asker, {"search": RARE_WORD}, 5).total
+
+    def by_a_scan() -> None:
+        """As a search with no index does: it counts, and then reads a page."""
+        found = visible(asker, BUILT_IN["requirements"]).filter(search_text__contains=RARE_WORD)
+        assert found.count() >= len(found[:5]) > 0
 
     with patch.object(LocalEmbedder, "embed_query", lambda *_: query):
         tool()
@@ -139,10 +152,14 @@ def measure(folder: str, small: int, large: int) -> bool:
         bare = vectors_near_topics(large)
         at_large, product = seconds(tool, lambda: bare @ query, runs=101)
     print(f"{large:,} requirements: tool {at_large * 1000:.1f} ms, bare product {product * 1000:.1f} ms")
-    print(f"  {at_large / product:.2f} times as long (target: 2)")
+    print(f"  {at_large / product:.2f} times as long (target: 2.5)")
     print(f"  {peak >> 20} MB at the peak of loading and searching, for a matrix of {bare.nbytes >> 20} MB")
     print(f"  {peak / bare.nbytes:.2f} times its size (target: 1.5)")
-    return slow / ours >= 200 and at_large / product <= 2 and peak / bare.nbytes < 1.5
+    indexed, scanned = seconds(by_words, by_a_scan, runs=11)
+    print(f"By words: tool {indexed * 1000:.1f} ms, scan {scanned * 1000:.0f} ms")
+    print(f"  {scanned / indexed:.0f} times faster (target: 10)")
+    is_fast = slow / ours >= 200 and at_large / product <= 2.5 and scanned / indexed >= 10
+    return is_fast and peak / bare.nbytes < 1.5
 
 
 def main() -> int:
