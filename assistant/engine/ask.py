@@ -25,7 +25,7 @@ from assistant.planner.plan import Plan, Question, TwoReadings, nearest_records,
 from assistant.policy.effective import assistant_refusal
 from assistant.query.errors import Ambiguous, NotUnderstood, Unsettled
 from assistant.query.results import Result
-from assistant.query.topics import topics_of
+from assistant.query.topics import nothing_close, topics_of
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
 from assistant.search.search import can_search, embedding_each_topic_once
@@ -103,8 +103,7 @@ def _check_topics_were_found(plan: Plan, results: list[Result], takes_the_neares
         return
     topic = next(about.topic for result in results for about in topics_of(tree_of(result)))
     if not any(result.total for result in results):
-        message = _("I found nothing close to “{topic}”. Other words may find something.")
-        raise NotUnderstood(message.format(topic=topic), [topic])
+        raise nothing_close(topic)
     if not takes_the_nearest:
         option = nearest_records(plan.steps)
         raise TwoReadings(_("I found nothing that is clearly about “{topic}”.").format(topic=topic), [option])

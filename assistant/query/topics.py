@@ -77,6 +77,11 @@ def lists_about(person: Person, lists: Sequence[List], topic: str) -> tuple[list
     return list(dict.fromkeys(name for name, _reference in matches.records)), matches.is_clear
 
 
+def nothing_close(topic: str) -> NotUnderstood:
+    message = _("I found nothing close to “{topic}”. Other words may find something.")
+    return NotUnderstood(message.format(topic=topic), [topic])
+
+
 def unpinned(_list: List, about: tree.About) -> tree.About:
     return replace(about, found=None)
 

@@ -350,3 +350,16 @@ def test_a_follow_up_keeps_what_it_does_not_speak_of(ask_model):
     assert outcome("only the festering ones", festering) == "not_understood"
     assert outcome("which risks are festering?", festering, said="risks") == "answered"
     assert outcome("which risks are festering?", critical, festering, said="risks") == "not_understood"
+
+
+@pytest.mark.parametrize(
+    ("words", "left", "operator", "right"),
+    [
+        ("impact above likelihood", "impact", ">", field("likelihood")),
+        ("review date more than 30 days ago", "review_date", "<", node("today", days=-30)),
+    ],
+)
+def test_a_comparison_points_the_way_of_its_words(asked, words, left, operator, right):
+    plans = (risks(compare(left, each, right, words)) for each in (operator, "<>".replace(operator, "")))
+
+    assert [asked(f"risks with {words}", plan).outcome for plan in plans] == ["answered", "not_understood"]

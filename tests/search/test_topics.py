@@ -49,6 +49,14 @@ def test_a_record_is_found_by_other_words_than_its_own_however_it_is_asked_for(a
     assert found(ask("anything on quokkas")) == ["INC-3"]
 
 
+def test_a_model_may_ask_every_list_about_a_topic(ask, embedding, monkeypatch):
+    monkeypatch.setenv("AI_ASSISTANT_PROVIDER", "openai")
+    where = {"type": "about", "topic": "quokkas", "said": "quokkas"}
+    embedding.plan = {"steps": [{"tool": "query", "arguments": {"list": "*", "where": where}}]}
+
+    assert found(ask("quokkas")) == ["INC-3"]
+
+
 def test_the_total_the_page_and_the_export_agree_and_are_in_order(embedding):
     ciso = Visitor()
     answer = ciso.ask("incidents about wombats")

@@ -91,7 +91,9 @@ class _Reader:
             run if is_of_several or len(run) < 3 else run[:1], self.testing
         ) and not self._is_one_subject(run):
             return None
-        if context.previous and not (head and self._is_one_subject(run)):  # It may be a follow-up.
+        if context.previous and not (
+            head and any(term.subjects for term in self._terms(run))
+        ):  # It may be a follow-up.
             return None
         if not head:
             return self._sought(run, None) if self._stands_alone(run) else None

@@ -1,7 +1,16 @@
 from collections.abc import Sequence
 
 from assistant.planner.builtin.reading import Parse
-from assistant.planner.model.quotes import additions, figures, follow_ups, logic, names, shaping, unknown
+from assistant.planner.model.quotes import (
+    additions,
+    directions,
+    figures,
+    follow_ups,
+    logic,
+    names,
+    shaping,
+    unknown,
+)
 from assistant.planner.model.quotes.claims import Quoting
 from assistant.planner.model.quotes.faults import lacking
 from assistant.planner.model.quotes.wording import Places, Wording
@@ -17,6 +26,7 @@ def check_quotes(
     plan.explained = _check_demands(plan)
     notices = unknown.account_for(plan)
     additions.check(plan)
+    directions.check(plan)
     shaping.check_subject(plan)
     follow_ups.check(plan)
     return notices
