@@ -352,14 +352,21 @@ def test_a_follow_up_keeps_what_it_does_not_speak_of(ask_model):
     assert outcome("which risks are festering?", critical, festering, said="risks") == "not_understood"
 
 
+MONTH_AGO = node("today", days=-30)
+
+
 @pytest.mark.parametrize(
-    ("words", "left", "operator", "right"),
+    ("words", "right", "turned"),
     [
-        ("impact above likelihood", "impact", ">", field("likelihood")),
-        ("review date more than 30 days ago", "review_date", "<", node("today", days=-30)),
+        (
+            "impact above likelihood",
+            ("impact", ">", field("likelihood")),
+            ("likelihood", ">", field("impact")),
+        ),
+        ("review date over 30 days ago", ("review_date", "<", MONTH_AGO), ("review_date", ">", MONTH_AGO)),
     ],
 )
-def test_a_comparison_points_the_way_of_its_words(asked, words, left, operator, right):
-    plans = (risks(compare(left, each, right, words)) for each in (operator, "<>".replace(operator, "")))
+def test_a_comparison_points_the_way_of_its_words(asked, words, right, turned):
+    answers = (asked(f"risks with {words}", risks(compare(*each, words))) for each in (right, turned))
 
-    assert [asked(f"risks with {words}", plan).outcome for plan in plans] == ["answered", "not_understood"]
+    assert [answer.outcome for answer in answers] == ["answered", "not_understood"]
