@@ -1,5 +1,6 @@
 """REST, against a real server and worker."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -127,12 +128,13 @@ def test_past_the_rate_limit_is_429(server):
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="counts threads through /proc")
 def test_waiting_requests_hold_no_thread(server):
+    sockets = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines())
+    listening = (f"0100007F:{int(server.instance.port):04X}", "0A")
+    inode = next(each[9] for each in sockets if (each[1], each[3]) == listening)
+
     def is_web(process):
         try:
-            return (
-                "\0web\0" in (line := (process / "cmdline").read_text())
-                and f"\0{server.instance.port}" in line
-            )
+            return f"socket:[{inode}]" in map(os.readlink, (process / "fd").iterdir())
         except OSError:
             return False
 

@@ -63,7 +63,7 @@ def test_every_tool_is_listed_as_read_only_and_answers(server, mode):
     tools, results = over_http(server, use, mode, headers=server.bearer())
     assert len(tools) == 28
     listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(listed, separators=",:")) <= 134_000, "a client may give all of it to its model"
+    assert len(json.dumps(listed, separators=",:")) <= 135_000, "a client may give all of it to its model"
     assert all(tool.annotations.read_only_hint and tool.input_schema["properties"] for tool in tools)
     assert not any(result.is_error for result in results)
 

@@ -34,8 +34,8 @@ class Candidate:
 
     @property
     def is_far_fetched(self) -> bool:
-        strain = self.reading.strain + _UNSAID * (self.reading.subject.head == "none")
-        return strain >= _FAR_FETCHED or (strain >= _FAR_FETCHED_IF_EMPTY and not self.has_records)
+        strain, unsaid = self.reading.strain, _UNSAID * (self.reading.subject.head == "none")
+        return strain + unsaid >= _FAR_FETCHED or (strain >= _FAR_FETCHED_IF_EMPTY and not self.has_records)
 
 
 def candidates(names: Names, readings: list[Reading]) -> list[Candidate]:

@@ -220,6 +220,7 @@ class _Reader:
             (not is_anywhere and (asks_for_a_fact or context.says("reasoning")))
             or any(likeness.means(word, "money") for word in context.words[run.start : run.stop][:2])
             or (_begins_in(run, of_several) and not self._is_one_subject(run) and len(run) > 3)
+            or all(context.tokens[at].key in likeness.listed("sorts_of_record") for at in run)
             or self._is_of_a_record(run)
         )
 

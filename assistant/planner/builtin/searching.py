@@ -47,4 +47,6 @@ def is_a_poor_search(spans: Spans, reading: Reading) -> bool:
         return False
     # "Payroll provider" is a supplier, though a risk's title has those words.
     is_of_another_list = wanted.list and wanted.list.name != queries[0].list
-    return reading.is_across or bool(is_of_another_list and reading.subject.head != "noun")
+    return (reading.is_across and not wanted.list) or bool(
+        is_of_another_list and reading.subject.head != "noun"
+    )
