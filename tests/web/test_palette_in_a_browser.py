@@ -45,6 +45,7 @@ def page(open_page):
 
 
 def ask(page, question):
+    page.wait_for_load_state()  # The shortcut needs the scripts of a page that was just opened.
     page.keyboard.press("Control+k")
     page.keyboard.insert_text(question)
     page.keyboard.press("Enter")
