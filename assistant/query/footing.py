@@ -28,6 +28,8 @@ def uses(list_: List, node: tree.Node | None) -> Iterator[tuple[List, tree.Node]
             return
         case tree.Changed("closed" | "reopened"):
             yield from uses(list_, tree.Is("finished"))
+        case tree.About(_, like) if like:
+            yield list_.catalog[like], tree.Query(like)
         case tree.Field(key, (first, *rest)):
             yield from uses(hop_named(list_, first).to, tree.Field(key, tuple(rest)))
         case tree.Linked(str(name)) | tree.Aggregate(over=str(name)):

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood, too_large
-from assistant.register.access import catalog_of, visible
+from assistant.register.access import visible
 from assistant.register.lists import List
 from assistant.register.models import Person
 from assistant.search.search import Matches, alike, nearest
@@ -31,17 +31,14 @@ class Topics:
             if len(self.searched) == _MOST_TOPICS:
                 raise too_large()
             self.searched[list_, about] = self._search(list_, about)
-        return replace(
-            about, found=tuple(reference for _name, reference in self.searched[list_, about].records)
-        )
+        found = self.searched[list_, about].records
+        return replace(about, found=tuple(reference for _name, reference in found))
 
     def _search(self, list_: List, about: tree.About) -> Matches:
         among = visible(self.person, list_)
         if not about.like:
             return nearest(about.topic.strip(), among, self.person.username, MOST_NEAR)
-        record = (
-            visible(self.person, catalog_of(self.person)[about.like]).filter(reference=about.topic).first()
-        )
+        record = visible(self.person, list_.catalog[about.like]).filter(reference=about.topic).first()
         if matches := record and alike(record, among, MOST_ALIKE):
             return matches
         message = _("{reference} is not in the semantic index, so I cannot tell what is like it.")

@@ -46,7 +46,8 @@ def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int)
     evidence = (similarity - chance) / spread + WORDS_EVIDENCE * held.shares
     clarity = float(evidence.max()) - LACKING * held.lacks_a_subject
     is_near = evidence > max(FLOOR, float(evidence.max()) - EVIDENCE_REACH) if clarity > FLOOR else False
-    near = np.flatnonzero(is_near | (has_every_word := held.shares > 0.999))
+    has_every_word = held.shares > 0.999
+    near = np.flatnonzero(is_near | has_every_word)
     scores = _deviations(similarity, near, spread) + WORDS_BONUS * held.shares[near] ** 2
     scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
     return Ranked(_best(pool.rows[near], scores, limit), clarity >= CLEAR or bool(has_every_word.any()))
@@ -60,9 +61,8 @@ def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
     similarity = pool.similarity(matrix, vector)
     chance, spread = _by_chance(matrix, pool, vector)
     near = np.flatnonzero((similarity > chance + FLOOR * spread) & (pool.rows != row))
-    return Ranked(
-        _best(pool.rows[near], ALIKE_STRICTNESS * _deviations(similarity, near, spread), limit), True
-    )
+    scores = ALIKE_STRICTNESS * _deviations(similarity, near, spread)
+    return Ranked(_best(pool.rows[near], scores, limit), is_clear=True)
 
 
 def _deviations(similarity: np.ndarray, near: np.ndarray, spread: float) -> np.ndarray:

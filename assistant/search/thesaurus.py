@@ -54,6 +54,11 @@ def terms_of(topic: str) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(_terms(words(" ".join(key_words(topic))))))
 
 
+def has_a_figure(topic: str) -> bool:
+    """A number or a reference, where "2FA" is neither."""
+    return any(map(str.isdigit, "".join(w for t in terms_of(topic) if not t.subjects for w in t.said)))
+
+
 def _terms(said: list[str]) -> Iterator[Term]:
     at = 0
     while at < len(said):

@@ -4,8 +4,8 @@ import pytest
 
 from assistant.planner.plan import PageRecord
 from tests.support.imports import imported
-from tests.support.register import run_command
-from tests.support.semantic import embedded_texts
+from tests.support.register import run_command, tool
+from tests.support.semantic import embedded_texts, write
 from tests.web.pages import Visitor, cards, export_of, see_all
 
 INCIDENTS = "\n".join(
@@ -114,3 +114,17 @@ def test_records_like_the_one_on_the_page_are_near_it_and_said_not_to_be_linked(
     assert "INC-4" not in (alike := found(ask("incidents similar to INC-4")))
     assert alike
     assert not embedding.requests
+
+
+def test_what_is_like_a_record_rests_on_phi_once_that_record_is_marked():
+    def is_phi():
+        return tool("query", list="incidents", where={"type": "about", "topic": "NEW", "like": "objectives"})[
+            "phi"
+        ]
+
+    write("objectives", "NEW", title="Wombat at the back door")
+    run_command("rebuild_semantic_index")
+    assert not is_phi()
+
+    write("objectives", "NEW", sensitivity="phi")
+    assert is_phi()

@@ -14,7 +14,7 @@ from assistant.planner.builtin.spans.all import Spans, places_of
 from assistant.planner.builtin.spelling import is_real_word
 from assistant.register.column_types import PERSON
 from assistant.register.lists import List
-from assistant.search.thesaurus import Term, terms_of
+from assistant.search.thesaurus import Term, has_a_figure, terms_of
 
 _FRAME = (GLUE, "about", "everything", "request", "with", "which")
 _MOST_WORDS, _LONGEST_LEAD_IN, _MOST_STRANGE_WORDS = 20, 8, 2
@@ -108,12 +108,13 @@ class _Reader:
         context = self.context
         if not run or len(run) > _MOST_WORDS or any(token.quote for token in context.tokens):
             return None
+        topic = context.typed(run.start, run.stop)
         others = [term.said[0] for term in self._terms(run) if not term.subjects]
         has_news = context.unknown.union(places_of(self.spans.in_part)) & set(run)
         is_foreign = sum(word.isalpha() and not is_real_word(word) for word in others) > _MOST_STRANGE_WORDS
         if is_foreign or not (has_news or len(others) < len(self._terms(run))):
             return None
-        if _begins_in(run, [*filter(_names_someone, self.names)]) or any(map(str.isdigit, "".join(others))):
+        if _begins_in(run, [*filter(_names_someone, self.names)]) or has_a_figure(topic):
             return None
         list_ = head.value.list if head else None
         is_asked_for = (
@@ -123,7 +124,7 @@ class _Reader:
             list_ and list_.name == "frameworks" and not is_asked_for
         ):  # What they say is in their requirements.
             list_ = context.catalog["requirements"]
-        return Sought(context.typed(run.start, run.stop), list_)
+        return Sought(topic, list_)
 
     @cached_property
     def end(self) -> int:

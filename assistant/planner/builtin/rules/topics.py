@@ -13,7 +13,7 @@ from assistant.query.paths import hops
 from assistant.register.access import visible
 from assistant.register.lists import List
 from assistant.register.text import name_key
-from assistant.search.thesaurus import terms_of
+from assistant.search.thesaurus import has_a_figure
 from assistant.search.words import has_words
 
 _MOST_SYNONYMS = 4
@@ -29,12 +29,7 @@ def about(match: Match, text: Text) -> Meanings:
         return
     cost = 4 * match.begins_with("prepositions")
     is_by_meaning = context.can_embed and not text.is_quoted and not context.says("literally")
-    has_a_test = any(context.tags[at] & _TESTS for at in match.spans[1].places) or any(
-        map(
-            str.isdigit,
-            "".join(word for term in terms_of(text.text) if not term.subjects for word in term.said),
-        )
-    )
+    has_a_test = has_a_figure(text.text) or any(context.tags[at] & _TESTS for at in match.spans[1].places)
     if cost and not text.is_quoted and _is_an_idiom(match):
         return
     for list_ in context.lists:
