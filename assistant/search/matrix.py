@@ -32,7 +32,7 @@ class Matrix:
     postings: Postings
     centre: np.ndarray
     """What any query has in common with others. It is taken off, or bare names would be near everything."""
-    unrelated: np.ndarray
+    probes: np.ndarray
     on_topic: np.ndarray
     """The direction from the unrelated probes to the related ones."""
 
@@ -47,7 +47,7 @@ class Matrix:
             is_enhancement=np.empty(0, bool),
             postings=Postings(),
             centre=centre,
-            unrelated=unrelated - centre,
+            probes=probes.astype(np.float32) - centre,
             on_topic=related.mean(axis=0) - unrelated.mean(axis=0),
         )
 

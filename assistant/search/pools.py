@@ -19,8 +19,8 @@ _FEW = 0.2
 @dataclass(frozen=True, eq=False)
 class Pool:
     rows: np.ndarray
-    unrelated_best: np.ndarray
-    """Each unrelated probe's highest similarity to any of them."""
+    probes_best: np.ndarray
+    """Each probe's highest similarity to any of them."""
     unindexed: int
 
     def similarity(self, matrix: Matrix, vector: np.ndarray) -> np.ndarray:
@@ -40,9 +40,9 @@ def pool_of(matrix: Matrix, records: QuerySet[Record]) -> Pool:
     if not (pool := _pools.get(key)):
         ids = np.fromiter((each or 0 for each in listing.iterator()), np.int64)
         rows = np.flatnonzero(np.isin(matrix.ids, ids))
-        best = np.full(len(matrix.unrelated), -1, np.float32)
+        best = np.full(len(matrix.probes), -1, np.float32)
         for start in range(0, len(rows), _CHUNK):
-            similarities = matrix.vectors[rows[start : start + _CHUNK]] @ matrix.unrelated.T
+            similarities = matrix.vectors[rows[start : start + _CHUNK]] @ matrix.probes.T
             best = np.maximum(best, similarities.max(axis=0))
         pool = Pool(rows, best, len(ids) - len(rows))
         with _keeping:

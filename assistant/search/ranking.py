@@ -1,6 +1,6 @@
 """Which rows answer a query, and in what order.
 
-Models differ in their scale of similarity, so each constant here is a number of standard deviations.
+Models differ in their scale of similarity, so scores here are in standard deviations.
 """
 
 from dataclasses import dataclass
@@ -10,11 +10,15 @@ import numpy as np
 from assistant.search.coverage import coverage
 from assistant.search.matrix import Matrix
 from assistant.search.pools import Pool
+from assistant.search.texts import RELATED
 
 FLOOR = 2.2
-"""Above what unrelated topics score at best, for a query to have any answer."""
-CLEAR = 3.7
-"""The same, for the answer to be given unasked. In between, it is only offered."""
+"""Above what unrelated topics score at best, for a topic to have any answer."""
+CLEAR = 0.7
+"""The share of a usual topic's score, for that answer to be given and not merely offered.
+
+Terse records score less on any topic than well-described ones.
+"""
 WORDS_EVIDENCE, WORDS_BONUS = 5.0, 3.0
 """For holding all of the query's words: towards those floors, and towards a better place."""
 LACKING = 1.4
@@ -42,15 +46,16 @@ def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int)
     vector = vector - matrix.centre
     similarity = pool.similarity(matrix, vector)
     held = coverage(matrix.postings, query, len(matrix.ids), pool.rows)
-    chance, spread = _by_chance(matrix, pool, vector)
-    evidence = (similarity - chance) / spread + WORDS_EVIDENCE * held.shares
+    scale = _scale(matrix, pool)
+    evidence = scale.evidence(vector, similarity) + WORDS_EVIDENCE * held.shares
     clarity = float(evidence.max()) - LACKING * held.lacks_a_subject
     is_near = evidence > max(FLOOR, float(evidence.max()) - EVIDENCE_REACH) if clarity > FLOOR else False
     has_every_word = held.shares > 0.999
     near = np.flatnonzero(is_near | has_every_word)
-    scores = _deviations(similarity, near, spread) + WORDS_BONUS * held.shares[near] ** 2
+    scores = _deviations(similarity, near, scale.spread) + WORDS_BONUS * held.shares[near] ** 2
     scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
-    return Ranked(_best(pool.rows[near], scores, limit), clarity >= CLEAR or bool(has_every_word.any()))
+    is_clear = clarity > max(FLOOR, CLEAR * scale.usual) or bool(has_every_word.any())
+    return Ranked(_best(pool.rows[near], scores, limit), is_clear)
 
 
 def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
@@ -59,9 +64,9 @@ def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:
         return Ranked(pool.rows)
     vector = matrix.vectors[row] - matrix.centre
     similarity = pool.similarity(matrix, vector)
-    chance, spread = _by_chance(matrix, pool, vector)
-    near = np.flatnonzero((similarity > chance + FLOOR * spread) & (pool.rows != row))
-    scores = ALIKE_STRICTNESS * _deviations(similarity, near, spread)
+    scale = _scale(matrix, pool)
+    near = np.flatnonzero((scale.evidence(vector, similarity) > FLOOR) & (pool.rows != row))
+    scores = ALIKE_STRICTNESS * _deviations(similarity, near, scale.spread)
     return Ranked(_best(pool.rows[near], scores, limit), is_clear=True)
 
 
@@ -78,10 +83,22 @@ def _best(rows: np.ndarray, scores: np.ndarray, limit: int) -> np.ndarray:
     return np.asarray(rows[near[np.argsort(-scores[near], kind="stable")]])
 
 
-def _by_chance(matrix: Matrix, pool: Pool, vector: np.ndarray) -> tuple[float, float]:
-    """The mean and deviation of an unrelated topic's best similarity.
+@dataclass(frozen=True)
+class _Scale:
+    on_topic: np.ndarray
+    chance: float
+    spread: float
+    """The mean and the deviation of an unrelated topic's best similarity."""
+    usual: float
+    """How far above chance the best row is, for a usual topic of the trade."""
 
-    The mean is lowered by as much as the query leans towards security more than those topics do.
-    """
-    best = pool.unrelated_best + matrix.unrelated @ matrix.on_topic
-    return float(best.mean() - vector @ matrix.on_topic), max(float(best.std()), 1e-4)
+    def evidence(self, vector: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+        """How far above chance each row is. A topic gains by as much as it leans towards security."""
+        return (similarity + (float(vector @ self.on_topic) - self.chance)) / self.spread
+
+
+def _scale(matrix: Matrix, pool: Pool) -> _Scale:
+    related, unrelated = np.split(pool.probes_best + matrix.probes @ matrix.on_topic, [len(RELATED)])
+    chance, spread = float(unrelated.mean()), max(float(unrelated.std()), 1e-4)
+    usual = (float(np.median(related)) - chance) / spread
+    return _Scale(matrix.on_topic, chance, spread, usual)

@@ -44,6 +44,7 @@ READINGS = {
     "quels indicateurs ne sont pas à l'objectif": "indicators · Hors cible",
     "reviews held on the planned date": "management_reviews · Held date = Planned date",
     "which suppliers' contracts have already run out": "suppliers · Expired",
+    "treatment plans in progress today": "treatment_plans · Status: in progress",
     "fournisseurs allemands": "suppliers · Pays : Germany",
 }
 
@@ -82,6 +83,7 @@ def test_a_question_is_read_as(read, question):
         "only the non-compliant ones",
         "total annual spend on critical suppliers",
         "On what date was RISK-12 first entered in the register?",
+        "which KPIs are we missing?",
         "Welche Risiken sind überfällig?",
     ],
 )
@@ -101,6 +103,11 @@ def test_a_question_that_the_register_cannot_answer_is_declined(ask, question):
         ("taux d'exigences conformes dans FW-3", "what share of FW-3 requirements are compliant"),
         ("how many different people own at least one action plan", "how many distinct action plan owners"),
         ("on a des fournisseurs en Espagne ou pas ?", "do we have any suppliers in Spain?"),
+        ("risks that have a supplier but no asset", "risks with a supplier and without an asset"),
+        (
+            "risks whose impact is at least 3 above their likelihood",
+            "risks whose impact exceeds likelihood by 3 or more",
+        ),
         ("hang on, is Scribewell still an active supplier?", "is Scribewell an active supplier?"),
     ],
 )

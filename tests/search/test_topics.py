@@ -93,6 +93,7 @@ def test_a_card_shows_the_passage_that_matched_as_text():
         "marmalade",
         "how many incidents are about phishing?",
         "incidents that annoyed the wombats",
+        "which clerks saw the wombat?",
         "budget left on the incidents",
     ],
 )

@@ -96,7 +96,7 @@ class _Reader:
         ):  # It may be a follow-up.
             return None
         if not head:
-            return self._sought(run, None) if self._stands_alone(run) else None
+            return self._sought(run, None) if run and self._stands_alone(run) else None
         # "Risks of flooding" describes them. "Suppliers that signed an NDA" and "risky suppliers" test each.
         if not is_of_several or (head.end < run.start and context.has_at("of_any", head.end)):
             return self._sought(run, head)
@@ -207,13 +207,19 @@ class _Reader:
         return min(kept or closed, key=lambda span: (-span.end, span.start, span.cost), default=None)
 
     def _stands_alone(self, run: range) -> bool:
-        """It is no follow-up, and asks for no judgement, amount or fact that no column holds."""
+        """It asks for no judgement, amount or fact that no column holds."""
         context, opening = self.context, self.context.words[: run.start]
         is_anywhere = any(span.start >= run.stop for span in self.spans.tagged("everything"))
         asks_for_a_fact = context.has("being", opening) and not context.has("existence", opening)
         asks_for_a_fact &= not _begins_in(range(1), self.spans.tagged("who")) and not context.has_at(
             "yes_or_no", 0
         )
+        # "Which employees…", "list the CVEs…" and "what did it cost?" ask for something other than records.
+        asks_which = _begins_in(range(run.start), self.spans.tagged("which")) and not context.has(
+            "us", opening
+        )
+        names_a_sort = context.has_at("definite", run.start - 1) and context.words[run.start].endswith("s")
+        asks_for_a_fact |= asks_which or (names_a_sort and run.start > 1)
         of_several = [
             noun for noun in self.nouns if not noun.value.is_singular and noun.value.list in context.filled
         ]

@@ -18,7 +18,7 @@ from assistant.planner.builtin.searching import is_a_poor_search, searches
 from assistant.planner.builtin.tokens import split
 from assistant.planner.plan import Option, Plan, Question, Step, TwoReadings, Unsure, nearest_records
 from assistant.query import tree
-from assistant.query.errors import NotUnderstood
+from assistant.query.errors import NoHistory, NotUnderstood
 from assistant.query.names import Names
 from assistant.query.run import QUERY
 from assistant.query.selection import Selection
@@ -82,7 +82,12 @@ class BuiltInPlanner:
         yield self.parse, True
 
     def _choose(self, parse: Parse, readings: list[Reading], widely: bool) -> Plan:
-        found = candidates(self.names, readings)
+        try:
+            found = candidates(self.names, readings)
+        except NoHistory:  # "Un risque sur le taux de change"
+            if (search := searches(parse.spans)).queries and search.is_clear:
+                return self._searching(parse, search.queries)
+            raise
         is_unsure = widely and (bool(found[1:]) or found[0].is_far_fetched)
         if is_unsure or is_a_poor_search(parse.spans, found[0].reading):
             search = searches(parse.spans)

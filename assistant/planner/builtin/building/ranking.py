@@ -153,6 +153,8 @@ def _of_records(draft: Draft, rank: Rank, order: tree.Order) -> None:
     limit = subject.limit or (1 if is_one and rank.sort != "sorted" else None)
     if limit == 1 and any(getattr(each, "function", "") == "average" for each in draft.query.measures):
         raise Unusable  # One record has no average.
+    if "who" in draft.context.tags[0] and (subject.functions or draft.query.measures):
+        raise Unusable  # "Whose risks add up to the most?" ranks people.
     draft.set(order=order, limit=limit)
     has_a_figure = isinstance(order.by, tree.Field) and sort_of(draft.list, order.by) in ("number", "date")
     if limit == 1 and has_a_figure and (rank.by or draft.list.name == "measurements"):

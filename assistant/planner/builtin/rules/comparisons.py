@@ -4,6 +4,7 @@ from assistant.planner.builtin import columns
 from assistant.planner.builtin.building import narrowed_to
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import Bound, Col, Cond, Noun, Num, Subject, Term, Val
+from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.planner.builtin.rules.numbers import COMPARISONS, OPEN_ENDED, OPPOSITES
 from assistant.query import tree
 from assistant.query.paths import column_behind
@@ -168,7 +169,10 @@ def by_rank(match: Match, val: Val) -> Meanings:
 @rule("same", Term, ("and", "as"), Term)
 @rule(Term, (*COMPARISONS, *_OF_DATES), "their", Term)
 def two_columns(match: Match, left: Term, right: Term) -> Meanings:
-    if match.tag not in _OF_DATES or left.sort == "date":
+    is_a_state = match.typed(0).lower().endswith(PARTICIPLES) and match.gap_has(
+        "copulas"
+    )  # soldées ont dépassé
+    if not is_a_state and (match.tag not in _OF_DATES or left.sort == "date"):
         yield _compared(left, _OPERATORS[match.tag], right)
 
 
@@ -185,6 +189,15 @@ def above_by_so_much(match: Match, left: Term, right: Term, margin: Bound) -> Me
     is_a_margin = match.gap_has("agents", -1) or match.gap_has("of", -1)
     if is_a_margin and left.list is right.list and left != right and left.sort == right.sort == "number":
         yield _within(Term(left.list, tree.Difference(left.value, right.value)), margin)
+
+
+@rule(Term, Bound, ("above", "below"), Term)
+@rule(Term, Bound, ("above", "below"), "their", Term)
+def so_much_above(match: Match, left: Term, margin: Bound, right: Term) -> Meanings:
+    """Residual is at least 10 points below inherent."""
+    if left.list is right.list and left != right and left.sort == right.sort == "number":
+        higher, lower = (left, right) if match.tag == "above" else (right, left)
+        yield _within(Term(left.list, tree.Difference(higher.value, lower.value)), margin)
 
 
 @rule(Term, ("to", "meets"), Term)

@@ -7,6 +7,7 @@ from dateutil.relativedelta import relativedelta
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.grammar import WORD, Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import Col, Cond, Duration, Period, Term, When
+from assistant.planner.builtin.merging import is_finished
 from assistant.query import tree
 from assistant.register.column_types import DATE
 from assistant.register.lists import Column, List
@@ -179,7 +180,11 @@ def not_passed(match: Match, col: Col) -> Meanings:
 
 @rule(Cond, Period)
 def as_of_today(match: Match, cond: Cond, period: Period) -> Meanings:
-    if isinstance(cond.condition, tree.Is) and period.first == period.last == match.context.today:
+    is_a_state = isinstance(cond.condition, tree.Is) or (
+        cond.column and cond.column is cond.list.role("status")
+    )
+    is_still_so = isinstance(cond.condition, tree.Is) or not is_finished(cond.list, cond.condition)
+    if is_a_state and is_still_so and period.first == period.last == match.context.today:
         yield cond
 
 

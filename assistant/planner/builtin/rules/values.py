@@ -182,7 +182,7 @@ def _is_a_participle(match: Match, at: int) -> bool:
 @rule("empty", Col)
 def empty_column(match: Match, col: Col) -> Meanings:
     empty = tree.Empty(col.column.key)
-    if not col.asks:
+    if not col.asks and not (col.column.is_link and match.gap_has("us")):  # "Which KPIs are we missing?"
         condition = empty if match.tag == "empty" else tree.Not(empty)
         is_missed = col.column is col.list.role("target") and "misses" in match.context.tags[match.start]
         yield Costly(Cond.on(col.column, condition), 3 * col.column.is_flag + 8 * is_missed)
