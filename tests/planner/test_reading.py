@@ -108,6 +108,7 @@ def test_a_question_that_the_register_cannot_answer_is_declined(ask, question):
             "risks whose impact is at least 3 above their likelihood",
             "risks whose impact exceeds likelihood by 3 or more",
         ),
+        ("actifs essentiels liés à un seul risque", "essential assets with exactly one risk"),
         ("hang on, is Scribewell still an active supplier?", "is Scribewell an active supplier?"),
     ],
 )

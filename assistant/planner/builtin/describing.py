@@ -219,7 +219,7 @@ class _Reader:
             "us", opening
         )
         names_a_sort = context.has_at("definite", run.start - 1) and context.words[run.start].endswith("s")
-        asks_for_a_fact |= asks_which or (names_a_sort and run.start > 1)
+        asks_for_a_fact |= asks_which or (names_a_sort and run.start > 1 and not context.has("us", opening))
         of_several = [
             noun for noun in self.nouns if not noun.value.is_singular and noun.value.list in context.filled
         ]
@@ -232,9 +232,10 @@ class _Reader:
         )
 
     def _is_of_a_record(self, run: range) -> bool:
-        """As "the IP address of the firewalls" is."""
-        named = (s for s in (*self.spans.names, *self.spans.in_part) if isinstance(s.value, Rec))
-        return any(
+        """As "the IP address of the firewalls" is, or "Acme's credit rating"."""
+        named = [s for s in (*self.spans.names, *self.spans.in_part) if isinstance(s.value, Rec)]
+        ends = (self.context.tokens[span.end - 1].end for span in named if span.value.is_one)
+        return any(self.context.text[end : end + 1] == "'" for end in ends) or any(
             self.context.has("of_a_record", self.context.words[max(span.start - 2, run.start) : span.start])
             for span in named
             if span.value.is_one and span.end == run.stop and span.value.list.name != "scopes"

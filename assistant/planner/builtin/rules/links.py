@@ -7,12 +7,14 @@ from assistant.planner.builtin import columns
 from assistant.planner.builtin.building import narrowed_to
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import (
+    Bound,
     Col,
     Cond,
     Has,
     Key,
     Keys,
     Noun,
+    Num,
     Part,
     Rank,
     Rec,
@@ -134,6 +136,13 @@ def every(match: Match, subject: Subject, cond: Cond) -> Meanings:
             condition = tree.All((tree.Linked(hop.name, "some", subject.where), no_other))
         if hop.is_incoming:
             yield Costly(Cond(list_, condition, follows=True), -4)
+
+
+@rule(Num, "only", Subject)
+def a_single(match: Match, num: Num, subject: Subject) -> Meanings:
+    """Un seul risque."""
+    if num.value == 1 and subject.head == "noun" and not subject.threshold:
+        yield Costly(replace(subject, threshold=Bound.of("=", num)), -12)
 
 
 @rule(Subject, "and", Subject)

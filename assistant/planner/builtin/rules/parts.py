@@ -70,6 +70,8 @@ def compliance(match: Match) -> Meanings:
 
 @rule(Col)
 def mention(match: Match, col: Col) -> Meanings:
+    if match.context.tags[match.start - 1] & {"above", "below"} and col.column.type is NUMBER:
+        return  # "Under target" compares.
     said = Mention(col.column, bool(col.asks), col.asks, col.is_a_noun)
     is_a_verb = match.typed(0).lower().endswith(PARTICIPLES) and match.start > 0
     names_an_agent = name_key(col.column.heading).endswith((" by", " par"))
@@ -79,7 +81,8 @@ def mention(match: Match, col: Col) -> Meanings:
 
 @rule(("which", "their", "how_much", "when", "where", "distinct"), Col)
 def asked_for(match: Match, col: Col) -> Meanings:
-    if match.context.tags[match.start - 1] & {"above", "below"} and col.column.type is NUMBER:
+    before = match.context.tags[match.start - 1] | match.context.tags[match.spans[1].start - 1]
+    if before & {"above", "below"} and col.column.type is NUMBER:
         return  # "Under their target" compares.
     if match.tag != "where" or col.column.type.has_values:
         yield Costly(Part(col.list, mentions=(Mention(col.column, True, match.tag, col.is_a_noun),)), 3)

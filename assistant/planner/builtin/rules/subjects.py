@@ -14,6 +14,8 @@ from assistant.planner.builtin.merging import checked, either, merged
 from assistant.planner.builtin.rules.heads import is_introduced
 from assistant.query import tree
 
+_FIRST_YEAR = 1900
+
 
 @rule(Cond, Subject)
 def condition_before(match: Match, cond: Cond, subject: Subject) -> Meanings:
@@ -96,7 +98,8 @@ def following_on(match: Match, subject: Subject) -> Meanings:
 
 @rule(Bound, Subject)
 def more_than_so_many(match: Match, bound: Bound, subject: Subject) -> Meanings:
-    if subject.head == "noun" and not subject.threshold and not bound.has_a_unit:
+    is_a_year = len(match.spans[0].places) == 1 and bound.last.value >= _FIRST_YEAR  # "2027 reviews"
+    if subject.head == "noun" and not (subject.threshold or bound.has_a_unit or is_a_year):
         yield replace(subject, threshold=bound)
 
 

@@ -126,7 +126,7 @@ def value(match: Match, val: Val) -> Meanings:
 @rule(Col, ("not", "except", "differs"), Val)
 @rule(Val, "not", Col, turned=True)
 def other_values(match: Match, col: Col, val: Val) -> Meanings:
-    if val.column is col.column:
+    if val.column is col.column and "," not in (*match.gap(), *match.gap(-1)):
         yield Cond.on(val.column, tree.Not(val.condition))
 
 
@@ -142,6 +142,8 @@ def typed_value(match: Match, col: Col, given: Text | Num) -> Meanings:
 @either_way(Col, Cond)
 def condition_with_its_column(match: Match, col: Col, cond: Cond) -> Meanings:
     """Shares payment data; more than 5,000 customers affected."""
+    if "," in match.gap() and isinstance(cond.condition, tree.Not):  # "With no owner, excluding Ann's"
+        return
     if cond.column is col.column and not col.asks and not (col.column.is_link and match.gap_has("relatives")):
         said = replace(cond, follows=cond.follows and not match.is_turned)
         yield Costly(said, -5 if col.is_loose or col.column.is_link else -1)
