@@ -1,6 +1,7 @@
 """The `askgrc` command: Django's management commands, with hyphens allowed in their names."""
 
 import gc
+import io
 import json
 import os
 import sys
@@ -16,6 +17,8 @@ _HELP = ("-h", "--help", "help")
 
 def main() -> None:
     gc.set_threshold(50_000)  # Start-up makes many objects and frees few. Servers set it back.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     name, *arguments = sys.argv[1:] or ["--help"]
     os.environ["DJANGO_SETTINGS_MODULE"] = _settings_for(name, arguments)
     if name == "--version":
