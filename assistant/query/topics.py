@@ -70,6 +70,8 @@ class Topics:
 
 def lists_about(person: Person, lists: Sequence[List], topic: str) -> tuple[list[str], bool]:
     """The names of those that have the nearest records, the best first, and whether that one is clear."""
+    if not lists:
+        return [], False
     matches = nearest(topic, visible(person, *lists), person.username, MOST_NEAR)
     return list(dict.fromkeys(name for name, _reference in matches.records)), matches.is_clear
 

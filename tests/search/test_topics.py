@@ -129,3 +129,9 @@ def test_what_is_like_a_record_rests_on_phi_once_that_record_is_marked():
 
     write("objectives", "NEW", sensitivity="phi")
     assert is_phi()
+
+
+def test_a_topic_from_someone_who_reads_no_list_is_declined_and_sends_nothing(ask, embedding):
+    embedding.requests.clear()
+
+    assert (ask("anything on quokkas", "operator").outcome, embedding.requests) == ("not_understood", [])

@@ -75,7 +75,7 @@ def _checked(names: Names, reading: Reading) -> Candidate:
             check_data(selection.compiler, selection.list, selection.query)
             selections.append(selection)
         except NotUnderstood as error:
-            if not reading.is_across or type(error) not in (NotUnderstood, BeyondHistory):
+            if not reading.is_across or type(error) not in (NotUnderstood, BeyondHistory, NoHistory):
                 raise
             problems.append(error)
     if not selections:
