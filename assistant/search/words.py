@@ -38,8 +38,7 @@ def has_words(text: str, prefix: bool = False) -> Q:
         endings = [_Form(form, prefix and form == last) for form in forms(last)]
         wanted += [*([_Form(word)] for word in first), endings]
         if first or len(last) >= _LONGEST:  # The index knows no order, and "A.8.1" is not "A.1.8".
-            phrases = (" ".join(["", *first, form]) + " " * (not is_open) for form, is_open in endings)
-            in_order &= Q(*(Q(search_text__contains=each) for each in phrases), _connector=Q.OR)
+            in_order &= _phrase(first, last, prefix)
     return _indexed(wanted) & in_order
 
 
@@ -52,10 +51,7 @@ def holding_or_near(topic: str, list_name: str, near: Sequence[str]) -> Q:
 
 def held_words(text: str, prefix: bool = False) -> Q:
     """As `has_words`, for past states, which no index holds."""
-    tests = []
-    for *first, last in filter(None, map(words, text.split())):
-        phrases = (" ".join(["", *first, form]) + " " * (not prefix or form != last) for form in forms(last))
-        tests.append(Q(*(Q(search_text__contains=each) for each in phrases), _connector=Q.OR))
+    tests = [_phrase(first, last, prefix) for *first, last in filter(None, map(words, text.split()))]
     return Q(*tests) if tests else Q(pk__in=[])
 
 
@@ -68,6 +64,12 @@ def drop_removed_words(**_: object) -> None:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("INSERT INTO semantic_words (semantic_words) VALUES ('optimize')")
+
+
+def _phrase(first: list[str], last: str, prefix: bool) -> Q:
+    """These words in a row, the last in any of its forms."""
+    phrases = (" ".join(["", *first, form]) + " " * (not prefix or form != last) for form in forms(last))
+    return Q(*(Q(search_text__contains=each) for each in phrases), _connector=Q.OR)
 
 
 def _indexed(wanted: list[Sequence[_Form]]) -> Q:

@@ -83,6 +83,10 @@ class Context:
         return any(self.lexicon.small >= set(gap) and not self.has("copulas", gap) for gap in gaps)
 
     @property
+    def wants_the_very_words(self) -> bool:
+        return self.says("literally") or any(token.quote for token in self.tokens)
+
+    @property
     def previous_list(self) -> List | None:
         return self.catalog[self.previous.list] if self.previous else None
 

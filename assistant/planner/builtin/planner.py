@@ -85,28 +85,29 @@ class BuiltInPlanner:
         try:
             found = candidates(self.names, readings)
         except NoHistory:  # "Un risque sur le taux de change"
-            if (search := searches(parse.spans)).queries and search.is_clear:
-                return self._searching(parse, search.queries)
+            if plan := self._clear_search(parse):
+                return plan
             raise
         is_unsure = widely and (bool(found[1:]) or found[0].is_far_fetched)
-        if is_unsure or is_a_poor_search(parse.spans, found[0].reading):
-            search = searches(parse.spans)
-            if search.queries and search.is_clear:
-                return self._searching(parse, search.queries)
+        prefers_a_search = is_unsure or is_a_poor_search(parse.spans, found[0].reading)
+        if prefers_a_search and (plan := self._clear_search(parse)):
+            return plan
         if found[1:]:
             raise TwoReadings(_("That can be read in more than one way. Which do you mean?"), _options(found))
         if found[0].is_far_fetched and found[0].selections:
             raise Unsure(_("I am not sure that I understood. Do you mean this?"), _options(found))
         return self._plan(parse, found[0].reading, found[0].selections)
 
+    def _clear_search(self, parse: Parse) -> Plan | None:
+        search = searches(parse.spans)
+        return self._searching(parse, search.queries) if search.queries and search.is_clear else None
+
     def _searching(self, parse: Parse, queries: tuple[tree.Query, ...]) -> Plan:
         return Plan([_step(query) for query in queries], self._of_search(parse, queries))
 
     def _of_search(self, parse: Parse, queries: tuple[tree.Query, ...]) -> list[str]:
-        context = parse.context
         has_words = any(isinstance(node, tree.Words) for query in queries for node in tree.walk(query))
-        wants_them = context.says("literally") or any(token.quote for token in context.tokens)
-        if has_words and not wants_them and not self.can_embed:
+        if has_words and not parse.context.wants_the_very_words and not self.can_embed:
             return [_("Search by meaning is not available, so I looked for these very words.")]
         return []
 

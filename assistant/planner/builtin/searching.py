@@ -42,7 +42,7 @@ def is_a_poor_search(spans: Spans, reading: Reading) -> bool:
         return False
     kinds = {type(leaf) for query in queries for leaf in tree.leaves(query.where)}
     if kinds == {tree.Words}:
-        return not context.says("literally") and not any(token.quote for token in context.tokens)
+        return not context.wants_the_very_words
     if not spans.in_part or not (wanted := sought(spans)):
         return False
     # "Payroll provider" is a supplier, though a risk's title has those words.
