@@ -1,36 +1,20 @@
 """Every setting, with its type, default and effect."""
 
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AnyHttpUrl, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, field_validator
+from pydantic import AnyHttpUrl, BaseModel, ConfigDict, Field, SecretStr, field_validator
 
 from config.redis_url import split_tls
+from config.section import CommaList, Section
+from config.sending import Sending
+from config.sign_in import SignIn
 
 Provider = Literal["mistral", "openai", "anthropic", "ollama", "builtin"]
 Mode = Literal["off", "byo", "managed_endpoint", "managed_claude", "managed_claude_baa"]
 DataScope = Literal["code_only", "synthetic", "records", "deidentified", "phi"]
 DataClass = Literal["synthetic", "phi"]
-
-
-def _split_commas(value: Any) -> Any:
-    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-
-
-CommaList = Annotated[tuple[str, ...], BeforeValidator(_split_commas)]
-
-
-class Section(BaseModel):
-    """A table of askgrc.toml. Each key is also an environment variable."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-    prefix: ClassVar[str]
-    unprefixed: ClassVar[tuple[str, ...]] = ()
-
-    @classmethod
-    def variable(cls, key: str) -> str:
-        return key.upper() if key in cls.unprefixed else cls.prefix + key.upper()
 
 
 class Server(Section):
@@ -179,12 +163,18 @@ class Configuration(BaseModel):
     server: Server = Server()
     assistant: Assistant = Assistant()
     ai: Ai = Ai()
+    sign_in: SignIn = SignIn()
+    sending: Sending = Sending()
     assist: Assist = Assist()
     mistake: str | None = None
     """What is wrong in a running server's files. These are then its last good settings, with AI off."""
 
 
-SECTIONS: dict[str, type[Section]] = {"server": Server, "assistant": Assistant, "ai": Ai, "assist": Assist}
+SECTIONS: dict[str, type[Section]] = {
+    name: type(field.default)
+    for name, field in Configuration.model_fields.items()
+    if isinstance(field.default, Section)
+}
 
 # Keys of [ai] that are other names for keys of [assistant].
 AI_ALIASES = {"provider": "provider", "model": "model", "endpoint": "base_url"}

@@ -10,7 +10,7 @@ LAYERS = [
     f"assistant.{part}"
     for part in (
         *("errors", "lane", "register", "exchange", "providers", "policy", "search", "query", "tools"),
-        *("planner", "engine", "jobs", "feedback", "web", "api", "mcp"),
+        *("planner", "engine", "jobs", "feedback", "accounts", "digests", "reports", "web", "api", "mcp"),
     )
 ]
 

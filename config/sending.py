@@ -1,0 +1,7 @@
+from config.section import Section
+
+
+class Sending(Section):
+    """Where digests may go."""
+
+    prefix = "ASKGRC_"

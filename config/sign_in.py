@@ -1,0 +1,7 @@
+from config.section import Section
+
+
+class SignIn(Section):
+    """How people prove who they are."""
+
+    prefix = "ASKGRC_"
