@@ -5,7 +5,6 @@ from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import resolve_url
-from django_htmx.http import HttpResponseClientRedirect
 
 from assistant.web import drafts
 
@@ -38,6 +37,6 @@ class SignInRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         # HTMX would follow a redirect, and put the sign-in page inside the palette.
         if request.headers.get("HX-Request"):
-            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
+            return HttpResponse(status=401, headers={"X-Sign-In": resolve_url(settings.LOGIN_URL)})
         drafts.keep(request)
         return super().handle_no_permission(request, view_func)

@@ -40,7 +40,7 @@ def test_only_its_asker_reads_a_job(client):
     post(signed_in("ciso"))
     job = Job.objects.get()
     assert read(signed_in("admin"), job).status_code == 404
-    assert read(client, job, HX_Request="true").headers["HX-Redirect"] == "/sign-in/"
+    assert read(client, job, HX_Request="true").headers["X-Sign-In"] == "/sign-in/"
 
 
 def test_a_task_delivered_twice_calls_the_provider_for_one(provider, use_provider):

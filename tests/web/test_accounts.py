@@ -63,10 +63,10 @@ def test_a_post_without_its_csrf_token_is_refused():
     assert client.post("/api/assistant/ask/", {"q": "risks"}).status_code == 403
 
 
-def test_an_expired_session_sends_the_whole_page_to_sign_in():
+def test_an_expired_session_tells_htmx_where_to_sign_in():
     response = Client().post("/api/assistant/ask/", {"q": "risks"}, headers={"HX-Request": "true"})
 
-    assert (response.status_code, response["HX-Redirect"]) == (200, "/sign-in/")
+    assert (response.status_code, response["X-Sign-In"]) == (401, "/sign-in/")
 
 
 def test_an_administrator_adds_a_person_limited_to_a_scope():
