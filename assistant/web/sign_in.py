@@ -48,6 +48,10 @@ def _address(request: HttpRequest | None) -> str:
     return request.META.get("REMOTE_ADDR", "")[:64] if request else ""
 
 
+def purge() -> None:
+    FailedSignIn.purge()
+
+
 def site_address(port: int = 8000) -> str:
     url = env.current().server.url
     return str(url).rstrip("/") if url else f"http://127.0.0.1:{port}"

@@ -41,6 +41,10 @@ def tool(name, username="ciso", **arguments):
     )
 
 
+def follow_link(client, link):
+    return client.get(link)
+
+
 def signed_in(username):
     client = Client()
     client.force_login(person(username))
