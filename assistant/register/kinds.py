@@ -28,6 +28,8 @@ class Declared:
     is_ranked: bool = False
     unit: str = ""
     target: str = ""
+    yields: bool = False
+    """Registers are older than it. One that has a column of this key and another type keeps that one."""
 
 
 def choice(*values: str, finished: tuple[str, ...] = ()) -> Declared:
