@@ -7,11 +7,9 @@ from django.db import OperationalError, connection, models
 from django.dispatch import Signal
 from django.utils import timezone
 
+from assistant.broker import BULK, QUESTIONS
 from assistant.register.models import Person
 from config import env
-
-QUESTIONS, BULK = "questions", "bulk"
-"""The queues. Indexing and imports have their own, so that they never delay a question."""
 
 claimed = Signal()
 

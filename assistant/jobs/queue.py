@@ -1,60 +1,28 @@
-"""Handing work to the worker. Tasks are sent by name, and carry ids only."""
+"""Handing a job to the worker."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from celery import current_app
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from kombu import Connection
-from kombu.exceptions import OperationalError
-from redis import RedisError
 
+from assistant.broker import BULK, QUESTIONS, depth, send
 from assistant.errors import AssistantUnreachable
-from assistant.jobs.models import BULK, QUESTIONS, Job
+from assistant.jobs.models import Job
 from assistant.register.models import Person
 from config import env
-
-log = logging.getLogger(__name__)
 
 __all__ = ["BULK", "QUESTIONS", "TooMany", "depth", "send", "submit"]
 
 _PROVIDER_CALLS = 2
 _SLACK_SECONDS = 15
-# Celery's own connection would block a request for as long as the broker is down.
-_IMPATIENT = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
 
 
 class TooMany(Exception):
     """The asker's rate limit is reached, or the queue is full. The message is for the asker."""
 
     retry_after = 60
-
-
-def send(task: str, *ids: str, queue: str = QUESTIONS, **options: Any) -> None:
-    """Raises AssistantUnreachable, quickly, if the broker is down."""
-    with _broker() as connection:
-        current_app.send_task(task, ids, queue=queue, connection=connection, retry=False, **options)
-
-
-def depth(queue: str) -> int:
-    """The messages that no worker has taken. Raises AssistantUnreachable."""
-    with _broker() as connection:
-        return connection.default_channel.queue_declare(queue).message_count
-
-
-@contextmanager
-def _broker() -> Iterator[Connection]:
-    try:
-        with current_app.connection_for_write(transport_options=_IMPATIENT) as connection:
-            yield connection
-    except (OperationalError, RedisError, OSError) as error:
-        log.warning("The broker cannot be reached: %s", error)
-        raise AssistantUnreachable("The queue cannot be reached. Run: askgrc doctor") from None
 
 
 def submit(

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from assistant.broker import BULK, send
 from assistant.errors import Unavailable
-from assistant.jobs.queue import BULK, send
 from assistant.search.models import SILENCE, Upkeep
 from assistant.search.sources import WITHOUT_MEANING
 from config import env

@@ -9,7 +9,6 @@ from assistant.jobs.models import Job
 from assistant.jobs.queue import QUESTIONS, depth
 from tests.support.processes import free_port
 from tests.support.register import signed_in
-from worker.celery import app
 from worker.tasks.housekeeping import purge
 from worker.tasks.questions import ask as run_task
 
@@ -66,8 +65,7 @@ def test_with_no_worker_the_question_ends_clearly_and_is_not_run_late():
 
 
 def test_a_broker_that_is_down_refuses_the_question_and_keeps_nothing(monkeypatch):
-    monkeypatch.setitem(app.conf, "broker_write_url", f"redis://127.0.0.1:{free_port()}/0")
-    monkeypatch.setitem(app.conf, "broker_transport", "worker.transports:RedisTransport")
+    monkeypatch.setenv("REDIS_URL", f"redis://127.0.0.1:{free_port()}/0")
     client = signed_in("ciso")
 
     assert "cannot be reached just now" in post(client).text
