@@ -65,6 +65,8 @@ class Assistant(Section):
     """Turns questions on. With any provider but `builtin`, this is the consent to send them to it."""
     provider: Provider = "mistral"
     """Who plans and summarises: a model's provider, or `builtin` for none."""
+    always_plan: bool = False
+    """Sends the model every question, even one that the built-in planner reads with certainty."""
     api_key: SecretStr = SecretStr("")
     """The provider's key. Ollama and many gateways need none."""
     base_url: str = ""

@@ -29,6 +29,8 @@ class Answer(BaseModel):
     code: str | None = None
     """Why it is unavailable, or withdrawn."""
     language: str
+    planner: Literal["builtin", "model"] | None = None
+    """Which one read the question. Neither reads a plan that was changed by hand."""
     summary: str = ""
     summary_source: Literal["local", "model"] = "local"
     degraded: bool = False

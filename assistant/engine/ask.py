@@ -4,8 +4,6 @@ import json
 import logging
 from collections.abc import Callable
 
-from django.urls import reverse
-from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import override
 
@@ -20,12 +18,13 @@ from assistant.planner.builtin.items import Noun
 from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.planner import BuiltInPlanner
 from assistant.planner.builtin.suggestions import near_questions
-from assistant.planner.model.planner import plan_with_model
+from assistant.planner.model.planner import plan_kept_here, plan_with_model
 from assistant.planner.plan import Plan, Question, TwoReadings, nearest_records, tree_of
 from assistant.policy.effective import assistant_refusal
 from assistant.query.errors import Ambiguous, NotUnderstood, Unsettled
 from assistant.query.results import Result
 from assistant.query.topics import nothing_close, topics_of
+from assistant.register import addresses
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
 from assistant.search.search import can_search, embedding_each_topic_once
@@ -68,13 +67,18 @@ def _answer(person: Person, question: Question, language: str, on_cards: Callabl
     if question.edited:
         return execute(person, question, Plan(question.edited), language)
     planner = BuiltInPlanner(person, question, can_search())
-    has_model = env.current().assistant.provider != "builtin"
+    settings = env.current().assistant
+    has_model, is_sent = settings.provider != "builtin", False
     try:
-        plan = plan_with_model(planner) if has_model else planner.plan()
+        plan = plan_kept_here(planner) if has_model else planner.plan()
+        is_sent = plan is None
+        answer = execute(person, question, plan or plan_with_model(planner), language)
     except NotUnderstood as error:
-        return _declined(error, planner, language)
-    answer = execute(person, question, plan, language)
-    return summarised(person, question.text, answer, on_cards) if has_model else answer
+        answer = _declined(error, planner, language)
+    answer.planner = "model" if is_sent else "builtin"
+    if has_model and (is_sent or settings.always_plan):
+        return summarised(person, question.text, answer, on_cards)
+    return answer
 
 
 def execute(person: Person, question: Question, plan: Plan, language: str) -> Answer:
@@ -147,9 +151,9 @@ def _declined(error: NotUnderstood, planner: BuiltInPlanner, language: str) -> A
 
 def _where_to_teach(error: NotUnderstood, planner: BuiltInPlanner) -> str | None:
     if isinstance(error, Unsettled):
-        return reverse("list-settings", args=[error.list_name])
+        return addresses.of_settings(error.list_name)
     if len(error.words) != 1 or error.words != planner.parse.unknown_words:
         return None
     named = (span.value.list for span in planner.parse.spans.names if isinstance(span.value, Noun))
     list_name = next((each.name for each in named if each in planner.parse.context.filled), "")
-    return f"{reverse('teach')}?{urlencode({'word': error.words[0], 'list': list_name})}"
+    return addresses.to_teach(error.words[0], list_name)

@@ -5,13 +5,13 @@ from dataclasses import MISSING, fields
 from functools import cache
 from typing import Any
 
-from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
 from assistant.query.errors import NotUnderstood, too_large
 from assistant.query.tree import Condition, Node, Query
+from assistant.register import addresses
 
 _DEEPEST = 24
 _MOST_OBJECTS = 200
@@ -81,6 +81,6 @@ def json_schema() -> dict[str, Any]:
 def url_of(query: Query) -> str:
     """The list page that shows the query's records."""
     given = {name: value for name, value in to_json(query).items() if name != "list"}
-    address = reverse("records", args=[query.list])
+    address = addresses.of_list(query.list)
     text = json.dumps(given, ensure_ascii=False, separators=(",", ":"))
     return f"{address}?{urlencode({'query': text})}" if given else address

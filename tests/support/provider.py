@@ -129,6 +129,7 @@ class FakeProvider:
             "AI_ASSISTANT_PROVIDER": provider,
             "AI_ASSISTANT_API_KEY": KEY,
             "AI_ASSISTANT_MODEL": MODEL,
+            "AI_ASSISTANT_ALWAYS_PLAN": "true",
             "AI_ASSISTANT_BASE_URL": f"{self.url}/v1",
             "AI_ASSISTANT_OLLAMA_URL": self.url,
         }

@@ -18,6 +18,8 @@ _WITHOUT_HISTORY = 16
 """The same, where nothing has ever changed: "fell due" and "extended" then have their everyday sense."""
 _UNSAID = 4
 """For a list that the question does not name."""
+_PLAIN = 20
+"""The strain from which a model, if there is one, is asked for a second opinion."""
 _FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 46, 30
 """The strain from which a reading is offered, and not answered. A false "none" does the most harm."""
 
@@ -31,6 +33,10 @@ class Candidate:
     @property
     def has_records(self) -> bool:
         return all(each.records.exists() for each in self.selections)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.reading.strain < _PLAIN
 
     @property
     def is_far_fetched(self) -> bool:

@@ -10,6 +10,17 @@ from assistant.register.column_types import DATE, NUMBER, PROSE
 from assistant.register.lists import Column, List
 from assistant.register.text import name_key
 
+ROLES = {
+    "owner": "owner",
+    "due": "due",
+    "expiry": "expiry",
+    "event": "event",
+    "closing": "closed",
+    "status": "status",
+    "target": "target",
+}
+"""By the operator that stands for the column which has that role."""
+
 _PERIODS = {"yearly": r"\b(annu|year|an\b|pa\b)", "monthly": r"\b(month|mensu|mois)"}
 _NO_MONEY = r"\b(days?|jours?|hours?|heures?|minutes?|[kmg]wh)\b"
 _CURRENCY = r"(?:[€$£]|eur|usd|gbp)"

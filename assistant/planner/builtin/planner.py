@@ -42,6 +42,9 @@ class BuiltInPlanner:
         self.names = Names(person)
         self.sure_queries: tuple[tree.Query, ...] = ()
         """Those of the plan, once there is one, unless it is only a search for the question's words."""
+        self.sure_plan: Plan | None = None
+        self.is_certain = False
+        """No word had to be bent, mended or left aside for that plan, so it needs no second opinion."""
 
     @cached_property
     def previous(self) -> tree.Query | None:
@@ -96,7 +99,10 @@ class BuiltInPlanner:
             raise TwoReadings(_("That can be read in more than one way. Which do you mean?"), _options(found))
         if found[0].is_far_fetched and found[0].selections:
             raise Unsure(_("I am not sure that I understood. Do you mean this?"), _options(found))
-        return self._plan(parse, found[0].reading, found[0].selections)
+        reading = found[0].reading
+        self.sure_queries, self.sure_plan = reading.queries, self._plan(parse, reading, found[0].selections)
+        self.is_certain = not (widely or reading.asides or parse.spans.slips) and found[0].is_plain
+        return self.sure_plan
 
     def _clear_search(self, parse: Parse) -> Plan | None:
         search = searches(parse.spans)
@@ -118,7 +124,6 @@ class BuiltInPlanner:
         notices += [_("I left “{text}” aside.").format(text=text) for text in reading.asides]
         notices += [_("This follows on from your last question.")] if reading.follows_on else []
         notices += self._of_search(parse, reading.queries)
-        self.sure_queries = reading.queries
         plan = Plan([_step(query) for query in reading.queries], notices)
         if len(selections) == 1:
             self._offer_the_other_rank(plan, parse, selections[0])

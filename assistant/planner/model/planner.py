@@ -68,17 +68,22 @@ class ModelPlan(Plan):
         return notices
 
 
-def plan_with_model(planner: BuiltInPlanner) -> Plan:
-    """Raises NotUnderstood or Unavailable."""
+def plan_kept_here(planner: BuiltInPlanner) -> Plan | None:
+    """The built-in plan, where a model is not needed or cannot help. Raises NotUnderstood likewise."""
     if is_an_order(planner.parse.spans):
         raise refusals.read_only()
-    withholds_phi = not may_leave(current_policy(), phi=True)
-    if withholds_phi and _follows_on_from_phi(planner):
+    if _withholds_phi() and _follows_on_from_phi(planner):
         return planner.plan()
-    sure = _sure_plan(planner)
+    _try_to_plan(planner)
     if any(map(tree.reads_history, (*planner.sure_queries, planner.previous))):
-        return sure or planner.plan()  # A model is not told of the nodes that read history.
-    sender = _without_phi(planner) if withholds_phi else planner
+        return planner.sure_plan or planner.plan()  # A model is not told of the nodes that read history.
+    return planner.sure_plan if planner.is_certain and not env.current().assistant.always_plan else None
+
+
+def plan_with_model(planner: BuiltInPlanner) -> Plan:
+    """For a question that `plan_kept_here` left. Raises NotUnderstood or Unavailable."""
+    sure = planner.sure_plan
+    sender = _without_phi(planner) if _withholds_phi() else planner
     stand_ins = StandIns(sender.parse, planner.parse)
     max_steps = env.current().assistant.max_tool_rounds
     reply = gate.plan(
@@ -123,17 +128,20 @@ def _for_each_list(planner: BuiltInPlanner, stand_ins: StandIns, query: tree.Que
     return [replace(query, list=each["list"]) for each in spread(planner.person, to_json(query))]
 
 
-def _sure_plan(planner: BuiltInPlanner) -> Plan | None:
+def _try_to_plan(planner: BuiltInPlanner) -> None:
     """No model can know which of two people is meant, whether a status is finished, or what history lacks."""
     try:
-        plan = planner.plan()
-        return plan if planner.sure_queries else None
+        planner.plan()
     except Unsure:
-        return None
+        pass
     except (TwoReadings, Unsettled, BeyondHistory):
         raise
     except NotUnderstood:
-        return None
+        pass
+
+
+def _withholds_phi() -> bool:
+    return not may_leave(current_policy(), phi=True)
 
 
 def _without_phi(planner: BuiltInPlanner) -> BuiltInPlanner:

@@ -4,8 +4,8 @@ import uuid
 from typing import Any, ClassVar
 
 from django.db import models
-from django.urls import reverse
 
+from assistant.register import addresses
 from assistant.register.translations import translated
 
 
@@ -22,7 +22,7 @@ class Titled:
         return self.reference
 
     def get_absolute_url(self) -> str:
-        return reverse("record", args=[self.list, self.pk])
+        return addresses.of_record(self.list, self.pk)
 
     @property
     def shown_title(self) -> str:

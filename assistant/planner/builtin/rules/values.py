@@ -18,22 +18,11 @@ from assistant.planner.builtin.tokens import key_of
 from assistant.query import tree
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON, TEXT
 
-ROLES = {
-    "owner": "owner",
-    "due": "due",
-    "expiry": "expiry",
-    "event": "event",
-    "closing": "closed",
-    "status": "status",
-    "target": "target",
-}
-"""By the operator that stands for the column which has that role."""
 
-
-@rule(tuple(ROLES))
+@rule(tuple(columns.ROLES))
 def column_by_role(match: Match) -> Meanings:
     for list_ in match.context.lists:
-        if column := list_.role(ROLES[match.tag]):
+        if column := list_.role(columns.ROLES[match.tag]):
             yield Costly(Col(column), 7 if match.tag == "event" else 4)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from assistant.planner.builtin import words
+from assistant.planner.builtin.columns import ROLES
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.items import (
@@ -16,7 +17,6 @@ from assistant.planner.builtin.items import (
     Text,
 )
 from assistant.planner.builtin.lexicon import GLUE, RELATING
-from assistant.planner.builtin.rules.values import ROLES
 from assistant.planner.builtin.spans.all import Spans, places_of
 from assistant.planner.builtin.tokens import key_of
 from assistant.query import tree
