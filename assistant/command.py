@@ -7,16 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import BaseCommand, CommandError
 
-from assistant.register.models import ListRow, Person
-
-
-class DatabaseBehind(CommandError):
-    """It has migrations that are not applied."""
+from assistant.database import prepare_database
+from assistant.register.models import Person
 
 
 class Command(BaseCommand):
@@ -31,27 +25,6 @@ class Command(BaseCommand):
     def tell(self, message: str) -> None:
         """Standard output is for results alone."""
         self.stderr.write(message, style_func=str)
-
-
-def prepare_database() -> None:
-    """Migrates SQLite by itself. A shared database is migrated once, on purpose, by its operator."""
-    if connection.vendor == "sqlite":
-        with FileLock(settings.HOME / "migrate.lock"):
-            if _is_behind():
-                call_command("migrate", verbosity=0, skip_checks=True)
-        return
-    try:
-        if _is_behind():
-            raise DatabaseBehind("The database is not up to date. Run: askgrc migrate")
-    except OperationalError:
-        raise CommandError(
-            "The database cannot be reached. Check DATABASE_URL, or run: askgrc doctor"
-        ) from None
-
-
-def _is_behind() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes())) or ListRow.is_upgrade_owed()
 
 
 def add_as_user(parser: ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """The `askgrc` command: Django's management commands, with hyphens allowed in their names."""
 
+import atexit
 import gc
 import io
 import json
@@ -13,10 +14,15 @@ from django.core.management import execute_from_command_line, get_commands, load
 from config import env, home
 
 _HELP = ("-h", "--help", "help")
+_OWN_SETTINGS = {
+    **dict.fromkeys(("assist", "ai_policy"), "config.workstation"),
+    **dict.fromkeys(("ask", "tool"), "config.reading"),
+}
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # Start-up makes many objects and frees few. Servers set it back.
+    atexit.register(gc.freeze)  # Nor is there any use in collecting them on the way out.
     if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     name, *arguments = sys.argv[1:] or ["--help"]
@@ -43,7 +49,7 @@ def main() -> None:
 def _settings_for(name: str, arguments: list[str]) -> str:
     if name in _HELP or arguments in (["-h"], ["--help"]):
         return "config.usage"
-    return "config.workstation" if name in ("assist", "ai-policy", "ai_policy") else "config.settings"
+    return _OWN_SETTINGS.get(name.replace("-", "_"), "config.settings")
 
 
 def own_commands() -> dict[str, str]:

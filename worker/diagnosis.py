@@ -11,7 +11,7 @@ from django.core.management import CommandError
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from assistant.command import DatabaseBehind, prepare_database
+from assistant.database import DatabaseBehind, prepare_database
 from assistant.errors import AssistantUnreachable, Unavailable
 from assistant.jobs.queue import send
 from assistant.planner.model.reply import read_draft

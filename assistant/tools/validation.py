@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
-from jsonschema import Draft202012Validator
 
 from assistant.query.errors import NotUnderstood
 from assistant.tools.arguments import TEXT, Argument, several
@@ -37,6 +36,8 @@ def _is_absent(argument: Argument | None, value: Any) -> bool:
 
 
 def _fits(argument: Argument, value: Any) -> bool:
+    from jsonschema import Draft202012Validator  # Slow to load, and `query` has no use for it.
+
     # A register may hold a status of its own, so the condition checks a choice, against the data too.
     is_choice = argument.column and argument.column.built_in_values
     schema = several(TEXT) if is_choice else argument.schema

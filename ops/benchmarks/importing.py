@@ -55,7 +55,7 @@ def set_up(home: Path) -> None:
     django.setup()
     from django.db import connection
 
-    from assistant.command import prepare_database
+    from assistant.database import prepare_database
 
     assert connection.vendor == "sqlite"
     prepare_database()

@@ -5,7 +5,7 @@ from assistant.api.models import Token
 from assistant.exchange.models import Upload
 from assistant.jobs.chat import forget_abandoned_chats
 from assistant.jobs.models import Job, Pulse, Sight
-from assistant.web.models import FailedSignIn
+from assistant.web import sign_in
 from worker.celery import app
 
 
@@ -16,7 +16,7 @@ def purge() -> None:
     Upload.purge()
     forget_abandoned_chats()
     Pulse.purge()
-    FailedSignIn.purge()
+    sign_in.purge()
     SessionStore.clear_expired()
     Token.purge()
     clear_expired()
