@@ -22,6 +22,18 @@ class NotRateable(Exception):
         self.code = code
 
 
+def rate_or_amend(person: Person, answer_id: UUID, rating: str, comment: str = "") -> AssistantFeedback:
+    """A thumb is saved at once. Until a comment is added, its author may change it, or add one."""
+    row = AssistantFeedback.objects.filter(person=person, answer_id=answer_id, comment="").first()
+    if not row:
+        return rate(person, answer_id, rating, comment)
+    if (rating, comment) != (row.rating, row.comment):
+        row.rating, row.comment, row.search_text = rating, comment, fold(f"{row.question}\n{comment}")
+        row.resolved_at = row.resolved_by = None
+        row.save(update_fields=["rating", "comment", "search_text", "resolved_at", "resolved_by"])
+    return row
+
+
 def rate(person: Person, answer_id: UUID, rating: str, comment: str = "") -> AssistantFeedback:
     """Raises NotRateable, or Http404 unless the answer is this person's and still kept."""
     job = get_object_or_404(Job.of(person, ASK), pk=answer_id)

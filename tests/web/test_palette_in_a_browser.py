@@ -181,6 +181,115 @@ def test_a_server_that_does_not_answer_is_told_of(page):
     expect(page.locator("#palette-offline")).to_be_visible()
 
 
+def answer_id(page):
+    return page.locator("#answer").get_attribute("data-id").replace("-", "")
+
+
+def saved_rating(served, answer):
+    is_of_it = f"replace(cast(answer_id as text), '-', '') = '{answer}'"
+    return served.sql(f"select rating, comment from feedback_assistantfeedback where {is_of_it}")
+
+
+def expire(served, page):
+    served.sql(f"delete from jobs_job where replace(cast(id as text), '-', '') = '{answer_id(page)}'")
+
+
+def test_a_thumb_is_saved_at_once_and_send_takes_one_click(open_page, served):
+    page = open_page(viewport={"width": 1280, "height": 600})
+    ask(page, "list the risks")
+    page.get_by_role("radio", name="Not helpful").check()
+    expect(page.get_by_text("Your rating is saved")).to_be_visible()
+    assert saved_rating(served, answer_id(page)) == [("down", "")]
+
+    page.get_by_label("Comment").press_sequentially("a\nb\nc")
+    page.get_by_role("button", name="Send").click(delay=50)
+    expect(page.get_by_text("Your feedback is recorded")).to_be_visible()
+    assert saved_rating(served, answer_id(page)) == [("down", "a\nb\nc")]
+
+
+def test_an_expired_answer_says_so_and_one_click_asks_it_again_with_what_was_typed(page, served):
+    notice = page.get_by_text("This answer has expired")
+
+    def ask_again():
+        before = page.locator("#answer").get_attribute("data-id")
+        notice.get_by_role("button", name="Ask again").click()
+        expect(page.locator(f"#answer[data-stage=over]:not([data-id='{before}'])")).to_be_visible()
+        expect(notice).to_be_hidden()
+
+    ask(page, "critical suppliers")
+    ask(page, "only the ones in France")
+    found = cards(page).all_inner_texts()
+    expire(served, page)
+    page.get_by_role("link", name="Export as CSV").click()
+    ask_again()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export as CSV").click()
+    assert download.value.suggested_filename == "suppliers.csv"
+    assert re.findall(r"SUP-\d+", download.value.path().read_text()) == found
+
+    expire(served, page)
+    page.get_by_role("radio", name="Not helpful").check()
+    page.get_by_label("Comment").fill("Too few")
+    page.locator("#answer summary", has_text="Criticality").click()
+    page.get_by_label("Low").check()
+    page.locator("#answer").get_by_role("button", name="Apply").click()
+    ask_again()
+    expect(cards(page)).to_have_text(found)
+    expect(page.get_by_label("Comment")).to_have_value("Too few")
+    page.locator("#answer").get_by_role("button", name="Apply").click()
+    expect(page.locator("#answer .summary")).to_contain_text("critical or low")
+
+
+def test_an_ended_session_says_so_and_the_comment_is_there_after_signing_in(page, served):
+    page.goto("/register/suppliers/?status=active")
+    ask(page, "critical suppliers")
+    page.get_by_role("radio", name="Not helpful").check()
+    expect(page.get_by_text("Your rating is saved")).to_be_visible()
+    page.get_by_label("Comment").fill("Too few")
+    session = [cookie for cookie in page.context.cookies() if cookie["name"] == "sessionid"]
+    page.context.clear_cookies()
+
+    page.get_by_role("link", name="Export as CSV").click()
+    expect(page.get_by_text("Your session has ended")).to_be_in_viewport()
+    expect(page.locator("#palette-offline")).to_be_hidden()
+    page.get_by_role("link", name="Sign in").click()
+    page.wait_for_url("**/sign-in/?next=%2Fregister%2Fsuppliers%2F%3Fstatus%3Dactive")
+
+    page.context.add_cookies(session)
+    page.goto("/register/suppliers/?status=active")
+    expect(page.get_by_label("Comment")).to_have_value("Too few")
+    page.context.add_cookies([{"name": "csrftoken", "value": "a" * 32, "url": served.url}])  # Another tab's.
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("Your feedback is recorded")).to_be_visible()
+    assert saved_rating(served, answer_id(page)) == [("down", "Too few")]
+
+
+def test_a_link_field_tells_of_an_ended_session_and_leaves_its_form_open(page):
+    page.goto("/register/risks/new/")
+    page.context.clear_cookies()
+    page.get_by_role("combobox", name="Supplier").fill("a")
+
+    expect(page.get_by_role("link", name="Sign in")).to_have_attribute("target", "_blank")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 664)])
+def test_a_filter_s_apply_is_in_sight_and_the_controls_match_the_list_after_going_back(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto("/register/action_plans/")
+    if width < 860:
+        page.get_by_role("button", name="Filters").click()
+    for menu in page.locator(".filters .menu").all():
+        menu.locator("summary").click()
+        expect(menu.get_by_role("button", name="Apply")).to_be_in_viewport(ratio=1)
+        page.keyboard.press("Escape")
+
+    page.get_by_label("Overdue").check()
+    expect(page.locator(".chips")).to_contain_text("Overdue")
+    page.go_back()
+    expect(page.locator(".chips")).to_have_count(0)
+    expect(page.get_by_label("Overdue")).not_to_be_checked()
+
+
 @pytest.mark.parametrize(
     "options",
     [

@@ -7,5 +7,5 @@ register = template.Library()
 
 
 @register.filter
-def is_rated(job: Job) -> bool:
-    return AssistantFeedback.objects.filter(answer_id=job.pk).exists()
+def feedback_on(job: Job) -> AssistantFeedback | None:
+    return AssistantFeedback.objects.filter(answer_id=job.pk).only("rating", "comment").first()

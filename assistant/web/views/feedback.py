@@ -17,7 +17,7 @@ from assistant.feedback.exports import download
 from assistant.feedback.filters import Filters
 from assistant.feedback.items import Feedback
 from assistant.feedback.models import MAX_COMMENT_LENGTH, AssistantFeedback, Rating
-from assistant.feedback.recording import NotRateable, rate
+from assistant.feedback.recording import NotRateable, rate, rate_or_amend
 from assistant.register.roles import READ_FEEDBACK
 from assistant.web.guards import SignedInRequest, needs
 
@@ -40,18 +40,20 @@ class RatingForm(forms.Form):
 
 @require_POST
 def give(request: SignedInRequest) -> HttpResponse:
+    """The palette sends a thumb as soon as it is pressed, and then the whole form, which `amends` it."""
     form = RatingForm(request.POST)
     if "answer_id" in form.errors:
         raise Http404
-    if not form.is_valid():
-        return render(
-            request, "feedback/form.html", {"answer_id": form.cleaned_data["answer_id"], "form": form}
-        )
-    try:
-        rate(request.user, **form.cleaned_data)
-    except NotRateable as refusal:
-        return render(request, "feedback/given.html", {"refusal": refusal})
-    return render(request, "feedback/given.html")
+    if form.is_valid():
+        save = rate_or_amend if "amends" in request.POST else rate
+        try:
+            save(request.user, **form.cleaned_data)
+        except NotRateable as refusal:
+            form.add_error(None, str(refusal))
+    context = {"answer_id": form.cleaned_data["answer_id"], "form": form, "chosen": form.data.get("rating")}
+    if "is_thumb" in request.POST:
+        return render(request, "feedback/status.html", context | {"is_saved": not form.errors})
+    return render(request, "feedback/form.html" if form.errors else "feedback/given.html", context)
 
 
 @require_GET

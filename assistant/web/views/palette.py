@@ -4,13 +4,14 @@ from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
+from django.core import signing
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import override
 from django.views.decorators.http import require_GET, require_POST
 
-from assistant.engine.answer import Answer, unavailable
+from assistant.engine.answer import ACCESS_CHANGED, Answer, unavailable
 from assistant.engine.ask import question_problem
 from assistant.errors import Unavailable
 from assistant.jobs.models import Job
@@ -131,9 +132,19 @@ def _step(person: Person, tool: str, query: tree.Query) -> Step:
 
 @require_POST
 def again(request: SignedInRequest, job_id: UUID) -> HttpResponse:
-    job = get_object_or_404(Job.of(request.user, ASK), pk=job_id)
-    question = question_to_repeat(job)
-    return _submit(request, question) if question else _state(request, job)
+    """Once the job is purged, only the page that shows its answer still has the question."""
+    if job := Job.of(request.user, ASK).filter(pk=job_id).first():
+        question = question_to_repeat(job)
+        return _submit(request, question) if question else _state(request, job)
+    try:
+        signed = _signer(request.user).unsign_object(request.POST.get("question", ""))
+    except signing.BadSignature:
+        raise Http404 from None
+    return _submit(request, Question.model_validate(signed))
+
+
+def _signer(person: Person) -> signing.Signer:
+    return signing.Signer(salt=f"question of {person.pk}")
 
 
 def _submit(request: SignedInRequest, question: Question) -> HttpResponse:
@@ -173,6 +184,8 @@ def _state(request: SignedInRequest, job: Job, has_cards: bool = False, problem:
         "answer": answer,
         "problem": problem,
     }
+    if not answer or answer.code != ACCESS_CHANGED:
+        context["signed_question"] = _signer(request.user).sign_object(question.model_dump(), compress=True)
     with override(question.language):
         context["sections"] = sections(request.user, answer) if answer and not has_cards else []
         return render(request, "palette/answer.html", context)

@@ -15,7 +15,7 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-// A menu near the right edge opens towards the left. The event does not bubble.
+// A menu near the right edge opens towards the left, and one near the foot comes into view. The event does not bubble.
 document.addEventListener(
   "toggle",
   ({ target }) => {
@@ -23,6 +23,7 @@ document.addEventListener(
     if (!popover) return;
     const edge = (target.closest("dialog") ?? document.documentElement).getBoundingClientRect().right;
     popover.classList.toggle("leftwards", target.getBoundingClientRect().left + popover.offsetWidth > edge - 16);
+    popover.scrollIntoView({ block: "nearest" });
   },
   true,
 );
@@ -38,3 +39,6 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submits-itself] > label > input")) target.form.requestSubmit();
 });
+
+// Going back, a browser shows the controls as they were left, which is what led away from this list.
+addEventListener("pageshow", () => document.querySelector("[data-submits-itself]")?.reset());

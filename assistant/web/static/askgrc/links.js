@@ -1,4 +1,6 @@
 // A link field searches the linked list for what is typed after its last semicolon.
+import { fetchFor } from "./session.js";
+
 const PAUSE = 120;
 
 for (const field of document.querySelectorAll(".link-field")) {
@@ -21,10 +23,11 @@ for (const field of document.querySelectorAll(".link-field")) {
   async function search() {
     request?.abort();
     request = new AbortController();
+    const { signal } = request;
     const address = `${field.dataset.search}?${new URLSearchParams({ q: parts().at(-1) })}`;
     try {
-      const response = await fetch(address, { signal: request.signal, redirect: "error" });
-      if (!response.ok) return close();
+      const response = await fetchFor(field, address, signal);
+      if (!response.ok) return signal.aborted || close();
       menu.innerHTML = await response.text();
     } catch (error) {
       return error.name === "AbortError" || close();

@@ -1,18 +1,36 @@
 // The palette: opening, keys, what is announced, and finding the answer again after a page change.
+import { fetchFor } from "./session.js";
+import { restore, unsentIn } from "./unsent.js";
+
 const palette = document.getElementById("palette");
-const [form, input, hits, answerBox, status, offline] = ["form", "input", "search", "answer", "status", "offline"].map(
-  (name) => document.getElementById(`palette-${name}`),
+const [form, input, hits, answerBox, status] = ["form", "input", "search", "answer", "status"].map((name) =>
+  document.getElementById(`palette-${name}`),
 );
 const KEPT = `askgrc.answer.${palette.dataset.person}`;
+const INTERRUPTED = `askgrc.interrupted.${palette.dataset.person}`;
+
+// The `data-` attributes of the latest answer, and what is to be put back in the next one.
+let latest = null;
+let unsent = {};
+
+/** Shows the notice of that name, and no other. */
+function tell(name) {
+  for (const notice of palette.querySelectorAll("[data-notice]")) notice.hidden = notice.dataset.notice !== name;
+}
+
+function reload() {
+  const url = sessionStorage.getItem(KEPT);
+  unsent = { ...unsent, ...unsentIn(answerBox, ".rating") };
+  if (url) htmx.ajax("GET", url, { source: answerBox, target: answerBox });
+}
 
 function open() {
-  // It may have gone stale, or been withdrawn, while the palette was closed. A rating under way is left alone.
-  const isDue = !palette.open && answerBox.querySelector("[data-stage=over]:not(:has(.rating :checked))");
+  // It may have gone stale, or been withdrawn, while the palette was closed.
+  const isDue = !palette.open && answerBox.querySelector("[data-stage=over]");
   if (!palette.open) palette.showModal();
   input.select();
   input.focus();
-  const url = sessionStorage.getItem(KEPT);
-  if (url && (isDue || !answerBox.firstElementChild)) htmx.ajax("GET", url, { source: answerBox, target: answerBox });
+  if (isDue || !answerBox.firstElementChild) reload();
 }
 
 function startOver() {
@@ -20,6 +38,25 @@ function startOver() {
   htmx.trigger(answerBox, "htmx:abort");
   answerBox.replaceChildren();
   form.elements.previous.value = "";
+  [latest, unsent] = [null, {}];
+  tell(null);
+}
+
+function askAgain() {
+  unsent = { ...unsent, ...unsentIn(answerBox) };
+  const values = { question: latest.signedQuestion };
+  htmx.ajax("POST", latest.againUrl, { source: answerBox, target: answerBox, values });
+}
+
+// Followed as a link, a refusal would be saved as if it were the file.
+async function download(link) {
+  const response = await fetchFor(link, link.href);
+  if (!response.ok) return;
+  const file = document.createElement("a");
+  file.download = response.headers.get("Content-Disposition").match(/filename="(.+)"/)?.[1] ?? "";
+  file.href = URL.createObjectURL(await response.blob());
+  file.click();
+  URL.revokeObjectURL(file.href);
 }
 
 function ask(question) {
@@ -49,7 +86,8 @@ document.addEventListener("click", ({ target }) => {
   if (question) ask(question.dataset.question);
 });
 
-palette.addEventListener("click", ({ target }) => {
+palette.addEventListener("click", (event) => {
+  const { target } = event;
   if (target === palette || target.closest("#palette-close")) palette.close();
   const completion = target.closest("[data-completion]");
   if (completion) {
@@ -63,15 +101,23 @@ palette.addEventListener("click", ({ target }) => {
     input.value = "";
     input.focus();
   }
+  if (target.closest("[data-asks-again]")) askAgain();
+  if (target.closest("a[download]")) {
+    event.preventDefault();
+    download(target.closest("a"));
+  }
+  if (target.closest("[data-signs-in]")) {
+    const state = { typed: input.value, latest, unsent: { ...unsent, ...unsentIn(answerBox) } };
+    sessionStorage.setItem(INTERRUPTED, JSON.stringify(state));
+  }
   // Marks this page in the history, so that going back to it brings the answer back.
   if (target.closest("#palette-answer a[href]:not([download])")) history.replaceState({ palette: true }, "");
 });
 
 // A thumb opens the comment box, whose button must not stay below the fold.
-palette.addEventListener("change", ({ target }) => target.closest(".rating")?.scrollIntoView({ block: "end" }));
+palette.addEventListener("change", ({ target }) => target.closest(".thumbs") && target.form.scrollIntoView({ block: "end" }));
 
 palette.addEventListener("close", () => history.replaceState(null, ""));
-if (history.state?.palette) open();
 
 palette.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -95,6 +141,12 @@ palette.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target === answerBox && dataset.id) {
     form.elements.previous.value = dataset.id;
     sessionStorage.setItem(KEPT, dataset.url);
+    latest = { ...dataset };
+    if (detail.requestConfig.elt === form) unsent = {};
+    if (dataset.stage === "over") {
+      restore(answerBox, unsent);
+      unsent = {};
+    }
     if (detail.requestConfig.elt === form) {
       asked = input.value;
       hits.replaceChildren();
@@ -104,8 +156,16 @@ palette.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (!palette.contains(document.activeElement)) input.focus();
 });
 
-palette.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.xhr.status === 404) startOver(); // The answer is no longer kept.
-  if (detail.xhr.status) offline.hidden = detail.successful || detail.xhr.status === 404;
+palette.addEventListener("askgrc:reply", ({ target, detail: { status, signIn } }) => {
+  if (status !== 404) return tell(!status ? "offline" : status >= 400 && !signIn ? "failed" : null);
+  // The answer itself says whether it was withdrawn, is out of date, or is no longer kept.
+  if (target !== answerBox) return setTimeout(reload);
+  if (!latest?.signedQuestion) return startOver();
+  answerBox.querySelector("[hx-trigger*=every]")?.remove();
+  tell("expired");
 });
-palette.addEventListener("htmx:sendError", () => (offline.hidden = false));
+
+const interrupted = JSON.parse(sessionStorage.getItem(INTERRUPTED));
+sessionStorage.removeItem(INTERRUPTED);
+if (interrupted) ({ typed: input.value, latest, unsent } = interrupted);
+if (interrupted || history.state?.palette) open();
