@@ -1,4 +1,5 @@
 # askgrc in production. docs/operations.md tells how to start it; `make drills` runs these very commands.
+# It needs Compose 2.24 or later, for an env_file that is not required.
 name: askgrc
 
 x-service: &service
@@ -125,7 +126,10 @@ services:
   ollama:
     <<: *service
     image: ollama/ollama
+    # docs/providers.md tells how to start it and pull a model.
     profiles: [ollama]
+    environment:
+      OLLAMA_NO_CLOUD: "1"
     volumes:
       - ollama:/root/.ollama
     healthcheck:

@@ -61,10 +61,11 @@ class Anthropic(Dialect):
                 system.append({"type": "text", "text": f"Always reply by calling the {_TOOL} tool, once."})
         return Request("/messages", {"x-api-key": endpoint.key, "anthropic-version": _VERSION}, body)
 
-    def workarounds(self, request: Request, refusal: Refused) -> list[str]:
+    def workarounds(self, request: Request, refusal: Refused) -> dict[str, bool]:
         if "tools" not in request.body:
-            return []
-        return ["no_forced_tool", "no_schema"] if refusal.names("tool_choice") else ["no_schema"]
+            return {}
+        unforced = {"no_forced_tool": True} if refusal.names("tool_choice") else {}
+        return unforced | {"no_schema": refusal.names_the_schema or refusal.names("tools", "tool_choice")}
 
     def read_chat(self, content: bytes) -> Completion:
         reply = _Reply.model_validate_json(content)

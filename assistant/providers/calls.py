@@ -1,5 +1,6 @@
 """A logical call: as many requests as retries, workarounds and batches take, each shown to a witness."""
 
+import logging
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -19,6 +20,8 @@ from assistant.providers.ollama import Ollama
 from assistant.providers.openai import Mistral, OpenAI
 from assistant.providers.transport import Request, Transient
 
+log = logging.getLogger(__name__)
+
 DIALECTS: dict[str, Dialect] = {
     "mistral": Mistral(),
     "openai": OpenAI(),
@@ -30,13 +33,15 @@ FIRST_BACKOFF = 0.5
 BATCH_TEXTS = 32
 BATCH_CHARACTERS = 30_000
 TEXT_CHARACTERS = 8_000
+QUIRK_SECONDS = 3600
 
 _UNUSABLE = {
     Ending.CUT_OFF: "The reply was cut off, perhaps by hidden reasoning. Raise AI_ASSISTANT_MAX_TOKENS.",
     Ending.REFUSED: "The model declined to answer.",
     Ending.FAILED: "The provider failed while it wrote the reply.",
 }
-_learned: dict[tuple[str, str, str], Quirks] = {}
+_learned: dict[tuple[str, str, str], dict[str, float]] = {}
+"""For each model, its quirks, and when each is forgotten."""
 
 
 @dataclass
@@ -61,19 +66,36 @@ Reply = TypeVar("Reply", bound=Usage)
 def complete(endpoint: Endpoint, prompt: Prompt, witness: Witness) -> str:
     dialect, deadline = DIALECTS[endpoint.provider], monotonic() + endpoint.settings.timeout
     model = (endpoint.provider, str(endpoint.url), endpoint.model)
-    quirks = _learned.get(model, Quirks())
+    remembered = {quirk: until for quirk, until in _learned.get(model, {}).items() if until > monotonic()}
+    tried: dict[str, bool] = {}
     while True:
+        quirks = Quirks([*remembered, *tried])
         request = dialect.chat_request(endpoint, prompt, quirks)
         try:
             completion = _send(endpoint, request, deadline, witness, dialect.read_chat, _check_completion)
         except Refused as refusal:
-            untried = [quirk for quirk in dialect.workarounds(request, refusal) if quirk not in quirks]
+            workarounds = dialect.workarounds(request, refusal)
+            untried = [quirk for quirk in workarounds if quirk not in quirks]
             if not untried:
                 raise
-            quirks |= {untried[0]}
+            tried[untried[0]] = workarounds[untried[0]]
         else:
-            _learned[model] = quirks
+            for quirk, is_named in tried.items():
+                _log_workaround(endpoint, quirk, is_named)
+            if named := {quirk: monotonic() + QUIRK_SECONDS for quirk, is_named in tried.items() if is_named}:
+                _learned[model] = remembered | named
             return _without_reasoning(completion.text)
+
+
+def _log_workaround(endpoint: Endpoint, quirk: str, is_named: bool) -> None:
+    kept = (
+        f"is kept for {QUIRK_SECONDS // 60} minutes"
+        if is_named
+        else "is not kept, as the error named no cause"
+    )
+    log.warning(
+        "%s refused a request for '%s'. The workaround %s %s.", endpoint.address, endpoint.model, quirk, kept
+    )
 
 
 def embed(endpoint: Endpoint, texts: Sequence[str], witness_of: Callable[[range], Witness]) -> list[Vector]:

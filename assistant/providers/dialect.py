@@ -58,8 +58,8 @@ class Dialect(ABC):
     def read_chat(self, content: bytes) -> Completion: ...
 
     @abstractmethod
-    def workarounds(self, request: Request, refusal: Refused) -> list[str]:
-        """The quirks that could explain a refusal, the likeliest first."""
+    def workarounds(self, request: Request, refusal: Refused) -> dict[str, bool]:
+        """The quirks that could explain a refusal, the likeliest first, and whether it names each one's cause."""
 
     def embedding_request(self, endpoint: Endpoint, texts: Sequence[str]) -> Request:
         raise NotImplementedError

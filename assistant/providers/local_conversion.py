@@ -1,6 +1,7 @@
 """A BERT or XLM-RoBERTa checkpoint as a CTranslate2 model. That library's own converter needs PyTorch."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from assistant.errors import ModelError
 
 # XLM-RoBERTa counts positions from after its padding token.
 FIRST_POSITION = {"bert": 0, "xlm-roberta": 2}
-POOLINGS = ("pooling_mode_cls_token", "pooling_mode_mean_tokens")
+POOLINGS = ("cls", "mean")
 UNSUPPORTED = (
     "AI_ASSISTANT_EMBED_MODEL must be a whole sentence-transformers model of the BERT or XLM-RoBERTa "
     "family, with CLS or mean pooling."
@@ -23,8 +24,8 @@ UNSUPPORTED = (
 def convert(source: Path, target: Path) -> None:
     try:
         config = json.loads((source / "config.json").read_bytes())
-        pooling = json.loads((source / "1_Pooling/config.json").read_bytes())
-        if config["hidden_act"] != "gelu" or sum(pooling[mode] for mode in POOLINGS) != 1:
+        [pooling] = _pooling_modes(json.loads((source / "1_Pooling/config.json").read_bytes()))
+        if config["hidden_act"] != "gelu" or pooling not in POOLINGS:
             raise ModelError(UNSUPPORTED)
         model = _specification(config, dict(deserialize((source / "model.safetensors").read_bytes())))
         model.validate()
@@ -34,7 +35,15 @@ def convert(source: Path, target: Path) -> None:
     target.mkdir()
     model.save(str(target))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
-    shutil.copyfile(source / "1_Pooling/config.json", target / "pooling.json")
+    (target / "pooling.json").write_text(json.dumps({"pooling_mode_cls_token": pooling == "cls"}))
+
+
+def _pooling_modes(config: dict[str, Any]) -> list[str]:
+    """sentence-transformers names them in one key since 5.4, and had a boolean for each before."""
+    if named := config.get("pooling_mode"):
+        return named if isinstance(named, list) else [named]
+    chosen = (key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on)
+    return [re.sub("^pooling_mode_|_tokens?$", "", key) for key in chosen]
 
 
 def _specification(config: dict[str, Any], tensors: dict[str, Any]) -> Any:

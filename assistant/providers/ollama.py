@@ -61,10 +61,12 @@ class Ollama(Dialect):
             body["format"] = "json" if "no_schema" in quirks else _within_grammar_limit(prompt.schema)
         return Request("/api/chat", {}, body)
 
-    def workarounds(self, request: Request, refusal: Refused) -> list[str]:
+    def workarounds(self, request: Request, refusal: Refused) -> dict[str, bool]:
         if request.body["think"] and refusal.names("thinking"):
-            return ["no_thinking"]
-        return ["no_schema"] if "format" in request.body else []
+            return {"no_thinking": True}
+        if "format" not in request.body:
+            return {}
+        return {"no_schema": refusal.names_the_schema or refusal.names("format")}
 
     def read_chat(self, content: bytes) -> Completion:
         reply = _ChatReply.model_validate_json(content)

@@ -89,11 +89,16 @@ class OpenAI(Dialect):
         strict = endpoint.is_openai_itself and len(json.dumps(schema)) < _STRICT_CHARACTERS
         return {"strict": strict, "schema": all_required(schema) if strict else schema}
 
-    def workarounds(self, request: Request, refusal: Refused) -> list[str]:
-        named = [f"no_{name}" for name in _DISPENSABLE if name in request.body and refusal.names(name)]
+    def workarounds(self, request: Request, refusal: Refused) -> dict[str, bool]:
+        found = {f"no_{name}": True for name in _DISPENSABLE if name in request.body and refusal.names(name)}
+        if "temperature" in request.body and refusal.names("greedy sampling"):  # Mistral, behind a gateway
+            found["no_temperature"] = True
         if any(name in request.body and refusal.names(name) for name in _CAPS):
-            named.append("other_cap")
-        return named + (["no_schema", "no_json_mode"] if "response_format" in request.body else [])
+            found["other_cap"] = True
+        if "response_format" in request.body:
+            found["no_schema"] = refusal.names_the_schema
+            found["no_json_mode"] = refusal.names("response_format", "json_object", "json mode")
+        return found
 
     def read_chat(self, content: bytes) -> Completion:
         reply = _ChatReply.model_validate_json(content)
@@ -123,7 +128,8 @@ class Mistral(OpenAI):
     """It refuses any field that it does not know, and takes optional properties as they are."""
 
     def extras(self, endpoint: Endpoint) -> dict[str, Any]:
-        return {"temperature": 0, "prompt_cache_key": "askgrc"}
+        """Some models refuse a temperature of 0 unless `top_p` is 1, which is not their default."""
+        return {"temperature": 0, "top_p": 1, "prompt_cache_key": "askgrc"}
 
     def constraint(self, endpoint: Endpoint, schema: Schema) -> dict[str, Any]:
         return {"strict": True, "schema": schema}

@@ -3,8 +3,11 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from assistant.errors import AssistantDisabled, ModelMissing
 from assistant.policy import gate
@@ -21,6 +24,17 @@ NOT_ENABLED = "Semantic search is not enabled: set AI_ASSISTANT_SEMANTIC_ENABLED
 _PROBES_DIGEST = hashlib.sha256("\n".join(PROBES).encode()).hexdigest()
 
 
+class Prefixes(NamedTuple):
+    query: str = ""
+    document: str = ""
+
+
+_PREFIXES = {
+    "embeddinggemma": Prefixes("task: search result | query: ", "title: none | text: "),
+}
+"""By a part of its name, what a model was trained to find before a text. No server adds it."""
+
+
 class Embedder(ABC):
     """Its vectors have unit length. Its methods raise Unavailable."""
 
@@ -30,17 +44,29 @@ class Embedder(ABC):
     is_prepared = True
 
     @property
+    def prefixes(self) -> Prefixes:
+        return next((each for name, each in _PREFIXES.items() if name in self.model.lower()), Prefixes())
+
+    @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(f"{self.provider}\n{self.model}\n{_PROBES_DIGEST}".encode()).hexdigest()
+        parts = [self.provider, self.model, _PROBES_DIGEST, *filter(None, self.prefixes)]
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
     def prepare(self) -> None:  # noqa: B027
         """Whatever is slow and needed once."""
 
-    @abstractmethod
-    def embed(self, passages: Sequence[Passage]) -> np.ndarray: ...
+    def embed(self, passages: Sequence[Passage], as_queries: bool = False) -> np.ndarray:
+        prefix = self.prefixes.query if as_queries else self.prefixes.document
+        return unit(self._vectors([replace(passage, text=prefix + passage.text) for passage in passages]))
+
+    def embed_query(self, text: str, username: str) -> np.ndarray:
+        return unit(self._query_vector(self.prefixes.query + text, username))
 
     @abstractmethod
-    def embed_query(self, text: str, username: str) -> np.ndarray: ...
+    def _vectors(self, passages: Sequence[Passage]) -> ArrayLike: ...
+
+    @abstractmethod
+    def _query_vector(self, text: str, username: str) -> ArrayLike: ...
 
 
 class LocalEmbedder(Embedder):
@@ -60,11 +86,11 @@ class LocalEmbedder(Embedder):
     def _use(self, model: local.LocalModel) -> None:
         self._local, self.model, self.is_prepared = model, model.name, model.is_prepared
 
-    def embed(self, passages: Sequence[Passage]) -> np.ndarray:
-        return unit(self._local.embed([passage.text for passage in passages]))
+    def _vectors(self, passages: Sequence[Passage]) -> ArrayLike:
+        return self._local.embed([passage.text for passage in passages])
 
-    def embed_query(self, text: str, username: str) -> np.ndarray:
-        return unit(self._local.embed([text])[0])
+    def _query_vector(self, text: str, username: str) -> ArrayLike:
+        return self._local.embed([text])[0]
 
 
 class RemoteEmbedder(Embedder):
@@ -75,11 +101,11 @@ class RemoteEmbedder(Embedder):
         self.provider, self.model = endpoint.provider, endpoint.model
         self.takes_phi = may_leave(current_policy(configuration), phi=True)
 
-    def embed(self, passages: Sequence[Passage]) -> np.ndarray:
-        return unit(gate.embed(passages))
+    def _vectors(self, passages: Sequence[Passage]) -> ArrayLike:
+        return gate.embed(passages)
 
-    def embed_query(self, text: str, username: str) -> np.ndarray:
-        return unit(gate.embed_query(text, username=username))
+    def _query_vector(self, text: str, username: str) -> ArrayLike:
+        return gate.embed_query(text, username=username)
 
 
 def current_embedder() -> Embedder:

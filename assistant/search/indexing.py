@@ -71,7 +71,7 @@ class Pass:
         if not force and (space := Space.objects.filter(fingerprint=self.embedder.fingerprint).first()):
             return space
         # The old vectors go only once the new model has shown that it works.
-        probes = self._embed([Passage("", False, text) for text in texts.PROBES])
+        probes = self._embed([Passage("", False, text) for text in texts.PROBES], as_queries=True)
         with transaction.atomic():
             Space.objects.all().delete()
             return Space.objects.create(
@@ -123,11 +123,11 @@ class Pass:
                 self.shared.pop(text, None)
         return vectors
 
-    def _embed(self, passages: Sequence[Passage]) -> np.ndarray:
+    def _embed(self, passages: Sequence[Passage], as_queries: bool = False) -> np.ndarray:
         pauses = iter(PATIENCE)
         while True:
             try:
-                vectors = self.embedder.embed(passages)
+                vectors = self.embedder.embed(passages, as_queries)
                 break
             except Transient as error:
                 pause = next(pauses, None)

@@ -15,7 +15,7 @@ from assistant.providers import calls
 from assistant.providers.dialect import Prompt
 from assistant.providers.endpoints import chat_endpoint
 from config.schema import Assistant
-from tests.support.provider import KEY, FakeProvider, Reply, error, garbage, rate_limited, vector
+from tests.support.provider import KEY, MODEL, FakeProvider, Reply, error, garbage, rate_limited, vector
 
 pytestmark = pytest.mark.django_db
 
@@ -61,7 +61,7 @@ def openai_reply(finish_reason="stop", **message):
             "mistral",
             "/v1/chat/completions",
             {"authorization": f"Bearer {KEY}"},
-            "max_tokens temperature prompt_cache_key response_format",
+            "max_tokens temperature top_p prompt_cache_key response_format",
         ),
         (
             "openai",
@@ -150,7 +150,33 @@ def test_line_separators_and_accents_survive(provider, use_provider, name):
             "AI_ASSISTANT_MODEL",
         ),
         ("mistral", 400, {"type": "invalid_model", "code": "1500"}, "model_missing", "AI_ASSISTANT_MODEL"),
-        ("anthropic", 404, {"error": {"type": "not_found_error"}}, "model_missing", "AI_ASSISTANT_MODEL"),
+        ("anthropic", 404, {"error": {"message": f"model: {MODEL}"}}, "model_missing", "AI_ASSISTANT_MODEL"),
+        (
+            "openai",
+            404,
+            [{"error": {"message": f"models/{MODEL} is not found"}}],
+            "model_missing",
+            "has no model",
+        ),
+        *(
+            ("openai", 404, body, "assistant_unreachable", "AI_ASSISTANT_BASE_URL and AI_ASSISTANT_MODEL")
+            for body in (
+                {"error": {"type": "not_found_error", "message": "Not found"}},
+                {"error": f"Cannot POST /{MODEL}/chat/completions"},
+                b"<html>No such model railway</html>",
+            )
+        ),
+        *(
+            ("openai", 429, {"error": {"type": code}}, "assistant_unreachable", "quota")
+            for code in ("billing_hard_limit_reached", "usage_limit_reached", "exceeded_current_quota_error")
+        ),
+        (
+            "openai",
+            429,
+            {"error": {"message": "Request too large for m on tokens per min"}},
+            "model_error",
+            "too long",
+        ),
         ("ollama", 404, {"error": "model 'x' not found"}, "model_missing", "ollama pull"),
         ("ollama", 404, b"404 page not found", "assistant_unreachable", "AI_ASSISTANT_OLLAMA_URL"),
         ("openai", 404, b"<html>Not Found</html>", "assistant_unreachable", "AI_ASSISTANT_BASE_URL"),
@@ -194,6 +220,8 @@ def test_a_mangled_key_is_named_and_not_sent(provider, use_provider, monkeypatch
         (rate_limited(-4), 0.3, 0.5),
         (error(529, {"error": {"type": "overloaded_error"}}), 0.3, 0.5),
         (Reply(hang_up=True), 0.3, 0.5),
+        (error(429, {"message": "Too many tokens per minute"}), 0.3, 0.5),
+        (error(400, {"message": "Too many tokens, please wait before trying again."}), 0.3, 0.5),
     ],
 )
 def test_a_passing_fault_is_retried_after_the_wait_asked_for(
@@ -303,7 +331,7 @@ def test_reasoning_is_left_out(provider, use_provider, name, reply):
 @pytest.mark.parametrize(
     ("field", "added"), [("max_tokens", {"max_completion_tokens"}), ("temperature", set())]
 )
-def test_a_refused_field_is_swapped_or_dropped_once_and_for_all(provider, use_provider, field, added):
+def test_a_refused_field_is_swapped_or_dropped_and_stays_so(provider, use_provider, field, added):
     use_provider()
     provider.queue(error(400, {"error": {"code": "unsupported_parameter", "param": field}}))
     assert plan() == plan() == provider.plan
@@ -319,6 +347,72 @@ def test_a_refused_schema_falls_back_to_json_mode_and_then_to_text(provider, use
     assert plan() == PLAN
     formats = [request.body.get("response_format", {}).get("type") for request in provider.requests]
     assert formats == ["json_schema", "json_object", None]
+
+
+def is_constrained(request):
+    body = request.body
+    return (
+        "tools" in body
+        or isinstance(body.get("format"), dict)
+        or "json_schema" in body.get("response_format", ())
+    )
+
+
+@every_provider
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"message": "The prompt was filtered"}},
+        {"detail": [{"msg": "Not allowed", "input": "Which schema, format or tools?"}]},
+        {"error": {"code": "json_validate_failed", "message": "Generated JSON does not match the schema"}},
+    ],
+)
+def test_a_fallback_whose_cause_is_not_named_serves_one_call(provider, use_provider, caplog, name, body):
+    use_provider(name)
+    provider.queue(error(400, body), json.dumps(PLAN))
+    assert (plan(), plan()) == (PLAN, provider.plan)
+    assert list(map(is_constrained, provider.requests)) == [True, False, True]
+    assert "no_schema is not kept" in caplog.text
+
+
+@every_provider
+def test_a_fallback_whose_cause_is_named_is_logged_and_kept_for_an_hour(
+    provider, use_provider, caplog, monkeypatch, name
+):
+    use_provider(name)
+    provider.summary = json.dumps(PLAN)
+    provider.queue(error(400, {"error": {"message": "Invalid JSON schema"}}))
+    start = calls.monotonic
+    for minutes in (0, 59, 61):
+        monkeypatch.setattr(calls, "monotonic", lambda minutes=minutes: start() + 60 * minutes)
+        plan()
+    assert list(map(is_constrained, provider.requests)) == [True, False, False, True]
+    assert caplog.text.count("no_schema is kept for 60 minutes") == 1
+
+
+@pytest.mark.parametrize(("name", "requests"), [("mistral", 2), ("openai", 3)])
+def test_mistral_s_greedy_sampling_is_satisfied_directly_and_behind_a_gateway(
+    provider, use_provider, name, requests
+):
+    def strict(received):
+        is_refused = received.body.get("temperature") == 0 and received.body.get("top_p") != 1
+        refusal = {"message": "top_p must be 1 when using greedy sampling.", "code": "3054"}
+        return error(400, refusal) if is_refused else PLAN
+
+    use_provider(name)
+    provider.plan = strict
+    assert plan() == plan() == PLAN
+    assert [request.schema for request in provider.requests] == [SCHEMA] * requests
+
+
+@pytest.mark.parametrize(("limit", "advice"), [("0", "not in the account's plan"), ("60", "too long")])
+def test_mistral_s_limits_that_no_wait_lifts_are_not_retried(provider, use_provider, limit, advice):
+    use_provider("mistral")
+    budget = {"x_ratelimit_limit_tokens_minute": 500, "x_ratelimit_remaining_tokens_minute": 500}
+    provider.queue(error(429, {"code": "1300"}, x_ratelimit_limit_req_minute=limit, **budget))
+    with pytest.raises(Unavailable, match=advice):
+        plan()
+    assert len(provider.requests) == 1
 
 
 def test_a_workaround_that_did_not_help_is_forgotten(provider, use_provider):

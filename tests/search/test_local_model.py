@@ -2,11 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
 from django.conf import settings
 from django.core.management import CommandError
 
-from assistant.errors import ModelMissing
+from assistant.errors import ModelError, ModelMissing
 from assistant.policy.models import AuditEntry
 from assistant.providers import local
 from tests.support.register import ROOT, run_command
@@ -55,6 +56,52 @@ def test_a_folder_that_holds_no_model_is_named_as_the_cause(tmp_path, monkeypatc
     with pytest.raises(CommandError, match=cause):
         run_command("rebuild_semantic_index")
     assert "not available" in ask("requirements about shredding").notices[0]
+
+
+def tiny_model(folder, pooling):
+    """A BERT of one layer, with the same weights each time."""
+    from safetensors.numpy import save_file
+
+    (folder / "1_Pooling").mkdir(parents=True)
+    layer = "encoder.layer.0"
+    linear = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+    linear += [f"{layer}.{part}.dense" for part in ("attention.output", "intermediate", "output")]
+    norms = [f"{part}.LayerNorm" for part in ("embeddings", f"{layer}.attention.output", f"{layer}.output")]
+    tables = [f"embeddings.{part}_embeddings" for part in ("word", "position", "token_type")]
+    shapes = {f"{name}.weight": (8, 8) for name in linear + tables}
+    shapes |= {f"{name}.weight": (8,) for name in norms} | {f"{name}.bias": (8,) for name in linear + norms}
+    chance = np.random.default_rng(0)
+    save_file(
+        {name: chance.standard_normal(shape, "f") for name, shape in shapes.items()},
+        folder / "model.safetensors",
+    )
+    config = {"model_type": "bert", "hidden_act": "gelu", "layer_norm_eps": 1e-12}
+    words = {"type": "WordLevel", "vocab": {"?": 0, "a": 1, "b": 2}, "unk_token": "?"}
+    for name, content in {
+        "config.json": config | {"num_hidden_layers": 1, "num_attention_heads": 2},
+        "tokenizer.json": {"version": "1.0", "model": words, "pre_tokenizer": {"type": "Whitespace"}},
+        "1_Pooling/config.json": pooling,
+    }.items():
+        (folder / name).write_text(json.dumps(content))
+    return local.LocalModel(str(folder), folder)
+
+
+def test_pooling_is_read_as_sentence_transformers_saves_it_now_and_did_before(tmp_path_factory):
+    def vector(**pooling):
+        model = tiny_model(tmp_path_factory.mktemp("model"), pooling)
+        model.prepare()
+        return model.embed(["a b"]).tolist()
+
+    first = vector(pooling_mode_cls_token=True, pooling_mode_mean_tokens=False)
+    mean = vector(pooling_mode_cls_token=False, pooling_mode_mean_tokens=True)
+    assert vector(pooling_mode="cls") == first != mean == vector(pooling_mode=["mean"])
+    for other in (
+        {"pooling_mode": "max"},
+        {"pooling_mode": ["cls", "mean"]},
+        {"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True},
+    ):
+        with pytest.raises(ModelError, match="CLS or mean pooling"):
+            vector(**other)
 
 
 def test_the_demo_starts_without_the_model(new_demo, tmp_path):

@@ -7,9 +7,10 @@ from django.utils import timezone
 from assistant.register import catalog
 from assistant.register.deletion import Deletion
 from assistant.register.models import Record
-from assistant.search import freshness
+from assistant.search import embedders, freshness
 from assistant.search.indexing import BATCH_RECORDS
 from assistant.search.models import Embedding, Upkeep
+from assistant.search.texts import PROBES
 from tests.support.provider import Reply, error, rate_limited
 from tests.support.register import person, run_command, signed_in
 from tests.support.semantic import change, embedded_texts, numbers, write
@@ -38,6 +39,22 @@ def test_only_changed_text_is_embedded_again(indexed):
     assert rebuild().startswith(f"1 embedded; {SENT} of {SEARCHABLE}")
     assert all(text.startswith("Four eyes") for text in embedded_texts(indexed))
     assert rebuild("--force").startswith(f"{SENT} embedded")
+
+
+def test_embeddinggemma_gets_its_prefixes_and_an_index_made_without_them_is_rebuilt(embedding, monkeypatch):
+    query, document = "task: search result | query: ", "title: none | text: "
+    monkeypatch.setenv("AI_ASSISTANT_EMBED_MODEL", "embeddinggemma:300m")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(embedders, "_PREFIXES", {})
+        rebuild()
+    embedding.requests.clear()
+
+    assert rebuild().startswith(f"{SENT} embedded")
+    numbers("quokka")
+    *sent, topic = embedded_texts(embedding)
+    assert sent[: len(PROBES)] == [query + probe for probe in PROBES]
+    assert all(text.startswith(document) for text in sent[len(PROBES) :])
+    assert topic == f"{query}quokka"
 
 
 def test_a_delete_prunes_at_once(indexed):
