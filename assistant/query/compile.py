@@ -18,7 +18,7 @@ from assistant.query.changes import History
 from assistant.query.errors import NotUnderstood, too_large
 from assistant.query.names import Names
 from assistant.query.paths import Hop, column_behind, day_in, day_of, first_hop, hop_named, sort_of
-from assistant.query.sql import ByCodePoint, Chained, DayNumber, Differs, Joined, Mapped
+from assistant.query.sql import ByCodePoint, Chained, DayNumber, Differs, Joined, Mapped, NaturalKey
 from assistant.query.states import meaning_of
 from assistant.register.access import links_on, records_on, visible
 from assistant.register.column_types import NUMBER, PERSON, TEXT, keys_in, several
@@ -146,9 +146,11 @@ class Compiler:
             ranks = {each.key: each.rank for each in column.values.values() if each.rank is not None}
             return Mapped(key, ranks, _NUMBER)
         if column and column.built_in_values:
-            keys = [*column.built_in_values, *sorted(column.values.keys() - set(column.built_in_values))]
+            own = sorted(column.values.keys() - set(column.built_in_values), key=natural_key)
+            keys = [*column.built_in_values, *own]
             return Mapped(key, {name: place for place, name in enumerate(keys)}, _NUMBER)
-        return key
+        is_text = column and not column.type.is_ordered and column.key != "reference"
+        return NaturalKey(key) if is_text else key
 
     def condition(self, list_: List, condition: tree.Condition) -> Q:
         match condition:

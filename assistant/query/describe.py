@@ -18,6 +18,7 @@ from assistant.register.column_types import PERSON, TEXT
 from assistant.register.display import format_value
 from assistant.register.formats import format_day, format_number
 from assistant.register.lists import Column, List
+from assistant.register.text import natural_key
 
 _NAMES_SHOWN = 3
 _SIGNS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
@@ -66,7 +67,7 @@ class Describer:
                 values = [v for v in self.names.values(status) if v.is_finished is (state == "finished")]
                 if status.heading:
                     values = [value for value in values if self.names.is_held(status, value)]
-                    values.sort(key=lambda value: value.key)
+                    values.sort(key=lambda value: natural_key(value.key))
                 return ", ".join(status.value_label(value.key) for value in values)
             case tree.Is("overdue" | "expired" as state):
                 return list_.columns[list_.roles["due" if state == "overdue" else "expiry"]].label

@@ -124,7 +124,7 @@ class Grouper:
             if not column or column.type.is_ordered:
                 return (1, 0, key) if isinstance(key, str) else (1, -key, "")
             size = whole.parts[key].figure(self.measures[0]) if self.measures else whole.parts[key].count
-            return 1, -size if isinstance(size, int | float) else 0, key
+            return 1, -size if isinstance(size, int | float) else 0, natural_key(key)
 
         return sorted(keys, key=place)
 
@@ -136,10 +136,10 @@ def _place(column: Column | None, key: Any) -> Any:
     if column.is_ranked:
         return column.values[key].rank
     if declared := column.built_in_values:
-        return (declared.index(key), "") if key in declared else (len(declared), key)
-    if column.is_link or column.key == "reference":
-        return natural_key(key)
-    return value_key(key) if column.type is TEXT else key
+        return (declared.index(key), "") if key in declared else (len(declared), natural_key(key))
+    if column.type.is_ordered:
+        return key
+    return natural_key(value_key(key) if column.type is TEXT and column.key != "reference" else key)
 
 
 def format_figure(column: Column | None, value: Any) -> str:

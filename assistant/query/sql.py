@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Field, FloatField, Func, TextField, lookups
 
 from assistant.register.column_types import SEPARATOR
+from assistant.register.text import natural_key
 
 
 class _ByVendor(Func):
@@ -32,6 +33,29 @@ class Joined(_ByVendor):
 class ByCodePoint(_ByVendor):
     sqlite, postgresql = "%(expressions)s", '((%(expressions)s) COLLATE "C")'
     output_field = TextField()
+
+
+class NaturalKey(_ByVendor):
+    """`natural_key` of a stored text, which sorts A.8.2 before A.8.10."""
+
+    sqlite = "natural_key(%(expressions)s)"
+    # Each number gets a mark and 8 zeros. One of 9 digits or more loses them; any other is cut to 9 digits.
+    postgresql = (
+        r"(regexp_replace(regexp_replace(regexp_replace(lower(%(expressions)s), "
+        r"'[0-9]+', chr(30) || '00000000\&', 'g'), "
+        r"chr(30) || '0{8}([0-9]{9,})', '\1', 'g'), "
+        r"""chr(30) || '0*([0-9]{9})', '\1', 'g') COLLATE "C")"""
+    )
+    output_field = TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        connection.ensure_connection()
+        if getattr(connection, "with_natural_key", None) is not connection.connection:
+            connection.connection.create_function(
+                "natural_key", 1, lambda text: text and natural_key(text), deterministic=True
+            )
+            connection.with_natural_key = connection.connection
+        return self.as_sql(compiler, connection)
 
 
 class Chained(Func):

@@ -9,6 +9,7 @@ from assistant.query.names import Names
 from assistant.register.access import visible
 from assistant.register.column_types import PERSON
 from assistant.register.lists import Column, List, Value
+from assistant.register.text import natural_key
 
 _MOST_OPTIONS = 60
 
@@ -63,7 +64,7 @@ def _offered(names: Names, column: Column) -> dict[str, str]:
     if column.is_ranked:
         values.sort(key=lambda value: -(value.rank or 0))
     elif column.heading or not column.built_in_values:
-        values.sort(key=lambda value: value.key)
+        values.sort(key=lambda value: natural_key(value.key))
     return {spelling(column, value): column.value_label(value.key) for value in values}
 
 
