@@ -59,7 +59,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def workarounds(self, request: Request, refusal: Refused) -> dict[str, bool]:
-        """The quirks that could explain a refusal, the likeliest first, and whether it names each one's cause."""
+        """The quirks that could explain a refusal, likeliest first, and whether it names their cause."""
 
     def embedding_request(self, endpoint: Endpoint, texts: Sequence[str]) -> Request:
         raise NotImplementedError

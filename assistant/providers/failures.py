@@ -65,7 +65,8 @@ def failure(endpoint: Endpoint, response: Response) -> Unavailable:
         return AssistantUnreachable(f"{said}. Check {endpoint.key_setting}, and the account's quota.")
     if status in (404, 405):
         return AssistantUnreachable(
-            f"{said}: no such API or model is there. Check {endpoint.url_setting} and {endpoint.model_setting}."
+            f"{said}: no such API or model is there. "
+            f"Check {endpoint.url_setting} and {endpoint.model_setting}."
         )
     if status == 429 and response.headers.get("x-ratelimit-limit-req-minute") == "0":
         return AssistantUnreachable(
@@ -105,7 +106,7 @@ def _names_the_model(endpoint: Endpoint, complaint: str) -> bool:
 
 
 def _exceeds_token_budget(response: Response, complaint: str) -> bool:
-    """The prompt alone is over a minute's budget. Mistral shows it by limiting a call though all of it remains."""
+    """The prompt alone is over a minute's budget. Mistral then limits a call though all of it remains."""
     limit, remaining = (
         response.headers.get(f"x-ratelimit-{each}-tokens-minute") for each in ("limit", "remaining")
     )

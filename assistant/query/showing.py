@@ -1,6 +1,5 @@
 """The records that a result shows: one page of cards, each with what brought it there."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.db.models import QuerySet, lookups
@@ -9,17 +8,15 @@ from django.utils.translation import ngettext
 
 from assistant.query import tree
 from assistant.query.cards import cards
+from assistant.query.computed import computed_columns
 from assistant.query.describe_past import add_change_facts
-from assistant.query.errors import NotUnderstood
 from assistant.query.footing import columns_used, uses
-from assistant.query.groups import format_figure
 from assistant.query.passages import add_passages
-from assistant.query.paths import column_behind, first_hop, hop_named
+from assistant.query.paths import column_behind, hop_named
 from assistant.query.results import Card, Fact, Figure, Group, Result
 from assistant.query.selection import Selection
 from assistant.query.serial import url_of
 from assistant.register.access import records_on, visible_past
-from assistant.register.display import format_value
 from assistant.register.lists import Column
 from assistant.register.models import Record
 
@@ -90,38 +87,22 @@ def _columns_asked_about(selection: Selection) -> list[Column]:
 
 
 def _add_computed_facts(shown: list[Card], selection: Selection) -> dict[tree.Value, str]:
-    """The values that are in no cell: a count of linked records, a column of one, a difference."""
-    query, list_ = selection.query, selection.list
-    sorted_by = [query.order.by] if query.order and not query.by else []
-    expressions = {}
-    for value in (*tree.compared(query.where), *sorted_by):
-        is_linked_column = isinstance(value, tree.Field) and first_hop(list_, value)
-        if is_linked_column or isinstance(value, tree.COMPUTED):
-            with suppress(NotUnderstood):  # A record has several, so none can stand for it.
-                expressions[value] = selection.compiler.value(list_, value)
-    names: dict[tree.Value, str] = {value: f"computed_{at}" for at, value in enumerate(expressions)}
-    for value, expression in expressions.items():
-        label, column = selection.describer.value(list_, value), column_behind(list_, value)
-        if column and not column.type.is_ordered:
-            expression = selection.compiler.grouping(list_, value)
-        found = _of_each(selection, shown, expression)
+    """Gives the name of each value's fact."""
+    names = {}
+    for at, computed in enumerate(computed_columns(selection)):
+        name = names[computed.value] = f"computed_{at}"
+        found = _of_each(selection, shown, computed.expression)
         for card in shown:
-            card.facts.append(_fact(names[value], label, column, found.get(card.reference)))
+            stored = found.get(card.reference)
+            card.facts.append(
+                Fact(name=name, label=computed.label, value=computed.cell(stored), text=computed.text(stored))
+            )
     return names
 
 
 def _of_each(selection: Selection, shown: list[Card], expression: Any) -> dict[str, Any]:
     records = records_on(selection.person.day).filter(pk__in=[card.id for card in shown]).order_by()
     return dict(records.values_list("reference", expression))
-
-
-def _fact(name: str, label: str, column: Column | None, value: Any) -> Fact:
-    if value is None:
-        return Fact(name=name, label=label, value=None, text="")
-    if column and not column.type.is_ordered:
-        text = format_value(column, value)
-        return Fact(name=name, label=label, value=text, text=text)
-    return Fact(name=name, label=label, value=value, text=format_figure(column, value))
 
 
 def _as_groups(selection: Selection, aggregate: tree.Aggregate, shown: list[Card], name: str) -> list[Group]:

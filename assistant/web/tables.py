@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.core.paginator import Page
 
 from assistant.query import tree
+from assistant.query.computed import computed_columns
 from assistant.query.footing import columns_used
 from assistant.query.selection import Selection
 from assistant.register.access import records_on
@@ -14,7 +15,6 @@ from assistant.register.kinds import SHEET
 from assistant.register.lists import Column
 from assistant.tools.arguments import is_sortable
 from assistant.web.addresses import Address
-from assistant.web.computed import computed_columns
 from assistant.web.controls import columns_in_use
 
 

@@ -5,11 +5,14 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.utils import timezone
 
 from assistant.jobs import queue
 from assistant.jobs.imports import run_import
+from assistant.jobs.models import Job
+from assistant.jobs.undoing import run_undo
 from assistant.register import catalog
-from assistant.register.models import Record, Version, Write
+from assistant.register.models import Person, Record, Version, Write
 from tests.history.conftest import COPIES, HEADER, copy_of
 from tests.support.forms import edit
 from tests.support.imports import counts, imported, limited_editor, linked, notes, record
@@ -141,13 +144,43 @@ def test_renumbering_is_undone():
     assert cells() == before
 
 
-def test_the_page_lists_imports_with_their_changes_and_undoes_one(copies):
+@pytest.fixture
+def sent(monkeypatch):
+    """The ids of the jobs that were sent to the queue."""
+    ids = []
+    monkeypatch.setattr(queue, "send", lambda task, job_id, **options: ids.append(job_id))
+    return ids
+
+
+def test_the_page_lists_imports_with_their_changes_and_has_the_worker_undo_one(copies, sent):
     client, address = signed_in("ciso"), f"/imports/{copies[2]}/"
 
     assert "0 created, 2 updated, 1 removed" in client.get("/imports/").text
     assert "<del>Ann Lee</del> → <ins>Bob Ray</ins>" in client.get(address).text
-    assert "3 records are put back" in client.post(address, follow=True).text
+    for _click in range(2):
+        assert "<progress" in client.post(address, follow=True).text
+    assert "F-3" not in cells()
+
+    [job_id] = sent
+    run_undo(job_id)
+    assert client.get(address, headers={"HX-Request": "true"}).headers["HX-Refresh"]
+    assert "3 records are put back" in client.get(address).text
     assert cells()["F-1"]["owner"] == "Ann Lee" and "F-3" in cells()
+
+
+def test_an_undo_that_is_lost_or_no_longer_allowed_says_so_and_changes_nothing(copies, sent):
+    client, address, before = signed_in("ciso"), f"/imports/{copies[2]}/", cells()
+    client.post(address)
+    Job.objects.update(deadline=timezone.now())
+    run_undo(sent[0])
+    assert "the import is not undone" in client.get(address).text
+
+    client.post(address)
+    Person.objects.filter(username="ciso").update(role="auditor")
+    run_undo(sent[1])
+    Person.objects.filter(username="ciso").update(role="ciso")
+    assert "records that you may not change" in client.get(address).text
+    assert cells() == before
 
 
 def test_someone_with_scopes_sees_and_undoes_only_their_own_imports(copies):
@@ -159,8 +192,7 @@ def test_someone_with_scopes_sees_and_undoes_only_their_own_imports(copies):
     assert signed_in("auditor").get("/imports/").status_code == 403
 
 
-def test_several_copies_dropped_at_once_go_in_by_the_days_in_their_names(monkeypatch):
-    monkeypatch.setattr(queue, "send", lambda *args, **options: None)
+def test_several_copies_dropped_at_once_go_in_by_the_days_in_their_names(sent):
     client = signed_in("ciso")
     files = [SimpleUploadedFile(f"findings {day[:7]}.csv", (HEADER + COPIES[day]).encode()) for day in COPIES]
 

@@ -44,7 +44,7 @@ def test_the_ollama_recipe_starts_the_service_that_askgrc_calls_and_pulls_its_mo
 
 
 def test_every_builder_finds_the_list_of_what_may_enter_the_image():
-    """The classic builder reads only the file at the context's root, and BuildKit prefers the Dockerfile's own."""
+    """The classic builder reads only the context's file, and BuildKit prefers the Dockerfile's own."""
     build = SERVICES["web"]["build"]
     lines = (ROOT / build["context"] / ".dockerignore").read_text().splitlines()
     rules = [line for line in lines if not line.startswith("#")]

@@ -13,9 +13,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
+from assistant.errors import Unavailable
+from assistant.jobs.models import BULK, Job, Pulse
+from assistant.jobs.queue import TooMany
+from assistant.jobs.undoing import latest_undo, submit_undo
+from assistant.query.sql import ByCodePoint
 from assistant.register import catalog
 from assistant.register.access import readable_lists, visible_past
 from assistant.register.deletion import Deletion
@@ -27,12 +32,11 @@ from assistant.register.models import Action, Means, Person, Record, Write
 from assistant.register.restoring import NotRestored, restore_cell, restore_record
 from assistant.register.roles import EDIT_RECORDS
 from assistant.register.timeline import Entry, entries, last_state, timeline
-from assistant.register.undoing import imports_seen_by, may_undo, undo
+from assistant.register.undoing import imports_seen_by, may_undo
 from assistant.register.writing import Writer
 from assistant.web.guards import SignedInRequest, needs, readable_list
 
 _PAGE_SIZE = 50
-_LEFT_SHOWN = 20
 
 
 def _rows_of(page: Page) -> QuerySet[Any]:
@@ -107,8 +111,8 @@ def erase(request: SignedInRequest, list_name: str, record_id: UUID) -> HttpResp
                 erase_records(person, list_, ids)
                 messages.success(request, _("The record is erased, with its history."))
                 return redirect("records", list_.name)
-    context = {"list": list_, "record": last, "deletion": deletion}
-    return render(request, "history/erase.html", context, status=409 if request.method == "POST" else 200)
+    context = {"list": list_, "record": last, "deletion": deletion, "erases": True}
+    return render(request, "records/delete.html", context, status=409 if request.method == "POST" else 200)
 
 
 @dataclass(frozen=True)
@@ -163,33 +167,40 @@ def imports(request: SignedInRequest) -> HttpResponse:
 def one_import(request: SignedInRequest, number: int) -> HttpResponse:
     person = request.user
     write = get_object_or_404(imports_seen_by(person), pk=number)
+    job = latest_undo(person, number)
+    if job and not job.is_over:
+        return redirect("past-import", number) if request.method == "POST" else _waiting(request, write, job)
     if request.method == "POST":
         _undo(request, number)
         return redirect("past-import", number)
+    if request.headers.get("HX-Request"):
+        return HttpResponseClientRefresh()
     [summary] = _summaries(person, [write])
     states = visible_past(person, *summary.lists).filter(write=write).exclude(action=Action.FOLLOWED)
-    page = Paginator(states.order_by("list", "sort_key", "number"), _PAGE_SIZE).get_page(
+    page = Paginator(states.order_by("list", ByCodePoint("sort_key"), "number"), _PAGE_SIZE).get_page(
         request.GET.get("page")
     )
     numbers = list(_rows_of(page).values_list("number", flat=True))
     found: list[Entry] = []
     for list_ in sorted(summary.lists, key=lambda each: each.name):
         found += entries(person, list_, states.filter(list=list_.name, number__in=numbers))
-    context = {"summary": summary, "write": write, "page": page, "entries": found}
+    context = {"summary": summary, "write": write, "page": page, "entries": found, "job": job}
     return render(request, "history/import.html", context | {"may_undo": may_undo(person, write)})
 
 
 def _undo(request: SignedInRequest, number: int) -> None:
     try:
-        undone = undo(request.user, number)
-    except NotRestored as error:
-        messages.error(request, str(error))
-        return
-    done = ngettext(
-        "{count} record is put back as it was.", "{count} records are put back as they were.", undone.records
-    )
-    messages.success(request, done.format(count=undone.records))
-    for line in undone.left[:_LEFT_SHOWN]:
-        messages.warning(request, line)
-    if more := len(undone.left[_LEFT_SHOWN:]):
-        messages.warning(request, _("And {count} more.").format(count=more))
+        submit_undo(request.user, number)
+    except (TooMany, Unavailable):
+        messages.error(request, _("The queue is full or cannot be reached. Try again in a moment."))
+
+
+def _waiting(request: SignedInRequest, write: Write, job: Job) -> HttpResponse:
+    if job.state == Job.State.RUNNING:
+        stage = _("Undoing the import…")
+    elif Pulse.census()[BULK]:
+        stage = _("Waiting for a worker…")
+    else:
+        stage = _("Waiting, but no worker is running for imports. Tell your administrator.")
+    template = "imports/progress.html" if request.headers.get("HX-Request") else "history/import.html"
+    return render(request, template, {"write": write, "stage": stage})
