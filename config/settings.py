@@ -33,6 +33,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "assistant.web.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -86,17 +87,44 @@ DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "register.Person"
-AUTHENTICATION_BACKENDS = ["assistant.web.sign_in.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-PASSWORD_RESET_TIMEOUT = 24 * 3600  # how long a sign-in link works
+PASSWORD_RESET_TIMEOUT = 24 * 3600  # for the sign-in links of version 0.1
 SESSION_COOKIE_AGE = 12 * 3600
-CSRF_FAILURE_VIEW = "assistant.web.drafts.csrf_failure"
+CSRF_FAILURE_VIEW = "assistant.web.stale_pages.csrf_failure"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a list's settings have two for each value of each column
+
+ACCOUNT_ADAPTER = "assistant.accounts.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]  # Nobody signs up, but the sign-in form follows these.
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+ACCOUNT_RATE_LIMITS = {
+    "login": "120/m/ip",
+    # Lower for one address, so that a stranger's guesses do not lock the owner out at once.
+    "password_from_here": "5/15m/key,30/m/ip",
+    "password_from_anywhere": "25/15m/key",
+    "login_failed": "5/15m/key,30/d/key",  # of a second factor
+    "change_password": "10/15m/user",
+}
+MFA_ADAPTER = "assistant.accounts.adapters.SecondFactorAdapter"
+MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
+MFA_PASSKEY_LOGIN_ENABLED = MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "askgrc"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "assistant.accounts.oidc.Adapter"
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_cacheentry",
+        "OPTIONS": {"MAX_ENTRIES": 10**9},  # A full cache would forget wrong guesses. Beat purges it.
+    }
+}
 
 if _server.url:
     CSRF_TRUSTED_ORIGINS = [str(_server.url).rstrip("/")]
@@ -131,6 +159,7 @@ SPECTACULAR_SETTINGS = {
 }
 OAUTH2_PROVIDER = {
     "SCOPES_BACKEND_CLASS": "assistant.api.oauth.Scopes",
+    "OAUTH2_VALIDATOR_CLASS": "assistant.api.oauth_validator.Validator",
     "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
     "REFRESH_TOKEN_EXPIRE_SECONDS": 30 * 24 * 3600,
     "REFRESH_TOKEN_REUSE_PROTECTION": True,

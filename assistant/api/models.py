@@ -7,6 +7,7 @@ from django.utils import timezone
 from rest_framework_simplejwt.exceptions import TokenError
 from rest_framework_simplejwt.tokens import AccessToken
 
+from assistant.accounts.models import Change, Event
 from assistant.register.models import Person
 
 DEFAULT_DAYS = 30
@@ -16,7 +17,7 @@ class Token(models.Model):
     """What a JWT stands for. The JWT itself is not kept, and works only while this row exists."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="tokens")
     name = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
     expires = models.DateTimeField()
@@ -31,7 +32,9 @@ class Token(models.Model):
 
     @classmethod
     def issue(cls, person: Person, days: int = DEFAULT_DAYS, name: str = "") -> "Token":
-        return cls.objects.create(person=person, name=name, expires=timezone.now() + timedelta(days=days))
+        token = cls.objects.create(person=person, name=name, expires=timezone.now() + timedelta(days=days))
+        Event.record(person, Change.TOKEN_MADE, name or str(token.id))
+        return token
 
     @property
     def jwt(self) -> str:

@@ -1,4 +1,5 @@
 from django.urls import path, re_path
+from django.views.generic import TemplateView
 from oauth2_provider.views import OAuthServerMetadataView, RevokeTokenView, TokenView
 
 from assistant.api.oauth import Consent, McpMetadata
@@ -17,4 +18,9 @@ urlpatterns = [
     path("oauth/token/", TokenView.as_view(), name="token"),
     path("oauth/revoke/", RevokeTokenView.as_view(), name="revoke-token"),
     path("oauth/register/", register, name="dcr-register"),
+    path(
+        "api/v1/docs/oauth2-redirect.html",
+        TemplateView.as_view(template_name="api/documentation_callback.html"),
+        name="documentation-callback",
+    ),
 ]

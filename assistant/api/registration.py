@@ -1,6 +1,7 @@
-"""Dynamic client registration (RFC 7591), for programs on the user's own computer.
+"""Dynamic client registration (RFC 7591), for programs on the user's own computer and those that are listed.
 
-Anyone may register, so a client can send its codes to loopback only, and gets nothing until someone consents.
+Anyone may register, so a client can send its codes only to loopback or to an address that the operator has
+listed, and gets nothing until someone consents.
 """
 
 import re
@@ -14,6 +15,7 @@ from oauth2_provider.models import Application
 from pydantic import BaseModel, Field, ValidationError
 
 from assistant.api.authentication import MCP
+from config import env
 
 MOST_UNUSED = 1000
 _LOOPBACK = re.compile(r"http://(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?(/[\w./~%?=&-]*)?", re.ASCII)
@@ -22,6 +24,10 @@ _LOOPBACK = re.compile(r"http://(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?(/
 class ClientMetadata(BaseModel):
     redirect_uris: list[Annotated[str, Field(max_length=500)]] = Field(max_length=10)
     client_name: str | None = Field(None, max_length=100, pattern=r"^[^\x00]*$")
+
+
+def is_open_to_all(callback: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(callback)) or callback in env.current().sign_in.oauth_callbacks
 
 
 @csrf_exempt
@@ -33,8 +39,11 @@ def register(request: HttpRequest) -> HttpResponse:
     except ValidationError as error:
         problem = error.errors()[0]
         return _refusal("invalid_client_metadata", " ".join([*map(str, problem["loc"]), problem["msg"]]))
-    if not (addresses := list(filter(_LOOPBACK.fullmatch, wanted.redirect_uris))):
-        reason = "Only a client on loopback can register itself. An administrator adds the others at /admin/."
+    if not (addresses := list(filter(is_open_to_all, wanted.redirect_uris))):
+        reason = (
+            "A client can register itself only with a callback on loopback or in ASKGRC_OAUTH_CALLBACKS. "
+            "An administrator adds the others at /admin/."
+        )
         return _refusal("invalid_redirect_uri", reason)
     client = Application.objects.create(
         name=wanted.client_name or "MCP client",

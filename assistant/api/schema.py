@@ -12,7 +12,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from assistant.api.authentication import API, BearerAuthentication
 from assistant.api.errors import Problem
-from assistant.api.oauth import SCOPES
+from assistant.api.oauth import DOCUMENTATION_CLIENT, SCOPES
 from assistant.web.middleware import CONTENT_POLICY
 
 
@@ -52,7 +52,7 @@ schema = SpectacularJSONAPIView.as_view(authentication_classes=[])
 @login_not_required
 @require_GET
 def documentation(request: HttpRequest) -> HttpResponse:
-    response = render(request, "api/documentation.html")
+    response = render(request, "api/documentation.html", {"client_id": DOCUMENTATION_CLIENT})
     # Swagger UI's stylesheet holds its icons.
     response["Content-Security-Policy"] = CONTENT_POLICY.replace("img-src 'self'", "img-src 'self' data:")
     return response

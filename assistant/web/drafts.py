@@ -2,10 +2,10 @@
 
 from django.contrib import messages
 from django.core import signing
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect
+from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext as _
-from django.views import csrf
+
+from assistant.register.models import Person
 
 _FIELD, _KEPT = "form-author", "drafts"
 _SIGNATURE_SECONDS = 14 * 24 * 3600
@@ -30,16 +30,18 @@ def keep(request: HttpRequest) -> bool:
     return True
 
 
-def waiting(request: HttpRequest) -> str | None:
+def waiting(request: HttpRequest, person: Person) -> str | None:
     """The address of the form that this person sent last."""
-    return next((draft["path"] for draft in _own(request)), None)
+    return next((draft["path"] for draft in _of(request, person.pk)), None)
 
 
 def form_data(request: HttpRequest) -> QueryDict | None:
     """What a form is bound to: what was just sent, or else a draft. Only a POST may save it."""
     if request.method == "POST":
         return request.POST
-    draft = next((each for each in _own(request) if each["path"] == request.get_full_path()), None)
+    draft = next(
+        (each for each in _of(request, request.user.pk) if each["path"] == request.get_full_path()), None
+    )
     if not draft:
         return None
     request.session[_KEPT] = [each for each in request.session[_KEPT] if each is not draft]
@@ -47,10 +49,5 @@ def form_data(request: HttpRequest) -> QueryDict | None:
     return QueryDict(draft["data"])
 
 
-def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Signing in again, in another tab, spoils the token of every form that is open."""
-    return redirect(request.get_full_path()) if keep(request) else csrf.csrf_failure(request, reason)
-
-
-def _own(request: HttpRequest) -> list[dict[str, str]]:
-    return [draft for draft in request.session.get(_KEPT, []) if draft["author"] == request.user.pk]
+def _of(request: HttpRequest, author: object) -> list[dict[str, str]]:
+    return [draft for draft in request.session.get(_KEPT, []) if draft["author"] == author]

@@ -1,12 +1,23 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
+from django.contrib.auth import logout
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import resolve_url
+from django.shortcuts import redirect
 
-from assistant.web import drafts
+from assistant.accounts import rules
+from assistant.web import stale_pages
+
+_WHILE_ENROLLING = {
+    "mfa_index",
+    "mfa_activate_totp",
+    "mfa_add_webauthn",
+    "sign-in-link",
+    "sign-out",
+    "language",
+}
 
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
@@ -34,9 +45,22 @@ def on_one_thread(
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    """Every view passes here, the admin's, the API's and OAuth's too, so none can miss a requirement."""
+
+    def process_view(self, request: Any, view: Any, *arguments: Any) -> Any:
+        standing = rules.standing(request)
+        if standing is rules.Standing.ENDED:
+            logout(request)
+        elif (
+            standing is rules.Standing.MUST_ENROL and request.resolver_match.url_name not in _WHILE_ENROLLING
+        ):
+            is_for_programs = getattr(view, "csrf_exempt", False) and not getattr(
+                view, "login_required", True
+            )
+            if not is_for_programs and not request.headers.get("HX-Request"):
+                return redirect("mfa_index")
+            request.user = AnonymousUser()
+        return super().process_view(request, view, *arguments)
+
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
-        # HTMX would follow a redirect, and put the sign-in page inside the palette.
-        if request.headers.get("HX-Request"):
-            return HttpResponse(status=401, headers={"X-Sign-In": resolve_url(settings.LOGIN_URL)})
-        drafts.keep(request)
-        return super().handle_no_permission(request, view_func)
+        return stale_pages.to_sign_in(request)

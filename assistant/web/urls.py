@@ -1,10 +1,8 @@
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.i18n import set_language
 
 from assistant.web.views import (
-    account,
     editing,
     history,
     home,
@@ -17,10 +15,6 @@ from assistant.web.views import (
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("sign-in/", account.SignIn.as_view(), name="sign-in"),
-    path("sign-in/<int:person_id>/<token>/", account.follow_link, name="sign-in-link"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("account/", account.account, name="account"),
     path("language/", login_not_required(set_language), name="language"),
     path("register/<list_name>/", records.record_list, name="records"),
     path("register/<list_name>/<uuid:record_id>/", records.record_page, name="record"),
@@ -44,5 +38,8 @@ urlpatterns = [
     path("administration/people/", people.people, name="people"),
     path("administration/people/new/", people.edit_person, name="new-person"),
     path("administration/people/<int:person_id>/", people.edit_person, name="person"),
-    path("administration/people/<int:person_id>/link/", people.make_link, name="person-link"),
+    path("administration/people/<int:person_id>/link/", people.link, name="person-link"),
+    path("administration/people/<int:person_id>/end/", people.end, name="person-end"),
+    path("administration/people/<int:person_id>/log/", people.log, name="person-log"),
+    path("administration/people/log/", people.log, name="people-log"),
 ]

@@ -121,6 +121,7 @@ def sign_in(stack: Stack, count: int) -> list[Person]:
     for link in stack.run("shell", "--no-imports", "-c", _ENROL.format(count=count)).split():
         person = Person(stack.port)
         person.request("GET", link)
+        person.request("POST", link, "")
         assert person.request("GET", "/").status == 200, "the sign-in link did not work"
         people.append(person)
     return people

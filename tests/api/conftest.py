@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.support.provider import FakeProvider
-from tests.support.register import ROOT
+from tests.support.register import ROOT, follow_link
 
 ISSUE_TOKENS = """
 import json
@@ -41,7 +41,7 @@ class Server:
     def session(self, username="ciso"):
         if username not in self.sessions:
             client = self.sessions[username] = self.new_client()
-            client.get(self.links[username], follow_redirects=True)
+            follow_link(client, self.links[username])
             client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
         return self.sessions[username]
 

@@ -2,15 +2,20 @@
 
 import base64
 import hashlib
+from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+import time_machine
 from django.test import Client
-from oauth2_provider.models import AccessToken, Application
+from django.utils import timezone
+from oauth2_provider.models import AccessToken, Application, RefreshToken
 
 from assistant.api import registration
 from assistant.register.models import Person
+from config.sign_in import CALLBACKS
 from tests.support.register import run_command, signed_in
+from tests.support.sign_in import edit_person
 
 pytestmark = pytest.mark.django_db
 
@@ -54,6 +59,10 @@ def tokens(client_id, verifier=VERIFIER, **changes):
     )
 
 
+def refresh(client_id, granted, **fields):
+    return exchange(client_id, grant_type="refresh_token", refresh_token=granted["refresh_token"], **fields)
+
+
 def status(granted):
     return (
         Client()
@@ -80,12 +89,84 @@ def test_pkce_and_consent_are_needed(client_id):
     assert consent(client_id, allow="")["error"] == "access_denied"
 
 
-def test_using_a_refresh_token_twice_ends_the_grant(client_id):
+def test_windows_that_share_a_refresh_token_each_get_a_pair_and_a_later_use_ends_the_grant(client_id):
     first = tokens(client_id)
-    second = exchange(client_id, grant_type="refresh_token", refresh_token=first["refresh_token"])
-    assert [status(first), status(second)] == [401, 200]
-    assert "error" in exchange(client_id, grant_type="refresh_token", refresh_token=first["refresh_token"])
-    assert status(second) == 401
+    second, third = refresh(client_id, first), refresh(client_id, first)
+    assert [status(first), status(second), status(third), third["scope"]] == [401, 200, 200, "api"]
+    assert third["refresh_token"] not in str(list(RefreshToken.objects.values()))
+
+    with time_machine.travel(timezone.now() + timedelta(seconds=61)):
+        fourth = refresh(client_id, third)
+        assert status(fourth) == 200
+        assert refresh(client_id, first)["error"] == "invalid_grant"
+        assert [status(second), status(fourth)] == [401, 401]
+        assert "error" in refresh(client_id, third)
+
+
+@pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
+def test_the_grace_brings_no_revoked_token_back(client_id, kind):
+    first = tokens(client_id)
+    second, third = refresh(client_id, first), refresh(client_id, first)
+    Client().post("/oauth/revoke/", {"client_id": client_id, "token": second[kind]})
+
+    assert ["error" in refresh(client_id, each) for each in (first, second, third)] == [True] * 3
+
+
+def test_the_grace_is_for_the_tokens_own_client(client_id):
+    first = tokens(client_id)
+    refresh(client_id, first)
+
+    assert refresh(register(CALLBACK).json()["client_id"], first)["error"] == "invalid_grant"
+
+
+def test_a_second_use_keeps_the_tokens_audience(client_id):
+    first = tokens(client_id, scope="api mcp", resource="http://testserver/mcp")
+
+    assert [status(refresh(client_id, first)) for _ in range(2)] == [401, 401]
+
+
+@pytest.mark.parametrize("scope", ["api mcp", "mcp offline_access", "offline_access"])
+def test_scopes_are_narrowed_and_reported(scope):
+    client_id = register(CALLBACK).json()["client_id"]
+    granted = tokens(client_id, scope=scope)
+
+    assert (granted["scope"], status(granted)) == ("mcp", 403)
+    assert refresh(client_id, granted, scope=f"mcp {scope}")["scope"] == "mcp"
+
+
+def test_every_redirect_names_the_issuer(client_id):
+    issuer = Client().get("/.well-known/oauth-authorization-server").json()["issuer"]
+    changes = [{}, {"allow": ""}, {"scope": "other"}, {"code_challenge": None}, {"resource": "nowhere"}]
+
+    assert [consent(client_id, **each).get("iss") for each in changes] == [issuer] * 5
+
+
+@pytest.mark.parametrize("name", CALLBACKS)
+def test_a_hosted_clients_callback_works_exactly_and_only_while_it_is_listed(monkeypatch, name):
+    callback = CALLBACKS[name][0]
+    assert "ASKGRC_OAUTH_CALLBACKS" in register(callback).json()["error_description"]
+    monkeypatch.setenv("ASKGRC_OAUTH_CALLBACKS", name)
+    client_id = register(callback).json()["client_id"]
+
+    assert "error" in register(f"{callback}/", f"{callback}?next=a").json()
+    assert "code" in consent(client_id, redirect_uri=callback)
+    assert "iss" in consent(client_id, redirect_uri=callback, scope="api")
+    monkeypatch.delenv("ASKGRC_OAUTH_CALLBACKS")
+    assert consent(client_id, redirect_uri=callback) == consent(client_id, redirect_uri=None) == {}
+
+
+def test_a_person_ends_a_client_and_a_deactivation_ends_it_for_good(client_id):
+    granted, owner = tokens(client_id), signed_in("ciso")
+    assert "Reports" in owner.get("/account/").text
+    signed_in("auditor").post("/account/end/", {"client": client_id})
+    assert status(granted) == 200
+    owner.post("/account/end/", {"client": client_id})
+    assert (status(granted), refresh(client_id, granted)["error"]) == (401, "invalid_grant")
+
+    granted = tokens(client_id)
+    for is_active in (False, True):
+        edit_person(signed_in("admin"), "ciso", is_active=is_active)
+    assert (status(granted), refresh(client_id, granted)["error"]) == (401, "invalid_grant")
 
 
 def test_a_grant_ends_by_its_client_by_the_command_or_with_its_user(client_id):
@@ -96,7 +177,7 @@ def test_a_grant_ends_by_its_client_by_the_command_or_with_its_user(client_id):
     granted = tokens(client_id)
     run_command("token", "ciso", "--revoke", "all")
     assert status(granted) == 401
-    assert "error" in exchange(client_id, grant_type="refresh_token", refresh_token=granted["refresh_token"])
+    assert "error" in refresh(client_id, granted)
 
     granted = tokens(client_id)
     Person.objects.filter(username="ciso").update(is_active=False)

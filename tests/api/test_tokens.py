@@ -2,18 +2,14 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError
-from django.test import Client
 from django.utils import timezone
 
 from assistant.api.models import Token
 from assistant.register.models import Person
 from tests.support.register import run_command
+from tests.support.sign_in import api_status as status
 
 pytestmark = pytest.mark.django_db
-
-
-def status(token):
-    return Client().get("/api/v1/search/?q=risk", headers={"Authorization": f"Bearer {token}"}).status_code
 
 
 def issue(*options):

@@ -25,6 +25,7 @@ def test_a_new_user_imports_a_spreadsheet_and_asks_about_it(browser, tmp_path):
     with instance.start("serve"):
         page = browser.new_page()
         page.goto(link)
+        page.get_by_role("button", name="Sign in").click()
         page.get_by_role("link", name="Import a file").click()
         page.wait_for_load_state()
         page.locator("input[type=file]").set_input_files(file)

@@ -8,7 +8,7 @@ from assistant.register.column_types import TYPES
 from assistant.register.models import Record
 from tests.support.forms import Form, edit, record_form
 from tests.support.imports import counts, imported, linked, record
-from tests.support.register import person, run_command
+from tests.support.register import follow_link, person, run_command
 
 pytestmark = pytest.mark.django_db
 
@@ -71,7 +71,7 @@ def test_a_point_is_a_decimal_one_in_a_list_that_writes_commas(tmp_path):
 
 def open_form():
     client = Client(enforce_csrf_checks=True)
-    client.get(run_command("link", "ciso").strip())
+    follow_link(client, run_command("link", "ciso").strip())
     return Form(client, f"{record('risks', 'RISK-1').get_absolute_url()}edit/")
 
 
@@ -80,11 +80,11 @@ def test_a_form_outlives_its_session(signs_in_first):
     form = open_form()
     form.client.session.delete()
     if signs_in_first:
-        form.client.get(run_command("link", "ciso").strip())
+        follow_link(form.client, run_command("link", "ciso").strip())
     response = form.send(description="An hour of typing")
     if not signs_in_first:
         assert "what you typed is kept" in form.client.get(response.url).text
-        response = form.client.get(run_command("link", "ciso").strip())
+        response = follow_link(form.client, run_command("link", "ciso").strip())
     again = Form(form.client, response.url)
 
     assert again["description"] == "An hour of typing" != record("risks", "RISK-1").cells["description"]

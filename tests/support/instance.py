@@ -17,6 +17,7 @@ import pytest
 from tests import ON_POSTGRES, until_exit
 from tests.support.migrated import copy_migrated_into
 from tests.support.processes import free_port, new_database, redis_server, running, wait_for
+from tests.support.register import follow_link
 
 
 class Instance:
@@ -60,7 +61,7 @@ class Instance:
 
     def session(self, username):
         client = httpx.Client(base_url=self.url, follow_redirects=True, timeout=60)
-        client.get(self.link(username)).raise_for_status()
+        follow_link(client, self.link(username)).raise_for_status()
         client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
         return client
 

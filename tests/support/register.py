@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sqlite3
 from contextlib import closing
 from io import StringIO
@@ -42,7 +43,10 @@ def tool(name, username="ciso", **arguments):
 
 
 def follow_link(client, link):
-    return client.get(link)
+    """Opens it and presses its button, with Django's client or with httpx."""
+    page = client.get(link)
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page.text)
+    return client.post(link, data={"csrfmiddlewaretoken": token[1]}) if page.status_code == 200 else page
 
 
 def signed_in(username):

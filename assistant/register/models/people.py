@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +18,29 @@ from assistant.register.models.revision import Revision
 from assistant.register.roles import Role, grants
 
 person_renamed = Signal()
+person_changed = Signal()
+"""With `before`: the earlier values of the fields that changed, or None for someone new."""
+
+_WATCHED = ("username", "name", "role", "is_active")
+
+
+class People(BaseUserManager["Person"]):
+    def namesakes(self, username: str) -> list["Person"]:
+        """Whatever the case. They are compared here, since SQLite knows the case of ASCII letters only."""
+        key = Person.fold(username)
+        found = [pk for pk, name in self.values_list("pk", "username") if Person.fold(name) == key]
+        return list(self.filter(pk__in=found))
+
+    def named(self, username: str) -> "Person | None":
+        """An older register may have both Zoe and zoe. Each is then reached by her exact name alone."""
+        found = self.namesakes(username)
+        exact = [person for person in found if person.username == username]
+        return next(iter(found if len(found) == 1 else exact), None)
+
+    def get_by_natural_key(self, username: str | None) -> "Person":
+        if person := self.named(username or ""):
+            return person
+        raise Person.DoesNotExist
 
 
 class Person(AbstractBaseUser):
@@ -30,8 +54,11 @@ class Person(AbstractBaseUser):
     scopes: Any = models.ManyToManyField(Record, through="ScopeLimit", blank=True, related_name="+")
     is_active = models.BooleanField(_("May sign in"), default=True)
 
-    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
+    objects: ClassVar[People] = People()
+    tokens: Any
 
+    changed_by = ""
+    """The user name that the log gives for what is saved, where no request tells it."""
     sees_phi = True
     day: date | None = None
     """The day whose records this reader is given, if not the present ones."""
@@ -41,15 +68,43 @@ class Person(AbstractBaseUser):
 
     @transaction.atomic
     def save(self, *args: Any, **options: Any) -> None:
-        renamed = Person.objects.filter(pk=self.pk).exclude(name=self.name).exists()
-        is_new = self.pk is None
+        stored = Person.objects.filter(pk=self.pk).values(*_WATCHED).first()
         if not self.password:
             self.set_unusable_password()
         super().save(*args, **options)
-        if renamed:
+        saved = options.get("update_fields") or _WATCHED
+        before = {
+            key: was for key, was in (stored or {}).items() if key in saved and getattr(self, key) != was
+        }
+        if "name" in before:
             person_renamed.send(Person, person=self)
-        if renamed or is_new:
+        if "name" in before or not stored:
             Revision.advance()
+        if before or not stored:
+            person_changed.send(Person, person=self, before=before if stored else None)
+
+    @classmethod
+    def fold(cls, username: str) -> str:
+        return cls.normalize_username(username).casefold()
+
+    def clean_fields(self, exclude: Any = None) -> None:
+        super().clean_fields(exclude)
+        if (
+            "username" in (exclude or ())
+            or Person.objects.filter(pk=self.pk, username=self.username).exists()
+        ):
+            return
+        if others := [other for other in Person.objects.namesakes(self.username) if other.pk != self.pk]:
+            message = _("{name} already has the user name {username}.")
+            raise ValidationError(
+                {"username": message.format(name=others[0].name, username=others[0].username)}
+            )
+
+    def clean(self) -> None:
+        super().clean()
+        administrators = Person.objects.filter(role=Role.ADMIN, is_active=True).exclude(pk=self.pk)
+        if not (self.is_staff and self.is_active) and not administrators.exists():
+            raise ValidationError(_("There must always be an administrator who can sign in."))
 
     def has_perm(self, permission: str, obj: object = None) -> bool:
         return self.is_active and grants(self.role, permission)

@@ -1,56 +1,100 @@
+"""A person's own page: their password, second factor, sessions, tokens and clients."""
+
 from typing import Any
 
+from allauth.core.exceptions import ReauthenticationRequired
+from allauth.decorators import rate_limit
+from allauth.mfa.models import Authenticator
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
-from django.contrib.auth.views import LoginView
-from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth import logout, update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.db import transaction
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_POST, require_safe
 
-from assistant.web import drafts
+from assistant.accounts import access, links, rules, sessions
+from assistant.accounts.models import Change, Event
+from assistant.register.models import Person
 from assistant.web.guards import SignedInRequest
-from assistant.web.sign_in import is_throttled, person_of_link
-
-_CAME_BY_LINK = "came_by_link"
 
 
-class SignInForm(AuthenticationForm):
-    def clean(self) -> dict[str, Any]:
-        if is_throttled(self.request, self.cleaned_data.get("username", "")):
-            raise ValidationError(_("Too many wrong passwords. Try again in a quarter of an hour."))
-        return super().clean()
-
-
-class SignIn(LoginView):
-    form_class = SignInForm
-    template_name = "people/sign_in.html"
-
-
-@login_not_required
-@require_GET
-def follow_link(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
-    if person := person_of_link(person_id, token):
-        login(request, person)
-        request.session[_CAME_BY_LINK] = True
-    elif request.user.pk != person_id:
-        messages.error(
-            request, _("That link has been used, or has expired. Ask an administrator for another.")
-        )
-        return redirect("sign-in")
-    return redirect(drafts.waiting(request) or "home")
-
-
+@rate_limit(action="change_password")
 def account(request: SignedInRequest) -> HttpResponse:
-    # A link is also how someone who has lost their password gets back in.
-    knows_password = request.user.has_usable_password() and not request.session.get(_CAME_BY_LINK)
-    form = (PasswordChangeForm if knows_password else SetPasswordForm)(request.user, request.POST or None)
-    if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        request.session.pop(_CAME_BY_LINK, None)
-        messages.success(request, _("Your password is saved."))
+    form = _password_form(request)
+    if form and form.is_valid():
+        _save_password(request, form)
         return redirect("home")
-    return render(request, "people/account.html", {"form": form})
+    person = request.user
+    context = {
+        "form": form,
+        "identity": access.identity(person),
+        "groups_give_rights": rules.groups_give_rights(),
+        "sessions": sessions.of(person),
+        "tokens": access.tokens(person),
+        "clients": access.clients(person),
+    }
+    return render(request, "people/account.html", context | _factors(person))
+
+
+@require_safe
+def second_factor(request: SignedInRequest) -> HttpResponse:
+    """allauth comes back here after each change, and so does anyone who must add a factor first."""
+    if rules.standing(request) is rules.Standing.MUST_ENROL:
+        return render(request, "people/enrol.html")
+    return redirect("account")
+
+
+@require_POST
+def end(request: SignedInRequest) -> HttpResponse:
+    person = request.user
+    access.end_token(person, request.POST.get("token", ""))
+    access.end_client(person, request.POST.get("client", ""))
+    for session in sessions.of(person):
+        is_this_one = session.key == request.session.session_key
+        if request.POST.get("session") in (session.id, *([] if is_this_one else ["others"])):
+            Event.record(person, Change.SESSION_ENDED, session.origin.get("address", ""))
+            session.end()
+            if is_this_one:
+                logout(request)
+    messages.success(request, _("It is ended."))
+    return redirect("account")
+
+
+def _password_form(request: SignedInRequest) -> SetPasswordForm | None:
+    person, data = request.user, request.POST or None
+    if rules.must_use_provider(person):
+        return None
+    # A link is also how someone who has lost their password gets back in.
+    if request.session.get(sessions.CAME_BY_LINK):
+        return SetPasswordForm(person, data)
+    if not person.has_usable_password():
+        if data and not rules.is_recent(request):
+            raise ReauthenticationRequired
+        return SetPasswordForm(person, data)
+    form = PasswordChangeForm(person, data)
+    del form.fields["old_password"].widget.attrs["autofocus"]
+    return form
+
+
+@transaction.atomic
+def _save_password(request: SignedInRequest, form: SetPasswordForm) -> None:
+    person = form.save(commit=False)
+    person.save(update_fields=["password"])
+    links.end(person)
+    Event.record(person, Change.PASSWORD)
+    update_session_auth_hash(request, person)
+    request.session.pop(sessions.CAME_BY_LINK, None)
+    messages.success(request, _("Your password is saved."))
+
+
+def _factors(person: Person) -> dict[str, Any]:
+    owned, kind = Authenticator.objects.filter(user=person), Authenticator.Type
+    codes = owned.filter(type=kind.RECOVERY_CODES).first()
+    return {
+        "app": owned.filter(type=kind.TOTP).first(),
+        "passkeys": owned.filter(type=kind.WEBAUTHN).order_by("pk"),
+        "codes": codes,
+        "codes_left": len(codes.wrap().get_unused_codes()) if codes else 0,
+    }

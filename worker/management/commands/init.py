@@ -24,9 +24,7 @@ class Command(command.Command):
     def handle(self, environment: str, admin: str, name: str | None, port: int, **_: Any) -> None:
         if home.is_demo(settings.HOME):
             raise CommandError(f"{settings.HOME} holds the demo. Give real data another ASKGRC_HOME.")
-        person = Person.objects.filter(username=admin).first() or Person(
-            username=admin, name=name or admin, role=Role.ADMIN
-        )
+        person = Person.objects.named(admin) or Person(username=admin, name=name or admin, role=Role.ADMIN)
         if person.role != Role.ADMIN:
             raise CommandError(f"'{admin}' exists and is no administrator. Choose another user name.")
         try:

@@ -2,10 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
-from django.db import transaction
-from oauth2_provider.models import AccessToken, Grant, RefreshToken
 
 from assistant import command
+from assistant.accounts import access
 from assistant.api.models import DEFAULT_DAYS, Token
 from assistant.register.models import Person
 
@@ -46,17 +45,12 @@ class Command(command.Command):
         )
 
     def _list(self, person: Person) -> None:
-        for token in Token.live().filter(person=person):
+        for token in access.tokens(person):
             self.stdout.write(command.printable(f"{token.id}  until {token.expires:%Y-%m-%d}  {token.name}"))
 
-    @transaction.atomic
     def _revoke(self, person: Person, which: str) -> None:
-        tokens = [token for token in Token.live().filter(person=person) if which in ("all", str(token.id))]
         if which == "all":
-            for model in (Grant, RefreshToken, AccessToken):
-                model.objects.filter(user=person).delete()
-        elif not tokens:
+            access.end_tokens_and_clients(person)
+        elif not access.end_token(person, which):
             raise CommandError(f"There is no such token. See: askgrc token {person.username} --list")
-        for token in tokens:
-            token.delete()
         self.tell("Revoked.")
