@@ -1,6 +1,7 @@
 """Sending a task to the worker, by name and with ids only. Any part may."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -43,7 +44,7 @@ def _connected() -> Iterator[tuple[Any, Any]]:
     from redis import RedisError
 
     configuration = env.current()
-    app, connections = _sender(configuration.server.redis_url, configuration.home)
+    app, connections = _sender(configuration.server.redis_url, configuration.home, os.getpid())
     try:
         with connections.acquire(block=True) as connection:
             yield app, connection
@@ -53,7 +54,8 @@ def _connected() -> Iterator[tuple[Any, Any]]:
 
 
 @cache
-def _sender(redis_url: SecretStr | None, home: Path) -> tuple[Any, Any]:
+def _sender(redis_url: SecretStr | None, home: Path, process: int) -> tuple[Any, Any]:
+    """A forked process needs its own connections."""
     from celery import Celery
 
     app = Celery("askgrc", set_as_current=False, fixups=[], changes=broker_settings(redis_url, home))

@@ -23,17 +23,14 @@ _RESTART_AFTER = 1
 _GRACE = 15
 
 
-def supervise(host: str, port: int, on_ready: Callable[[], None], may_fork: bool = False) -> None:
-    """A fork starts at once and shares the loaded code. It is safe only while there is no other thread."""
+def supervise(host: str, port: int, on_ready: Callable[[], None]) -> None:
     if _is_listening(host, port):
         raise CommandError(f"Port {port} is in use. Choose another with --port.")
-    context = multiprocessing.get_context("fork" if may_fork and sys.platform == "linux" else "spawn")
-    _leave_the_database()
     stop = threading.Event()
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     commands = [("web", "--host", host, "--port", str(port)), ("worker",), ("beat",)]
-    parts = {command: _start(context, command) for command in commands}
+    parts = {command: _start(command) for command in commands}
     is_ready = False
     try:
         while not stop.wait(_CHECK_EVERY):
@@ -46,9 +43,19 @@ def supervise(host: str, port: int, on_ready: Callable[[], None], may_fork: bool
                     log.warning(
                         "The %s process ended with code %s: starting it again", command[0], process.exitcode
                     )
-                    parts[command] = _start(context, command)
+                    parts[command] = _start(command)
     finally:
         _stop(list(parts.values()))
+
+
+def run_apart(*command: str) -> bool:
+    """Whether it succeeded. What it loads goes with its process, and its output goes to standard error."""
+    process = _start(command)
+    try:
+        process.join()
+    finally:
+        _stop([process])
+    return process.exitcode == 0
 
 
 def is_supervised() -> bool:
@@ -61,7 +68,10 @@ def _leave_the_database() -> None:
         connection.close_pool()  # type: ignore[attr-defined]
 
 
-def _start(context: Any, command: tuple[str, ...]) -> BaseProcess:
+def _start(command: tuple[str, ...]) -> BaseProcess:
+    """A fork starts at once and shares the loaded code. The supervisor has no other thread, so it is safe."""
+    _leave_the_database()
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     process: BaseProcess = context.Process(target=_run, args=command)
     process.start()
     return process

@@ -4,13 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core import checks
 from django.core.management import CommandError, call_command
 
 from assistant import command
 from assistant.register.models import Person, Record
 from assistant.web.sign_in import sign_in_link
 from config import env, home
-from worker.supervisor import supervise
+from worker.serving import settle_memory
+from worker.supervisor import run_apart, supervise
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "ai": {"environment": "dev", "data_scope": "synthetic"},
@@ -37,6 +39,8 @@ class Command(command.Command):
         if no_serve:
             self.stdout.write(link)
         else:
+            checks.run_checks()  # They load every module, which the parts then share.
+            settle_memory()
             supervise("127.0.0.1", port, on_ready=lambda: self._invite(link))
 
     def _set_up(self) -> None:
@@ -52,13 +56,8 @@ class Command(command.Command):
             home.mark_as_demo(settings.HOME)
 
     def _index(self) -> None:
-        if not env.current().assistant.semantic_enabled:
-            return
-        self.stderr.style_func = str
-        try:
-            call_command("rebuild_semantic_index", stdout=self.stderr)
-        except CommandError as error:
-            self.tell(f"{error}\nUntil the index is built, topic questions use words alone.")
+        if env.current().assistant.semantic_enabled and not run_apart("rebuild_semantic_index"):
+            self.tell("Until the index is built, topic questions use words alone.")
 
     def _invite(self, link: str) -> None:
         self.tell("Open this link to sign in as the CISO, then press Ctrl+K. Ctrl+C stops the demo.")

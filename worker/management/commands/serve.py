@@ -14,4 +14,4 @@ class Command(ServerCommand):
 
     def handle(self, host: str, port: int, **_: Any) -> None:
         ready = f"askgrc is at {site_address(port)}/ (Ctrl+C stops it)."
-        supervise(host, port, on_ready=lambda: self.tell(ready), may_fork=True)
+        supervise(host, port, on_ready=lambda: self.tell(ready))
