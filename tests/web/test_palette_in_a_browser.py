@@ -283,11 +283,11 @@ def test_a_filter_s_apply_is_in_sight_and_the_controls_match_the_list_after_goin
         expect(menu.get_by_role("button", name="Apply")).to_be_in_viewport(ratio=1)
         page.keyboard.press("Escape")
 
-    page.get_by_label("Overdue").check()
+    page.get_by_role("checkbox", name="Overdue").click()
     expect(page.locator(".chips")).to_contain_text("Overdue")
     page.go_back()
     expect(page.locator(".chips")).to_have_count(0)
-    expect(page.get_by_label("Overdue")).not_to_be_checked()
+    expect(page.get_by_role("checkbox", name="Overdue")).not_to_be_checked()
 
 
 @pytest.mark.parametrize(
