@@ -93,7 +93,7 @@ def _merged(list_: List, given: dict[str, Any]) -> dict[str, Any]:
 
 def headings_of(list_: List) -> dict[str, Column]:
     """In a folder, a built-in column goes by its name, and any other by its owner's heading."""
-    found = {key: list_.columns[key] for key in list_.declared} if list_.kind else {}
+    found = {key: list_.columns[key] for key in list_.declared if list_.kind and list_.columns[key].declared}
     for column in (column for column in list_.columns.values() if column not in found.values()):
         found[unused(column.heading or column.key, {*found, TYPED_REFERENCE})] = column
     return found
@@ -101,6 +101,10 @@ def headings_of(list_: List) -> dict[str, Column]:
 
 def keys_of(list_: List, header: Sequence[str]) -> list[str] | None:
     """None if someone has added a column to the file."""
-    known = {heading: column.key for heading, column in headings_of(list_).items()}
+    # A folder from before a column was built in has it under its owner's heading.
+    known = {
+        c.heading: c.key for c in list_.columns.values() if c.declared and c.declared.yields and c.heading
+    }
+    known |= {heading: column.key for heading, column in headings_of(list_).items()}
     known[TYPED_REFERENCE] = TYPED_REFERENCE
     return [known[heading] for heading in header] if set(header) <= known.keys() else None

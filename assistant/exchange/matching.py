@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 
 from assistant.exchange import vocabulary
 from assistant.exchange.headings import Rank, candidates
-from assistant.exchange.inference import CODE, is_unique
+from assistant.exchange.inference import CODE, infer_type, is_unique
 from assistant.exchange.layout import Layout
 from assistant.exchange.tables import column_texts
 from assistant.exchange.vocabulary import terms
 from assistant.register import dates, meanings
-from assistant.register.column_types import CHOICE, DATE, NUMBER, Uncomputed
+from assistant.register.column_types import CHOICE, DATE, NUMBER, YES_NO, Uncomputed
 from assistant.register.lists import Column, List
 from assistant.register.meanings import is_placeholder
 from assistant.register.translations import is_translation
@@ -100,6 +100,8 @@ def _is_borne_out(column: Column, rank: Rank, heading: str, texts: list[str], is
     is_sure = rank <= Rank.OF_THE_KIND
     if rank is Rank.NAME:
         return True
+    if column.declared and column.declared.yields and infer_type(heading, texts) in (YES_NO, DATE, NUMBER):
+        return False
     if column.key == "scope":
         # Where scopes limit people, one that is unknown must be an error, and not a column like any other.
         is_guarded = is_sure and is_known(column.target, None)

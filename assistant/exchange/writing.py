@@ -24,7 +24,7 @@ CONTENT_TYPES = {
 # Apostrophes that are already there get one more, so that reading takes off exactly what writing put on.
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_XLSX_CELL_LENGTH = 32_767
+XLSX_CELL_LENGTH = 32_767
 _COLUMN_WIDTH = 22
 
 
@@ -77,11 +77,16 @@ def _workbook(header: Sequence[str], rows: Iterable[Sequence[Value]], title: str
     return content.getvalue()
 
 
+def escaped(text: str) -> str:
+    """As a workbook holds what XML cannot."""
+    return _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
 def _xlsx_cell(sheet: Any, value: Value) -> Any:
     if not isinstance(value, str):
         return value
-    text = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-    if len(text) > _XLSX_CELL_LENGTH:
+    text = escaped(value)
+    if len(text) > XLSX_CELL_LENGTH:
         raise CellTooLong(_("A text is longer than an XLSX cell can hold. Export as CSV."))
     cell = WriteOnlyCell(sheet, text)
     cell.data_type, cell.number_format = "s", "@"

@@ -62,13 +62,18 @@ class Catalog(dict[str, List]):
         list_ = self.get(name) or self._add(List(self, name))
         vars(list_).update({field: described[field] for field in _LIST_FIELDS})
         list_.roles = list_.roles or dict(list_.kind.roles if list_.kind else {})
+        newer = {key: c for key, c in list_.columns.items() if c.declared and c.declared.yields}
         for saved in described["columns"]:
             column = list_.columns.pop(saved["key"], None) or Column(list_, saved["key"], TYPES["text"])
             list_.columns[column.key] = column
+            if newer.pop(column.key, None) and saved["type"] != column.type.name:
+                column.declared = None
             column.type = TYPES[column.declared.type if column.declared else saved["type"]]
             vars(column).update({field: saved[field] for field in _COLUMN_FIELDS})
             for value in saved["values"]:
                 column.values[value["key"]] = Value(**value, is_used=bool(value["text"]))
+        for key in newer:  # They come after those that were saved.
+            list_.columns[key] = list_.columns.pop(key)
 
     def save(self) -> None:
         """In a transaction that holds `lock_register`."""

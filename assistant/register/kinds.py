@@ -222,6 +222,8 @@ _kind(
         "framework": link("frameworks"),
         "number": TEXT,
         "guidance": PROSE,
+        "justification": Declared("prose", yields=True),
+        "evidence": Declared("prose", yields=True),
     },
     parent="framework",
 )

@@ -235,7 +235,8 @@ class List:
     @property
     def is_imported(self) -> bool:
         """Its owner's sheet says which columns matter, and not askgrc."""
-        return not self.kind or any(column.heading and column.declared for column in self.columns.values())
+        headed = (column.declared for column in self.columns.values() if column.heading)
+        return not self.kind or any(declared and not declared.yields for declared in headed)
 
     @property
     def card(self) -> list[Column]:

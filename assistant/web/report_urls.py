@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from assistant.web.views import reports
+
+urlpatterns = [
+    path("reports/", reports.choose, name="reports"),
+    path("reports/<uuid:job_id>/", reports.report_job, name="report-job"),
+    path("reports/<uuid:job_id>/progress/", reports.progress, name="report-progress"),
+    path("reports/<uuid:job_id>/file/", reports.download, name="report-file"),
+]
