@@ -3,9 +3,9 @@ from django.utils.http import content_disposition_header
 
 from assistant.exchange.export import export_list
 from assistant.exchange.writing import CONTENT_TYPES
+from assistant.query.computed import computed_columns
 from assistant.query.selection import Selection
 from assistant.register.lists import List
-from assistant.web.computed import computed_columns
 
 
 def exported(selection: Selection, file_format: str) -> bytes:

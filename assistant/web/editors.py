@@ -96,8 +96,9 @@ class Editors:
                 return _typed(
                     Control(name, _("Words"), "text", text), lambda new: replace(condition, text=new)
                 )
-            case tree.About(topic):
-                return _typed(Control(name, _("Words"), "text", topic), tree.About)
+            case tree.About(topic, like):
+                label = self.list.catalog[like].columns["reference"].label if like else _("Words")
+                return _typed(Control(name, label, "text", topic), lambda new: tree.About(new, like))
             case tree.Linked():
                 return self._linked(name, condition)
             case tree.Changed():

@@ -6,7 +6,7 @@ from assistant.planner.plan import PageRecord
 from tests.support.imports import imported
 from tests.support.register import run_command, tool
 from tests.support.semantic import embedded_texts, write
-from tests.web.pages import Visitor, cards, export_of, see_all
+from tests.web.pages import Visitor, cards, chips, export_of, see_all
 
 INCIDENTS = "\n".join(
     [
@@ -115,6 +115,17 @@ def test_records_like_the_one_on_the_page_are_near_it_and_said_not_to_be_linked(
     assert "INC-4" not in (alike := found(ask("incidents similar to INC-4")))
     assert alike
     assert not embedding.requests
+
+
+def test_the_chip_of_like_a_record_takes_another_record_and_no_words():
+    ciso = Visitor()
+    answer = ciso.ask("incidents similar to INC-4")
+    changed = ciso.change(answer, "INC-4", {"value": "INC-5"})
+
+    assert chips(ciso.change(answer, "INC-4")) == chips(answer)
+    assert "Closest in meaning to INC-5" in chips(changed)
+    assert cards(changed) == cards(ciso.ask("incidents similar to INC-5"))
+    assert "quokka" in ciso.change(answer, "INC-4", {"value": "quokka"}).one(".error").text
 
 
 def test_what_is_like_a_record_rests_on_phi_once_that_record_is_marked():
