@@ -25,6 +25,9 @@ def translated(language: str) -> Catalog:
     merged = Catalog(locale=language, fuzzy=False)
     for file in sorted((LOCALES / language).glob("*.po")):
         for message in read_po(BytesIO(file.read_bytes()), locale=language, abort_invalid=True):
+            if message.pluralizable:  # French has a form for whole millions, which is seldom worth writing.
+                plural = next(filter(None, message.string[:0:-1]), "")
+                message.string = (message.string[0], *(each or plural for each in message.string[1:]))
             if message.id:
                 merged[message.id] = message
     return merged

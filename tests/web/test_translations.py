@@ -14,6 +14,12 @@ def test_every_message_has_its_french_and_none_is_left_over():
     assert [message.id for message in french if message.id and (not message.string or message.check())] == []
 
 
+def test_every_plural_has_each_of_its_french_forms():
+    plurals = [message for message in translations.translated("fr") if message.pluralizable]
+
+    assert {len(list(filter(None, message.string))) for message in plurals} == {3}
+
+
 @pytest.mark.parametrize("language", words.LANGUAGES)
 def test_every_kind_column_and_value_has_a_name(language):
     for list_ in BUILT_IN.values():
