@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-production drills bench lint translations extension
+.PHONY: demo serve test test-production drills bench lint translations extension
 
 demo: .venv/installed
 	$(BIN)/askgrc demo
+
+serve: .venv/installed
+	$(BIN)/askgrc serve --init
 
 test: .venv/installed
 	$(BIN)/python ops/translations.py
