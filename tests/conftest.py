@@ -11,6 +11,8 @@ django.setup()
 django.conf.settings.SERVESTATIC_USE_FINDERS = django.conf.settings.SERVESTATIC_USE_STATIC_ROOT = False
 
 pytest_plugins = [
+    "tests.support.today",
+    "tests.support.left_out",
     "tests.support.register",
     "tests.support.instance",
     "tests.support.browser",
