@@ -155,7 +155,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": ["assistant.api.schema.add_refusals"],
+    "POSTPROCESSING_HOOKS": ["assistant.api.schema.add_refusals", "assistant.api.schema.add_examples"],
 }
 OAUTH2_PROVIDER = {
     "SCOPES_BACKEND_CLASS": "assistant.api.oauth.Scopes",

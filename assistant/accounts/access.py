@@ -1,5 +1,6 @@
 """What lets someone act as a person without signing in again, and ending it."""
 
+from allauth.core import ratelimit
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
 from django.db import transaction
@@ -65,6 +66,8 @@ def reset_second_factor(person: Person) -> None:
     for factor in Authenticator.objects.filter(user=person):
         Event.record(person, Change.FACTOR_REMOVED, factor.type)
         factor.delete()
+    # Wrong codes would otherwise keep a new factor from being added.
+    ratelimit.clear(None, action="login_failed", key=f"mfa-auth-user-{person.pk}")
     sessions.end_all(person)
 
 

@@ -1,6 +1,7 @@
 """How allauth checks passwords and second factors here. Single sign-on is in `oidc`."""
 
 import base64
+import logging
 import secrets
 from typing import Any
 
@@ -17,13 +18,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from assistant.accounts import identities, links, rules, sessions
+from assistant.accounts.models import Contact
 from assistant.accounts.sessions import Way
 from assistant.register.models import Person
 from config import env
+
+log = logging.getLogger(__name__)
+
+_SAID_BY_THE_PAGE = ("account/messages/logged_in.txt", "mfa/messages/recovery_codes_generated.txt")
 
 
 def refusal(request: HttpRequest, reason: str) -> HttpResponse:
@@ -42,6 +49,10 @@ class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
+    def is_safe_url(self, url: str) -> bool:
+        """allauth would take any port of any allowed host, and loopback is always allowed."""
+        return url_has_allowed_host_and_scheme(url, {self.request.get_host()}, self.request.is_secure())
+
     def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
         if env.current().sign_in.require_single_sign_on:
             raise ValidationError(rules.use_the_provider())
@@ -54,6 +65,8 @@ class AccountAdapter(DefaultAccountAdapter):
         if person := auth.authenticate(request, **credentials):
             for each in tries:
                 each.rollback()
+        else:
+            log.info("A wrong password came from %s", self.get_client_ip(request))
         return person
 
     def _count(self, request: HttpRequest, action: str, key: str) -> ratelimit.RateLimitUsage:
@@ -70,15 +83,18 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_login_stages(self) -> list[str]:
         return ["allauth.mfa.stages.AuthenticateStage", "assistant.accounts.adapters.Admission"]
 
-    def post_login(self, request: HttpRequest, user: Any, **options: Any) -> HttpResponse:
-        sessions.begin(request, *_way_in(request, user))
+    def login(self, request: HttpRequest, user: Any) -> None:
+        way, has_second_factor = _way_in(request, user)  # Django may empty the session next.
+        super().login(request, user)
+        sessions.begin(request, way, has_second_factor)
         links.end(user)
-        return super().post_login(request, user, **options)
+        Contact.note_language(user, get_language() or "")
+        log.info("Person %s signed in by %s from %s", user.pk, way.name.lower(), self.get_client_ip(request))
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: Any = None, *rest: Any, **options: Any
     ) -> None:
-        if message_template != "account/messages/logged_in.txt":
+        if message_template not in _SAID_BY_THE_PAGE:
             super().add_message(request, level, message_template, *rest, **options)
 
     def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from allauth.socialaccount.models import SocialAccount, SocialLogin
 from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -77,7 +78,7 @@ def connect(login: SocialLogin) -> None:
 
 
 def username_in(claims: Claims) -> str:
-    name = _text(claims.get("preferred_username")) or _verified_email(claims) or _text(claims["sub"])
+    name = _text(claims.get("preferred_username")) or verified_email(claims) or _text(claims["sub"])
     return "".join(
         each if each.isalnum() or each in "@.+-_" else "-" for each in Person.normalize_username(name)
     )[:150]
@@ -114,6 +115,9 @@ def _tie(account: SocialAccount, person: Person) -> None:
     account.user = person
     account.save()
     Event.record(person, Change.CONNECTED, account.extra_data["username"])
+    if not person.email:
+        person.email = account.extra_data["email"]
+        person.save()
 
 
 @transaction.atomic
@@ -172,15 +176,20 @@ def _mistake(setting: str) -> Refused:
 def _groups(claims: Claims) -> set[str]:
     name = env.current().sign_in.oidc_groups_claim
     if name == "email":
-        return {_verified_email(claims)} - {""}
+        return {verified_email(claims)} - {""}
     value: Any = claims
     for part in [name] if name in claims else name.split("."):
         value = value.get(part) if isinstance(value, dict) else None
     return {each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)}
 
 
-def _verified_email(claims: Claims) -> str:
-    return _text(claims.get("email")).lower() if claims.get("email_verified") in (True, "true") else ""
+def verified_email(claims: Claims) -> str:
+    address = _text(claims.get("email")).lower()
+    try:
+        validate_email(address)
+    except ValidationError:
+        return ""
+    return address if claims.get("email_verified") in (True, "true") and len(address) <= 254 else ""
 
 
 def _text(claim: Any) -> str:

@@ -12,6 +12,23 @@ PROVIDER = "(provider)"
 """Who made a change that came from the provider's groups. No user name has brackets."""
 
 
+class Contact(models.Model):
+    """How to write to a person. Read it as `Person.email` and `Person.language`."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="contact")
+    email = models.EmailField(blank=True)
+    language = models.CharField(max_length=8, blank=True)
+
+    objects: ClassVar[models.Manager["Contact"]] = models.Manager()
+
+    def __str__(self) -> str:
+        return self.email
+
+    @classmethod
+    def note_language(cls, person: Person, language: str) -> None:
+        cls.objects.update_or_create(person=person, defaults={"language": language})
+
+
 class SignInLink(models.Model):
     """A person's latest link. Its token takes the server's key as well, so a backup holds no link."""
 
@@ -32,6 +49,7 @@ class Change(models.TextChoices):
     ADDED = "added", _("Added")
     USERNAME = "username", _("User name")
     NAME = "name", _("Full name")
+    EMAIL = "email", _("Mail address")
     ROLE = "role", _("Role")
     DEACTIVATED = "deactivated", _("Deactivated")
     REACTIVATED = "reactivated", _("Reactivated")

@@ -43,7 +43,7 @@ class Provider(OpenIDConnectProvider):
         return hashlib.sha256(f"{claims['iss']} {claims['sub']}".encode()).hexdigest()
 
     def extract_extra_data(self, claims: identities.Claims) -> dict[str, str]:
-        return {"username": identities.username_in(claims)}
+        return {"username": identities.username_in(claims), "email": identities.verified_email(claims)}
 
     def extract_common_fields(self, claims: identities.Claims) -> dict[str, str]:
         return {}

@@ -11,15 +11,19 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 
 from assistant.accounts import access, sessions
-from assistant.accounts.models import Change, Event
+from assistant.accounts.models import Change, Contact, Event
 from assistant.register.models import Person, Record, ScopeLimit
 from assistant.register.models.people import person_changed
 
 
+@receiver(post_save, sender=Person)
+def log_a_new_person(instance: Person, created: bool, **_: Any) -> None:
+    if created:
+        Event.record(instance, Change.ADDED, instance.role)
+
+
 @receiver(person_changed)
-def log_the_fields(person: Person, before: dict[str, Any] | None, **_: Any) -> None:
-    if before is None:
-        return Event.record(person, Change.ADDED, person.role)
+def log_the_fields(person: Person, before: dict[str, Any], **_: Any) -> None:
     for field in (Change.USERNAME, Change.NAME, Change.ROLE):
         if field in before:
             Event.record(person, field, getattr(person, field), before[field])
@@ -27,7 +31,16 @@ def log_the_fields(person: Person, before: dict[str, Any] | None, **_: Any) -> N
         Event.record(person, Change.REACTIVATED if person.is_active else Change.DEACTIVATED)
         # On the way back too, for those who were deactivated by an earlier version or in the database.
         access.end_everything(person)
-    return None
+
+
+@receiver(post_save, sender=Person)
+def store_the_address(instance: Person, update_fields: object, **_: Any) -> None:
+    if update_fields or "email" not in vars(instance):
+        return
+    before = Contact.objects.filter(person=instance).values_list("email", flat=True).first() or ""
+    if instance.email != before:
+        Contact.objects.update_or_create(person=instance, defaults={"email": instance.email})
+        Event.record(instance, Change.EMAIL, instance.email or "—", before)
 
 
 @receiver(m2m_changed, sender=ScopeLimit)

@@ -15,6 +15,14 @@ from assistant.api.errors import Problem
 from assistant.api.oauth import DOCUMENTATION_CLIENT, SCOPES
 from assistant.web.middleware import CONTENT_POLICY
 
+LATEST_ANSWER = "00000000-0000-4000-8000-000000000000"
+"""In an example. The documentation's page sends the id of the last answer that it got in its place."""
+_EXAMPLES: dict[str, dict[str, str | None]] = {
+    "QuestionRequest": {"q": "Which critical risks are open?", "previous": None},
+    "RatingRequest": {"answer_id": LATEST_ANSWER},
+    "ChatPromptRequest": {"prompt": "What does a CSRF token protect against?"},
+}
+
 
 class BearerScheme(OpenApiAuthenticationExtension):
     target_class = BearerAuthentication
@@ -46,13 +54,22 @@ def add_refusals(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     return result
 
 
+def add_examples(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Without them, the page would fill a request in with "string" and with an id that nothing has."""
+    for name, examples in _EXAMPLES.items():
+        for key, example in examples.items():
+            result["components"]["schemas"][name]["properties"][key]["examples"] = [example]
+    return result
+
+
 schema = SpectacularJSONAPIView.as_view(authentication_classes=[])
 
 
 @login_not_required
 @require_GET
 def documentation(request: HttpRequest) -> HttpResponse:
-    response = render(request, "api/documentation.html", {"client_id": DOCUMENTATION_CLIENT})
+    context = {"client_id": DOCUMENTATION_CLIENT, "latest_answer": LATEST_ANSWER}
+    response = render(request, "api/documentation.html", context)
     # Swagger UI's stylesheet holds its icons.
     response["Content-Security-Policy"] = CONTENT_POLICY.replace("img-src 'self'", "img-src 'self' data:")
     return response

@@ -39,6 +39,7 @@ urlpatterns = [
     path("sign-in/passkey/", _open(f"{_MFA}.webauthn.views.login_webauthn"), name="mfa_login_webauthn"),
     path("sign-in/second-factor/", _open(f"{_MFA}.base.views.authenticate"), name="mfa_authenticate"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign-out"),
+    path("language/", _open(f"{_ACCOUNT}.choose_language"), name="language"),
     path("account/", _later(f"{_ACCOUNT}.account"), name="account"),
     path("account/end/", _later(f"{_ACCOUNT}.end"), name="account-end"),
     path("account/connect/", _later(f"{_ENTRY}.connect_provider"), name="account-connect"),

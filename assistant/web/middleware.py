@@ -48,16 +48,12 @@ class SignInRequired(LoginRequiredMiddleware):
     """Every view passes here, the admin's, the API's and OAuth's too, so none can miss a requirement."""
 
     def process_view(self, request: Any, view: Any, *arguments: Any) -> Any:
-        standing = rules.standing(request)
+        standing, name = rules.standing(request), request.resolver_match.url_name
         if standing is rules.Standing.ENDED:
             logout(request)
-        elif (
-            standing is rules.Standing.MUST_ENROL and request.resolver_match.url_name not in _WHILE_ENROLLING
-        ):
-            is_for_programs = getattr(view, "csrf_exempt", False) and not getattr(
-                view, "login_required", True
-            )
-            if not is_for_programs and not request.headers.get("HX-Request"):
+        elif standing is rules.Standing.MUST_ENROL and name not in _WHILE_ENROLLING:
+            is_open = not getattr(view, "login_required", True) and not request.path.startswith("/sign-in/")
+            if not is_open and not request.headers.get("HX-Request"):
                 return redirect("mfa_index")
             request.user = AnonymousUser()
         return super().process_view(request, view, *arguments)

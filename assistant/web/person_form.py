@@ -24,27 +24,41 @@ class PersonForm(forms.ModelForm):
         label=_("Limited to"),
         help_text=_("With none ticked, this person sees every scope."),
     )
+    email = forms.EmailField(
+        required=False,
+        max_length=254,
+        label=_("Mail address"),
+        help_text=_("Where this person’s digests and reminders go."),
+    )
     shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     class Meta:
         model = Person
-        fields = ["name", "username", "role", "scopes", "is_active"]
+        fields = ["name", "username", "email", "role", "scopes", "is_active"]
 
     def __init__(self, data: QueryDict | None, person: Person | None) -> None:
         data = None if data is None else data.copy()
+        initial = {}
         if person:
             stored = _as_posted(person)
+            initial = {"shown": json.dumps(stored), "email": person.email}
             if data is not None:
                 for name in _left_alone(data):
                     data.setlist(name, stored[name])
-                data["shown"] = json.dumps(stored)
-        super().__init__(data, instance=person, initial={"shown": json.dumps(stored)} if person else None)
+                data["shown"] = initial["shown"]
+        super().__init__(data, instance=person, initial=initial)
+
+    def save(self, commit: bool = True) -> Person:
+        if "email" in self.data:
+            self.instance.email = self.cleaned_data["email"]
+        return super().save(commit)
 
 
 def _as_posted(person: Person) -> dict[str, list[str]]:
     return {
         "name": [person.name],
         "username": [person.username],
+        "email": [person.email],
         "role": [person.role],
         "scopes": sorted(str(pk) for pk in person.scopes.values_list("pk", flat=True)),
         "is_active": ["on"] if person.is_active else [],

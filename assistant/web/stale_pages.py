@@ -27,17 +27,16 @@ def to_sign_in(request: HttpRequest) -> HttpResponse:
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in again, in another tab, spoils the token of every form that is open."""
     is_signed_in = request.user.is_authenticated
-    if request.headers.get("HX-Request"):
-        return (
-            HttpResponse(status=403, headers={"X-Stale-Token": "1"}) if is_signed_in else to_sign_in(request)
-        )
+    if request.headers.get("HX-Request") and not is_signed_in:
+        return to_sign_in(request)
     if drafts.keep(request):
         return redirect(request.get_full_path())
     page, is_signing_in = _page_of(request), request.path == reverse("sign-in")
     if is_signing_in and is_signed_in:
         return redirect(page or request.get_full_path())
     lacks_cookies = reason == csrf.REASON_NO_CSRF_COOKIE
-    is_stale = "csrfmiddlewaretoken" in request.POST and not reason.startswith(("Origin", "Referer"))
+    is_a_form = "csrfmiddlewaretoken" in request.POST and not request.headers.get("HX-Request")
+    is_stale = is_a_form and not reason.startswith(("Origin", "Referer"))
     if page and is_stale and not (lacks_cookies and is_signing_in):
         messages.warning(request, _("That page was out of date, so nothing was done. Try again."))
         return redirect(page)

@@ -1,6 +1,4 @@
-from django.contrib.auth.decorators import login_not_required
 from django.urls import path
-from django.views.i18n import set_language
 
 from assistant.web.views import (
     editing,
@@ -15,7 +13,6 @@ from assistant.web.views import (
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("language/", login_not_required(set_language), name="language"),
     path("register/<list_name>/", records.record_list, name="records"),
     path("register/<list_name>/<uuid:record_id>/", records.record_page, name="record"),
     path("administration/ai-policy/", policy.ai_policy, name="ai-policy"),

@@ -50,6 +50,14 @@ def test_a_link_replaces_whoever_was_signed_in():
     assert who(client) == "viewer"
 
 
+def test_a_browser_that_holds_a_dead_session_can_sign_in():
+    client = by_link("viewer")
+    Person.objects.filter(username="viewer").update(is_active=False)
+    follow_link(client, link())
+
+    assert who(client) == "ciso"
+
+
 def test_guessing_is_throttled_without_locking_the_owner_out():
     choose_password(by_link())
     assert [who(by_password()) for _ in range(6)] == ["ciso"] * 6
@@ -115,6 +123,9 @@ def test_an_earlier_versions_link_and_session_outlive_the_upgrade():
 def test_signing_in_leads_to_no_other_site():
     choose_password(by_link())
     form = {"username": "ciso", "password": PASSWORD}
-    reached = [Client().post("/sign-in/", form | {"next": each}).url for each in ("//a.example/", "/teach/")]
+    reached = [
+        Client().post("/sign-in/", form | {"next": each}).url
+        for each in ("//a.example/", "//localhost:9/", "/teach/")
+    ]
 
-    assert reached == ["/", "/teach/"]
+    assert reached == ["/", "/", "/teach/"]

@@ -7,7 +7,7 @@ from assistant.register.models import Person
 from tests.support.forms import Form
 from tests.support.imports import imported, record
 from tests.support.register import follow_link, person, run_command, signed_in, tool
-from tests.support.sign_in import api_status, by_link, edit_person, link, who
+from tests.support.sign_in import api_status, by_link, by_password, choose_password, edit_person, link, who
 
 pytestmark = pytest.mark.django_db
 
@@ -127,6 +127,26 @@ def test_changes_to_people_and_their_rights_are_logged_with_their_author():
         ("Token made", "report", "A command"),
     ]
     assert signed_in("ciso").get("/administration/people/log/").status_code == 403
+
+
+def test_an_administrator_sets_a_mail_address_which_is_logged_and_signs_nobody_in():
+    admin = signed_in("admin")
+    assert edit_person(admin, "ciso", email="claire").status_code == 200
+    edit_person(admin, "ciso", email="claire@example.org")
+    edit_person(admin, "ciso", name="Claire Roy")
+    assert (person("ciso").email, person("viewer").email) == ("claire@example.org", "")
+    assert log_of("ciso")[-2] == ("Mail address", "claire@example.org", "admin")
+
+    choose_password(by_link())
+    assert who(by_password("claire@example.org")) is None
+
+
+def test_a_persons_language_is_that_of_their_sign_in_or_their_later_choice():
+    client = Client(headers={"Accept-Language": "fr-CA"})
+    follow_link(client, link())
+    assert person("ciso").language == "fr"
+    client.post("/language/", {"language": "en"})
+    assert person("ciso").language == "en"
 
 
 def test_a_person_ends_their_own_sessions_and_tokens_and_nobody_elses():

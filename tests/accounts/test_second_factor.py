@@ -70,7 +70,9 @@ def test_where_it_is_required_nothing_opens_before_it_is_added(configure):
     configure(require_second_factor=True)
     client = by_link("admin")
 
-    assert [client.get(door).get("Location") for door in DOORS] == ["/account/second-factor/"] * 5 + [None]
+    assert {client.get(door, follow=True).request["PATH_INFO"] for door in DOORS[:-1]} == {
+        "/account/second-factor/"
+    }
     assert client.get(DOORS[-1]).status_code == 401
     assert (
         client.post("/api/assistant/ask/", {"q": "risks"}, headers={"HX-Request": "true"}).status_code == 401
@@ -104,6 +106,16 @@ def test_changing_it_takes_a_recent_proof(enrolled):
         assert not Authenticator.objects.exists()
 
 
+def test_a_new_password_is_no_way_round_that_proof():
+    client = by_link()
+    add_app(client)
+    with later(minutes=11):
+        assert choose_password(client).url == "/account/confirm/code/?next=/account/"
+
+    assert not person("ciso").has_usable_password()
+    assert "passphrase" not in str(dict(client.session))
+
+
 def test_someone_with_nothing_to_confirm_with_is_told_what_to_do():
     client = by_link()
     with later(minutes=11):
@@ -120,7 +132,10 @@ def test_a_sign_in_that_is_half_done_ends_with_a_deactivation():
     assert who(client) is None
 
 
-def test_the_operator_recovers_a_lost_factor(enrolled, configure):
+def test_the_operator_recovers_a_lost_factor_even_after_wrong_codes(enrolled, configure):
+    guesser = by_password("admin")
+    for _ in range(5):
+        give_code(guesser, "0")
     configure(require_second_factor=True)
     client = by_link("admin", "--reset-second-factor")
 

@@ -33,7 +33,7 @@ def test_htmx_is_told_what_went_wrong(strict):
     ]
 
     assert (replies[0].status_code, replies[0]["X-Sign-In"]) == (401, "/sign-in/")
-    assert (replies[1].status_code, replies[1]["X-Stale-Token"]) == (403, "1")
+    assert replies[1].status_code == 403
 
 
 @pytest.mark.parametrize(

@@ -77,10 +77,20 @@ def test_consent_sends_the_browser_on_to_the_client(tabs, server):
     page.wait_for_url(lambda url: url.startswith(f"{callback}?code="))
 
 
-def test_the_documentation_loads_from_this_host_and_can_ask(tabs):
+def test_the_documentation_loads_from_this_host_authorizes_with_oauth2_and_its_examples_work(tabs):
     page = tabs.new_page()
     page.goto("/api/v1/docs/")
-    page.get_by_text("/api/v1/assistant/ask/").click()
-    page.get_by_role("button", name="Try it out").click()
-    page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"answered"')
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    with page.expect_popup() as opened:
+        page.get_by_role("button", name="Apply given OAuth2 credentials").click()
+    opened.value.get_by_role("button", name="Allow").click()
+    expect(page.get_by_role("heading", name="Authorized")).to_be_visible()
+    page.get_by_role("button", name="Close").last.click()
+    tabs.clear_cookies()
+
+    for operation, reply in (("ask", '"answered"'), ("assistant_feedback_create", "201")):
+        block = page.locator(f".opblock[id$='-{operation}']")
+        block.locator(".opblock-summary-control").click()
+        block.get_by_role("button", name="Try it out").click()
+        block.get_by_role("button", name="Execute").click()
+        expect(block.locator(".live-responses-table")).to_contain_text(reply)

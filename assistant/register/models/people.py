@@ -19,16 +19,17 @@ from assistant.register.roles import Role, grants
 
 person_renamed = Signal()
 person_changed = Signal()
-"""With `before`: the earlier values of the fields that changed, or None for someone new."""
+"""With `before`: the earlier values of the fields that changed."""
 
 _WATCHED = ("username", "name", "role", "is_active")
 
 
 class People(BaseUserManager["Person"]):
     def namesakes(self, username: str) -> list["Person"]:
-        """Whatever the case. They are compared here, since SQLite knows the case of ASCII letters only."""
+        """Whatever the case. SQLite knows the case of ASCII letters only."""
         key = Person.fold(username)
-        found = [pk for pk, name in self.values_list("pk", "username") if Person.fold(name) == key]
+        candidates = self.filter(username__iexact=key) if key.isascii() else self.all()
+        found = [pk for pk, name in candidates.values_list("pk", "username") if Person.fold(name) == key]
         return list(self.filter(pk__in=found))
 
     def named(self, username: str) -> "Person | None":
@@ -80,12 +81,22 @@ class Person(AbstractBaseUser):
             person_renamed.send(Person, person=self)
         if "name" in before or not stored:
             Revision.advance()
-        if before or not stored:
-            person_changed.send(Person, person=self, before=before if stored else None)
+        if before:
+            person_changed.send(Person, person=self, before=before)
+
+    @cached_property
+    def email(self) -> str:
+        """Where their digests go; never a way to sign in. `accounts` stores it when the person is saved."""
+        return self.contact.email if hasattr(self, "contact") else ""
+
+    @property
+    def language(self) -> str:
+        """The one that they last signed in with or chose, if any."""
+        return self.contact.language if hasattr(self, "contact") else ""
 
     @classmethod
     def fold(cls, username: str) -> str:
-        return cls.normalize_username(username).casefold()
+        return cls.normalize_username(username).lower()
 
     def clean_fields(self, exclude: Any = None) -> None:
         super().clean_fields(exclude)

@@ -2,20 +2,23 @@
 
 from typing import Any
 
-from allauth.core.exceptions import ReauthenticationRequired
+from allauth.account.adapter import get_adapter
 from allauth.decorators import rate_limit
 from allauth.mfa.models import Authenticator
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
+from django.views.i18n import set_language
 
 from assistant.accounts import access, links, rules, sessions
-from assistant.accounts.models import Change, Event
+from assistant.accounts.models import Change, Contact, Event
 from assistant.register.models import Person
 from assistant.web.guards import SignedInRequest
 
@@ -23,6 +26,11 @@ from assistant.web.guards import SignedInRequest
 @rate_limit(action="change_password")
 def account(request: SignedInRequest) -> HttpResponse:
     form = _password_form(request)
+    if form and form.is_bound and "old_password" not in form.fields and _must_confirm(request):
+        # Not by allauth's own means, which would keep the new password in the session meanwhile.
+        return redirect_to_login(
+            request.path, get_adapter().get_reauthentication_methods(request.user)[0]["url"]
+        )
     if form and form.is_valid():
         _save_password(request, form)
         return redirect("home")
@@ -62,20 +70,29 @@ def end(request: SignedInRequest) -> HttpResponse:
     return redirect("account")
 
 
+def choose_language(request: HttpRequest) -> HttpResponse:
+    response = set_language(request)
+    chosen = request.POST.get("language", "")
+    if isinstance(request.user, Person) and chosen in dict(settings.LANGUAGES):
+        Contact.note_language(request.user, chosen)
+    return response
+
+
 def _password_form(request: SignedInRequest) -> SetPasswordForm | None:
     person, data = request.user, request.POST or None
     if rules.must_use_provider(person):
         return None
     # A link is also how someone who has lost their password gets back in.
-    if request.session.get(sessions.CAME_BY_LINK):
-        return SetPasswordForm(person, data)
-    if not person.has_usable_password():
-        if data and not rules.is_recent(request):
-            raise ReauthenticationRequired
+    if request.session.get(sessions.CAME_BY_LINK) or not person.has_usable_password():
         return SetPasswordForm(person, data)
     form = PasswordChangeForm(person, data)
     del form.fields["old_password"].widget.attrs["autofocus"]
     return form
+
+
+def _must_confirm(request: SignedInRequest) -> bool:
+    has_only_a_link = request.session.get(sessions.CAME_BY_LINK) and not access.second_factors(request.user)
+    return not has_only_a_link and not rules.is_recent(request)
 
 
 @transaction.atomic
