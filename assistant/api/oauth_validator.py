@@ -40,17 +40,15 @@ class Validator(OAuth2Validator):
         callback = super().get_default_redirect_uri(client_id, request)
         return callback if self.validate_redirect_uri(client_id, callback, request) else None
 
+    @transaction.atomic
     def validate_refresh_token(self, refresh_token: str, client: Any, request: Any, *_: Any) -> bool:
-        just_used = RefreshToken.objects.filter(
-            token_checksum=_checksum(refresh_token), application=client, revoked__gt=timezone.now() - GRACE
-        )
-        if not just_used.exists() and super().validate_refresh_token(refresh_token, client, request):
-            return True
-        spent = just_used.first()
-        if not spent or not _live_in_family(spent).exists():
-            return False
-        request.user, request.refresh_token_instance = spent.user, spent
-        return True
+        # Locked: if another window used it between this look and the toolkit's, the grant would end.
+        own = RefreshToken.objects.filter(token_checksum=_checksum(refresh_token), application=client)
+        token = own.select_for_update().first()
+        if not (token and token.revoked and token.revoked > timezone.now() - GRACE):
+            return super().validate_refresh_token(refresh_token, client, request)
+        request.user, request.refresh_token_instance = token.user, token
+        return _live_in_family(token).exists()
 
     def get_original_scopes(self, refresh_token: str, request: Any, *_: Any) -> str:
         token = request.refresh_token_instance

@@ -167,4 +167,7 @@ def test_many_uses_of_a_refresh_token_at_once_all_work(two_processes):
         form = client | {"grant_type": "refresh_token", "refresh_token": tokens["refresh_token"]}
         return [reply.json() for reply in at_once(two_processes, "/oauth/token/", form, times)]
 
-    assert [refreshed(each, 1)[0].get("scope") for each in refreshed(granted, 6)] == ["mcp"] * 6
+    for _ in range(20):
+        pairs = refreshed(granted, 6)
+        assert [pair.get("scope") for pair in pairs] == ["mcp"] * 6
+        granted = pairs[-1]
