@@ -98,6 +98,10 @@ def test_changing_a_password_takes_the_old_one_and_ends_other_sessions():
     assert (who(client), who(other)) == ("ciso", None)
 
 
+def test_the_admin_site_has_no_password_page_of_its_own():
+    assert by_link("admin").post("/admin/password_change/").url == "/account/"
+
+
 def test_twins_from_an_earlier_version_each_keep_their_account():
     for username in ("Zoe", "zoe"):
         Person.objects.create(username=username, name=username, role="viewer")
