@@ -10,47 +10,13 @@ from celery.schedules import crontab
 from celery.signals import setup_logging
 
 from config import env
-from config.redis_url import split_tls
+from config.broker import broker_settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
-
-def _broker() -> dict[str, Any]:
-    configuration = env.current()
-    if redis_url := configuration.server.redis_url:
-        url, tls = split_tls(redis_url.get_secret_value())
-        return {
-            "broker_url": url,
-            # With a transport class named, kombu ignores the URL's scheme.
-            "broker_use_ssl": tls,
-            "broker_transport": "worker.transports:RedisTransport",
-            "broker_transport_options": {
-                "visibility_timeout": 120,
-                "unacked_restore_interval": 5,
-                "unacked_restore_throttle": 1,
-                "socket_timeout": 5,
-                "socket_connect_timeout": 2,
-                "socket_keepalive": True,
-                "health_check_interval": 10,
-            },
-        }
-    messages = configuration.home / "queue"
-    return {
-        "broker_url": "filesystem://localhost//",
-        "broker_transport": "worker.transports:FileTransport",
-        "broker_transport_options": {
-            "data_folder_in": str(messages),
-            "data_folder_out": str(messages),
-            "control_folder": str(configuration.home / "queue-control"),
-            "polling_interval": 0.02,
-        },
-        "worker_enable_remote_control": False,
-    }
-
-
 app = Celery("askgrc", task_cls="worker.running:Task")
 app.conf.update(
-    **_broker(),
+    **broker_settings(env.current().server.redis_url, env.current().home),
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     imports=[

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -31,6 +31,18 @@ class Reply:
     @property
     def text(self) -> str:
         return json.dumps(self.content, ensure_ascii=False)
+
+    def seen_from(self, origin: str) -> "Reply":
+        """With whole URLs, since a client has no page for a path to be relative to."""
+        return replace(self, content=_with_origin(self.content, origin))
+
+
+def _with_origin(part: Any, origin: str, key: str = "") -> Any:
+    if isinstance(part, list):
+        return [_with_origin(each, origin) for each in part]
+    if isinstance(part, dict) and key != "arguments":  # One of those may be a column named "url".
+        return {name: _with_origin(each, origin, name) for name, each in part.items()}
+    return origin + part if key in ("url", "settings_url") and part else part
 
 
 def cleared_reader(person_id: int, tool: str) -> Person:

@@ -4,14 +4,37 @@ from typing import Any
 
 Schema = dict[str, Any]
 
-_UNTOLD = ("title", "discriminator", "pattern")
-"""The only pattern keeps NUL out of a text."""
+_UNTOLD = ("title", "discriminator", "pattern", "maxLength", "maxItems")
+"""The only pattern keeps NUL out of a text. A call that is too long is told so."""
 _TOO_FAR_TO_MATTER = 1e15
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 _UNIONS = {"#/$defs/Field": "Value", "#/$defs/All": "Condition"}
 """The tree's, by their first member."""
 _FOR_PAGES = ("Chip", "Passage")
 """Parts of a result that serve to draw it. Every tool would repeat their fields."""
+_USUAL = ("search", "open", "overdue", "expired", "owner", "status", "priority", "criticality", "framework")
+_SHAPING = ("order_by", "group_by", "limit", "offset")
+_IN_OUTLINE = ("total", "records", "outcome", "summary", "results", "feedback", "questions")
+
+
+def usual_arguments(schema: Schema) -> Schema:
+    """Of a list tool, which takes the others all the same."""
+    known = compact(schema)["properties"]
+    filters = {name: known[name] for name in _USUAL if name in known}
+    return {"type": "object", "properties": filters | {name: _type_of(known[name]) for name in _SHAPING}}
+
+
+def outline(schema: Schema) -> Schema:
+    """Of a reply: its main fields."""
+    known = schema["properties"]
+    return {
+        "type": "object",
+        "properties": {name: _type_of(known[name]) for name in _IN_OUTLINE if name in known},
+    }
+
+
+def _type_of(schema: Schema) -> Schema:
+    return {"type": schema["type"]}
 
 
 def compact(schema: Schema) -> Schema:

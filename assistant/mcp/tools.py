@@ -54,6 +54,8 @@ class Offer:
     input_schema: dict[str, Any]
     output: type[BaseModel]
     start: Callable[[Person, Arguments], Reply | Queued]
+    is_wide: bool = False
+    """It takes the whole list language, which is long to spell out."""
 
 
 class AskArguments(BaseModel):
@@ -169,7 +171,7 @@ def _parsed(model: type[Model], arguments: Arguments) -> Model:
 
 OFFERS = {
     **{
-        name: Offer(tool.description, tool.schema, Result, partial(_run, name))
+        name: Offer(tool.description, tool.schema, Result, partial(_run, name), name.startswith("list_"))
         for name, tool in REGISTER_TOOLS.items()
     },
     SEMANTIC_TOOL.name: Offer(

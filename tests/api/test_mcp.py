@@ -31,11 +31,11 @@ print(json.dumps(list(rows[:2])))
 """
 
 
-def over_http(server, use, mode="auto", **options):
+def over_http(server, use, mode="auto", path="/mcp", **options):
     async def main():
         async with (
             httpx2.AsyncClient(timeout=90, verify=False, **options) as http,
-            Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client,
+            Client(streamable_http_client(server.url + path, http_client=http), mode=mode) as client,
         ):
             try:
                 return await use(client)
@@ -49,8 +49,9 @@ def call(server, tool, username="ciso", **arguments):
     result = over_http(
         server, lambda client: client.call_tool(tool, arguments), headers=server.bearer(username)
     )
-    assert json.loads(result.content[0].text) == result.structured_content
-    return result.structured_content | {"is_error": result.is_error}
+    content = json.loads(result.content[0].text)
+    assert result.structured_content == (None if result.is_error else content)
+    return content | {"is_error": result.is_error}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -63,9 +64,26 @@ def test_every_tool_is_listed_as_read_only_and_answers(server, mode):
     tools, results = over_http(server, use, mode, headers=server.bearer())
     assert len(tools) == 28
     listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(listed, separators=",:")) <= 135_000, "a client may give all of it to its model"
+    assert len(json.dumps(listed, separators=",:")) <= 31_000, "about 8,000 tokens, for a client's model"
     assert all(tool.annotations.read_only_hint and tool.input_schema["properties"] for tool in tools)
     assert not any(result.is_error for result in results)
+
+
+def test_an_argument_that_only_the_full_schemas_list_works_without_them(server):
+    def arguments(path):
+        listed = over_http(server, lambda client: client.list_tools(), path=path, headers=server.bearer())
+        return next(tool for tool in listed.tools if tool.name == "list_risks").input_schema["properties"]
+
+    assert "impact_min" in arguments("/mcp?schemas=full").keys() - arguments("/mcp").keys()
+    assert call(server, "list_risks", impact_min=5)["total"] == sum(r["impact"] == "5" for r in ORDINARY)
+
+
+def test_links_are_whole_urls(server):
+    replies = call(server, "list_risks", group_by="status"), call(server, "ask_assistant", question="RISK-3")
+    links = re.findall(r'"url": "([^"]*)"', json.dumps(replies))
+    assert len(links) > 10
+    assert {server.session().get(link).status_code for link in links} == {200}
+    assert all(link.startswith(f"{server.url}/register/") for link in links)
 
 
 def test_lists_and_query_page_through_a_ranking_no_faster_than_a_model_may_be_sent(server):
@@ -234,4 +252,5 @@ def test_the_configuration_in_the_docs_works_over_stdio(server, new_demo, exampl
 
     listed, asked = (result.structured_content for result in asyncio.run(main()))
     assert listed["total"] == asked["results"][0]["total"] == len(ORDINARY)
+    assert listed["url"] == "http://127.0.0.1:8000/register/risks/"
     assert "PHI sont omises" in asked["summary"]

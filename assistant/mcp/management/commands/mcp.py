@@ -14,12 +14,14 @@ class Command(command.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         command.add_as_user(parser)
+        command.add_port(parser)
+        parser.add_argument("--full-schemas", action="store_true", help="list every argument and reply field")
 
-    def handle(self, username: str, **_: Any) -> None:
+    def handle(self, username: str, port: int, full_schemas: bool, **_: Any) -> None:
         person = command.active_person(username)
         if reason := why_off(current_policy()):
             raise CommandError(reason)
         from assistant.mcp.transports import serve_stdio  # slow, and `askgrc --help` loads every command
 
         with suppress(KeyboardInterrupt):
-            asyncio.run(serve_stdio(person.pk))
+            asyncio.run(serve_stdio(person.pk, f"http://127.0.0.1:{port}", full_schemas))
