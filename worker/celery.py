@@ -34,6 +34,11 @@ app.conf.update(
     beat_scheduler="worker.pulse:Scheduler",
     beat_schedule={
         "purge": {"task": "purge", "schedule": 60, "options": {"expire_seconds": 60}},
+        "send_digests": {
+            "task": "send_digests",
+            "schedule": 30,
+            "options": {"queue": "bulk", "expire_seconds": 30},
+        },
         "rebuild_semantic_index": {
             "task": "rebuild_semantic_index",
             "schedule": crontab(hour=3, minute=17),

@@ -1,0 +1,1 @@
+"""Saved questions, and the digests and reminders that bring their answers unasked."""

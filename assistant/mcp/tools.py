@@ -9,6 +9,8 @@ from uuid import UUID
 from django.utils.translation import override
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from assistant.digests.answers import Saved, start
+from assistant.digests.models import SavedQuestion
 from assistant.engine.answer import Answer
 from assistant.engine.ask import MAX_QUESTION_LENGTH, question_problem
 from assistant.feedback.exports import Export, export
@@ -77,6 +79,20 @@ class FeedbackArguments(Criteria):
     offset: int = Field(0, ge=0)
 
 
+class SavedArguments(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: UUID
+
+
+class NoArguments(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class SavedQuestions(BaseModel):
+    questions: list[Saved]
+
+
 def _run(name: str, reader: Person, arguments: Arguments) -> Reply | Queued:
     if name == QUERY and _has_topic(arguments):
         return _search_by_meaning(name, reader, arguments)
@@ -132,12 +148,32 @@ def _ask(reader: Person, arguments: Arguments) -> Queued:
                 "not_found", "`previous` is not an answer that this client was given, or it is too old."
             )
         question.previous = plan_to_follow(earlier)
-    return Queued(submit_question(reader, question), answer_question, partial(_answer_reply, reader))
+    return Queued(submit_question(reader, question), answer_question, partial(_job_reply, reader))
 
 
-def _answer_reply(reader: Person, job: Job) -> Reply:
+def _list_saved(reader: Person, arguments: Arguments) -> Reply:
+    _parsed(NoArguments, arguments)
+    found = [Saved.of(question, reader) for question in SavedQuestion.open_to(reader)]
+    return Reply(SavedQuestions(questions=found).model_dump(mode="json"))
+
+
+def _run_saved(reader: Person, arguments: Arguments) -> Reply | Queued:
+    wanted = _parsed(SavedArguments, arguments)
+    if not (question := SavedQuestion.open_to(reader).filter(pk=wanted.id).first()):
+        raise Refusal("not_found", "This user has no such saved question.")
+    started = start(question, reader)
+    if isinstance(started, Job):
+        return Queued(started, answer_question, partial(_job_reply, reader))
+    return _answer_reply(reader, started)
+
+
+def _job_reply(reader: Person, job: Job) -> Reply:
     answer = answer_of(job)
     assert answer
+    return _answer_reply(reader, answer)
+
+
+def _answer_reply(reader: Person, answer: Answer) -> Reply:
     for result in answer.results:
         _keep_to_one_page(result, 0)
     if answer.outcome in ("answered", "not_understood") and (withheld := withheld_kinds(reader)):
@@ -185,6 +221,15 @@ OFFERS = {
         AskArguments.model_json_schema(),
         Answer,
         _ask,
+    ),
+    "list_saved_questions": Offer(
+        "The questions that this user saved, or that are shared with them.",
+        NoArguments.model_json_schema(),
+        SavedQuestions,
+        _list_saved,
+    ),
+    "run_saved_question": Offer(
+        "A saved question's answer now.", SavedArguments.model_json_schema(), Answer, _run_saved
     ),
     "list_assistant_feedback": Offer(
         "People's ratings of the assistant's answers, newest first, without the corrected ones unless asked.",

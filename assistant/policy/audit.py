@@ -70,7 +70,7 @@ class Trail:
             _close(entry, outcome, receipt, time.monotonic() - started)
 
     def discard_reply(self) -> None:
-        _amend(self.entries[-1], outcome=Outcome.DISCARDED)
+        amend(self.entries[-1], outcome=Outcome.DISCARDED)
 
 
 def record_mcp(
@@ -96,7 +96,7 @@ def _failure(error: Unavailable, receipt: Receipt) -> str:
 
 def _close(entry: AuditEntry, outcome: str, receipt: Receipt, seconds: float) -> None:
     nothing_left = {"references": [], "bare_references": [], "sent_bytes": 0}
-    _amend(
+    amend(
         entry,
         outcome=outcome,
         status=receipt.status,
@@ -108,7 +108,7 @@ def _close(entry: AuditEntry, outcome: str, receipt: Receipt, seconds: float) ->
     )
 
 
-def _amend(entry: AuditEntry, **fields: Any) -> None:
+def amend(entry: AuditEntry, **fields: Any) -> None:
     try:
         AuditEntry.objects.filter(pk=entry.pk).update(**fields)
     except DatabaseError:

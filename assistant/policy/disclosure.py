@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from assistant.errors import Unavailable
 from assistant.policy import gate
 from assistant.policy.effective import current_policy, may_leave
+from assistant.policy.sending import mail_server
 from assistant.providers.endpoints import Endpoint, chat_endpoint, embedding_endpoint
 from config.schema import Assistant, Configuration
 
@@ -67,5 +68,17 @@ def flows(configuration: Configuration) -> list[Flow]:
             _("MCP client"),
             _("The records and answers that its user may see.") + " " + which,
             _("The model behind the client") if may_leave(policy, phi=False) else None,
+        ),
+        Flow(
+            _("Digest by mail"),
+            _("A saved question’s name and answer, with the records that its recipient may see.")
+            + " "
+            + _("No record marked PHI is included."),
+            mail_server(),
+        ),
+        Flow(
+            _("Digest by webhook"),
+            _("A saved question’s name, its totals and a link. No record."),
+            ", ".join(configuration.sending.webhook_hosts) or None,
         ),
     ]

@@ -9,6 +9,8 @@ class Purpose(models.TextChoices):
     EMBEDDING = "embedding", _("Embedding")
     CHAT = "chat", _("Code assistant")
     MCP = "mcp", _("MCP client")
+    MAIL = "mail", _("Digest by mail")
+    WEBHOOK = "webhook", _("Digest by webhook")
 
 
 class Outcome(models.TextChoices):
@@ -23,10 +25,11 @@ class Outcome(models.TextChoices):
     UNREACHABLE = "assistant_unreachable", _("Provider unavailable")
     MODEL_MISSING = "model_missing", _("Unknown model")
     MODEL_ERROR = "model_error", _("Refused or unusable")
+    UNDELIVERED = "undelivered", _("Refused, or not acknowledged")
 
 
 class AuditEntry(models.Model):
-    """One request to a model, or one reply to an MCP client. It holds no question, reply or key."""
+    """One request to a model, reply to an MCP client, or digest sent. It holds no question, reply or key."""
 
     at = models.DateTimeField(default=timezone.now, db_index=True)
     # A name and not a link, so that the row outlives the account. Empty for the server's own work.

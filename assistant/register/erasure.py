@@ -13,7 +13,7 @@ from assistant.register.removal import forget_what_is_gone
 from assistant.register.roles import MANAGE_LISTS
 
 erasing = Signal()
-"""Sent for each list, with its `name` and the `references` that are about to be erased from it."""
+"""Sent for each list: its `name`, the `references` about to be erased from it, and `is_whole_list`."""
 
 
 def may_erase(person: Person) -> bool:
@@ -33,14 +33,14 @@ def erase_records(person: Person, list_: List, ids: Collection[UUID]) -> None:
 
 def erase_list(person: Person, list_: List) -> None:
     """One that was deleted: another may take its name."""
-    _erase(person, list_, Version.objects.filter(list=list_.name))
+    _erase(person, list_, Version.objects.filter(list=list_.name), is_whole_list=True)
 
 
-def _erase(person: Person, list_: List, versions: QuerySet[Version]) -> None:
+def _erase(person: Person, list_: List, versions: QuerySet[Version], is_whole_list: bool = False) -> None:
     records, writes = versions.values("record"), set(versions.values_list("write", flat=True).distinct())
-    for name in list(versions.values_list("list", flat=True).distinct()):
+    for name in {list_.name, *versions.values_list("list", flat=True).distinct()}:
         references = set(versions.filter(list=name).values_list("reference", flat=True))
-        erasing.send(Version, name=name, references=references)
+        erasing.send(Version, name=name, references=references, is_whole_list=is_whole_list)
     PastLink.objects.filter(source__in=records).delete()
     PastLink.objects.filter(target__in=records).delete()
     versions.delete()

@@ -18,7 +18,7 @@ from config import env
 
 THEMES = {"": _("Automatic"), "light": _("Light"), "dark": _("Dark")}
 
-_OWN_LISTS, _EMPTY_LISTS = _("Your lists"), _("Empty lists")
+_ANSWERS, _OWN_LISTS, _EMPTY_LISTS = _("Your answers"), _("Your lists"), _("Empty lists")
 # By the first part of a kind's permission.
 _SECTIONS = {
     "risks": _("Risk"),
@@ -27,6 +27,7 @@ _SECTIONS = {
     "context": _("Context"),
     "reports": _("Governance"),
 }
+_SAVED = [(_("Saved questions"), "saved-questions"), (_("Digests"), "digests")]
 _ADMINISTRATION = [
     (_("Import"), "import", roles.EDIT_RECORDS),
     (_("Past imports"), "past-imports", roles.EDIT_RECORDS),
@@ -73,11 +74,13 @@ def _sections(request: HttpRequest) -> list[Section]:
         return Link(label, url, request.path.startswith(url))
 
     sections: dict[object, list[Link]] = {
-        each: [] for each in (_OWN_LISTS, *_SECTIONS.values(), _EMPTY_LISTS)
+        each: [] for each in (_ANSWERS, _OWN_LISTS, *_SECTIONS.values(), _EMPTY_LISTS)
     }
     for list_ in readable_lists(person):
         url = reverse("records", args=[list_.name])
         sections[_section_of(person, list_)].append(link(capfirst(list_.plural), url))
+    if any(sections.values()):
+        sections[_ANSWERS] = [link(label, reverse(name)) for label, name in _SAVED]
     allowed = ((label, name) for label, name, permission in _ADMINISTRATION if person.has_perm(permission))
     sections[_("Administration")] = [link(label, reverse(name)) for label, name in allowed]
     if person.has_perm(roles.READ_CONFIG) and env.current().assistant.enabled:

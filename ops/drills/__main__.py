@@ -5,11 +5,14 @@ import sys
 import time
 import traceback
 
-from ops.drills.faults import DRILLS
+from ops.drills import digests, faults
 from ops.drills.scene import QUEUE_LIMIT, TIMEOUT, Scene
 from ops.rig.people import PLAN, sign_in
 from ops.rig.stack import DAEMONS, Stack
 from tests.support.provider import FakeProvider
+from tests.support.receivers import MailServer
+
+DRILLS = digests.DRILLS | faults.DRILLS
 
 
 def main() -> int:
@@ -25,13 +28,17 @@ def main() -> int:
     }
     settings = {name: str(value) for name, value in limits.items()}
     failures, rated = 0, set[str]()
-    with FakeProvider() as provider, Stack(**provider.settings(), **settings) as stack:
+    with (
+        FakeProvider() as provider,
+        MailServer() as mail,
+        Stack(**provider.settings(), **settings, ASKGRC_MAIL_URL=mail.url) as stack,
+    ):
         provider.plan = PLAN
         stack.up(*DAEMONS)
         people = sign_in(stack, 4)
         assert people[0].ask().follow().outcome == "answered", "askgrc does not answer before any fault"
         for name in names:
-            scene, began = Scene(stack, provider, people, rated), time.monotonic()
+            scene, began = Scene(stack, provider, mail, people, rated), time.monotonic()
             try:
                 DRILLS[name](scene)
                 verdict = f"ok    {name}: {scene.check_promises()}"

@@ -10,6 +10,7 @@ from ops.rig.people import Asking, Person, together
 from ops.rig.stack import DAEMONS, Stack
 from tests.support.processes import wait_for
 from tests.support.provider import FakeProvider
+from tests.support.receivers import MailServer
 
 TIMEOUT = 15
 DEADLINE = 2 * TIMEOUT + 15
@@ -24,6 +25,7 @@ _numbers = count(1000)
 class Scene:
     stack: Stack
     provider: FakeProvider
+    mail: MailServer
     people: list[Person]
     rated: set[str]
     """The answers rated in all drills so far."""
@@ -77,7 +79,7 @@ class Scene:
         resumed = time.monotonic() - began
         for name in DAEMONS:
             wait_for(lambda name=name: self.stack.is_healthy(name))
-        [(audited,)] = self.stack.rows("SELECT count(*) FROM policy_auditentry")
+        [(audited,)] = self.stack.rows("SELECT count(*) FROM policy_auditentry WHERE purpose <> 'mail'")
         assert audited >= len(self.provider.requests), "a request to the provider has no audit row"
         kept = self.stack.rows("SELECT answer_id::text FROM feedback_assistantfeedback")
         assert self.rated <= {job for (job,) in kept}, "a rating was lost"

@@ -62,10 +62,10 @@ def test_every_tool_is_listed_as_read_only_and_answers(server, mode):
         return tools, [await client.call_tool(name, {}) for name in (lists if mode == "auto" else lists[:1])]
 
     tools, results = over_http(server, use, mode, headers=server.bearer())
-    assert len(tools) == 28
+    assert len(tools) == 30
     listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
     assert len(json.dumps(listed, separators=",:")) <= 31_000, "about 8,000 tokens, for a client's model"
-    assert all(tool.annotations.read_only_hint and tool.input_schema["properties"] for tool in tools)
+    assert all(tool.annotations.read_only_hint for tool in tools)
     assert not any(result.is_error for result in results)
 
 
@@ -143,6 +143,16 @@ def test_phi_records_and_answers_come_where_the_policy_allows_them(server):
         risks = call(server, "list_risks")
         assert (risks["total"], risks["notices"]) == (len(RISKS), [])
         assert call(server, "list_assistant_feedback", limit=1)["feedback"][0]["id"] == feedback_id
+
+
+def test_a_saved_question_is_listed_and_run_without_phi_records(server):
+    saving = {"answer_id": server.ask("risks").json()["id"], "name": "All risks", "shared_with": ["auditor"]}
+    saved = server.api().post("/api/v1/assistant/saved/", json=saving).json()
+    listed = call(server, "list_saved_questions", "auditor")["questions"]
+    assert saved | {"url": server.url + saved["url"]} in listed
+    answer = call(server, "run_saved_question", "auditor", id=saved["id"])
+    assert answer["results"][0]["total"] == len(ORDINARY)
+    assert call(server, "run_saved_question", "contributor", id=saved["id"])["code"] == "not_found"
 
 
 def test_a_follow_up_needs_an_answer_that_the_client_was_given(server):

@@ -121,7 +121,9 @@ def test_the_page_says_what_leaves_and_totals_the_filtered_audit(db, provider, u
     gate.chat("Help.", "Hello", username="<b>dev</b>")
     ciso = signed_in("ciso")
     page = ciso.get(PAGE)
-    assert [bool(flow.recipient) for flow in page.context["flows"]] == [True, True, False, True, True]
+    assert [bool(flow.recipient) for flow in page.context["flows"]] == [True, True, False, True, True] + [
+        False
+    ] * 2
     assert f"127.0.0.1:{provider.port} (openai, test-model)" in page.text
     assert "RISK-3" in page.text
     assert KEY not in page.text
@@ -133,7 +135,7 @@ def test_the_page_says_what_leaves_and_totals_the_filtered_audit(db, provider, u
     assert "RISK-3" not in signed_in("operator").get(PAGE).text
 
     use_provider(mode="off")
-    assert ciso.get(PAGE, headers={"Accept-Language": "fr"}).text.count("Rien ne sort") == 5
+    assert ciso.get(PAGE, headers={"Accept-Language": "fr"}).text.count("Rien ne sort") == 7
 
 
 def test_the_page_needs_its_permission(db):

@@ -5,9 +5,12 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from assistant.digests import answers
+from assistant.digests.models import Digest, SavedQuestion
 from assistant.query import tree
 from assistant.query.serial import url_of
 from assistant.register.access import readable_lists, visible
+from assistant.register.formats import format_number
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
 from assistant.web import overview
@@ -30,6 +33,8 @@ def home(request: SignedInRequest) -> HttpResponse:
     breakdowns = (overview.breakdown(person, list_) for list_ in imported[:_LISTS_SHOWN])
     open_risks = overview.selected(person, tree.Query("risks", overview.OPEN))
     context = {
+        "pinned": [_pinned(person, each) for each in SavedQuestion.open_to(person).filter(pinned_by=person)],
+        "has_failing_digests": Digest.in_trouble_for(person).exists(),
         "tiles": [tile for list_ in shown for tile in overview.tiles(person, list_)],
         "questions": overview.questions(shown),
         "heat_map": open_risks and heat_map(open_risks),
@@ -40,6 +45,14 @@ def home(request: SignedInRequest) -> HttpResponse:
         "reads_records": bool(readable),
     }
     return render(request, "home.html", context | _compliance(person))
+
+
+def _pinned(person: Person, question: SavedQuestion) -> dict[str, Any]:
+    answer = answers.at_a_glance(question, person)
+    figures = (
+        [answers.figure_of(each) or format_number(each.total) for each in answer.results] if answer else []
+    )
+    return {"question": question, "answer": answer, "figure": " · ".join(figures)}
 
 
 def _compliance(person: Person) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from pathlib import Path
 
-from ops.benchmarks.load import crowds, latency
+from ops.benchmarks.load import crowds, digests, latency
 from ops.benchmarks.load.bench import Bench, seconds_to_answer
 from ops.rig.people import PLAN, sign_in
 from ops.rig.stack import DAEMONS, Stack
@@ -22,6 +22,7 @@ MEASURES = {
         crowds.embedded_burst,
         crowds.twice_the_workers,
         crowds.memory,
+        digests.digests_due_at_once,
         latency.register_size,  # last, since it fills the register
     )
 }

@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+
+
+class DigestsConfig(AppConfig):
+    name = "assistant.digests"
+
+    def ready(self) -> None:
+        from assistant.register.erasure import erasing
+
+        erasing.connect(_forget)
+
+
+def _forget(name: str, references: set[str], is_whole_list: bool, **_: object) -> None:
+    from assistant.digests.erasure import forget  # Most commands never need the queries.
+
+    forget(name, references, is_whole_list)
