@@ -35,7 +35,7 @@ from assistant.register.writing import Writer
 from config import home
 
 READING, CHECKING, WRITING = "reading", "checking", "writing"
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True)

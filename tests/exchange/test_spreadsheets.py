@@ -178,7 +178,7 @@ def test_a_workbooks_sheets_are_guessed_and_link_to_one_another():
     [
         (archive(**{"mimetype": "", "content.xml": ""}), "OpenDocument"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
-        (b"\xd0\xcf\x11\xe0\0\0", ".xls"),
+        (b"\xd0\xcf\x11\xe0\0\0", "damaged"),
         (archive(**{"xl/workbook.xml": "<"}), "damaged"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"<html><table>", "HTML"),

@@ -146,6 +146,29 @@ def test_a_library_gives_its_assessable_nodes_with_their_translations():
     ]
 
 
+def test_a_nodes_questions_are_its_wording_or_else_its_guidance():
+    asked = {
+        "urn:q:1": {"text": "Sauvegardez-vous ?", "translations": {"en": {"text": "Do you back up?"}}},
+        "urn:q:2": {"text": "Où ?", "type": "unique_choice", "choices": [{"value": "Ici"}]},
+    }
+    bare, numbered, worded, older = read(
+        library(
+            node("i", assessable=False, name="Réseau"),
+            node("1", ref_id="1", name=None, questions=asked, parent_urn=node("i")["urn"]),
+            node("2", ref_id="Q2", name="Q2", questions=asked),
+            node("3", name="Copies", annotation="Testez.", questions=asked),
+            node("4", name="4.1", question={"questions": [{"urn": "urn:q:3", "text": "Qui ?"}]}),
+        )
+    ).clauses
+
+    for clause in (bare, numbered):
+        assert (clause.title, clause.description) == ("Sauvegardez-vous ?", "Sauvegardez-vous ?\nOù ?")
+        assert (clause.guidance, clause.translations["en"]["title"]) == ("", "Do you back up?")
+    assert (worded.title, worded.guidance) == ("Copies", "Testez.\n\nSauvegardez-vous ?\nOù ?")
+    assert worded.translations == {"en": {"guidance": "Do you back up?\nOù ?"}}
+    assert older.title == "Qui ?"
+
+
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 10}]\n" for n in range(12))
 
 

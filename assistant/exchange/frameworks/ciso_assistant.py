@@ -54,9 +54,44 @@ class Item(Wording):
         return self.urn.split(":", 5)[-1]
 
 
+class Text(Entry):
+    text: str = ""
+
+
+class Question(Text):
+    translations: dict[str, Text | None] = {}
+
+
+class Questionnaire(Entry):
+    questions: list[Question] = []
+
+
 class RequirementNode(Item):
     assessable: bool = False
     parent_urn: str = ""
+    questions: dict[str, Question] | list[Question] = []
+    question: Questionnaire = Questionnaire()
+    """Where older libraries have them."""
+
+    def with_its_questions(self) -> Item:
+        """They are its wording if it has none but a number, and else part of its guidance."""
+        given = self.questions.values() if isinstance(self.questions, dict) else self.questions
+        if not (questions := [each for each in (*given, *self.question.questions) if each.text]):
+            return self
+        is_worded = bool(self.description) or (self.name != self.ref_id and any(map(str.isalpha, self.name)))
+
+        def changes(wording: Wording, texts: list[str]) -> dict[str, Any]:
+            if is_worded:
+                return {"annotation": "\n\n".join(filter(None, [wording.annotation, "\n".join(texts)]))}
+            return {"name": headline(texts[0]), "description": "\n".join(texts)}
+
+        translations = dict(self.translations)
+        for code in dict.fromkeys(code for each in questions for code in each.translations):
+            wording = translations.get(code) or Wording()
+            texts = [(each.translations.get(code) or each).text or each.text for each in questions]
+            translations[code] = wording.model_copy(update=changes(wording, texts))
+        own = changes(self, [each.text for each in questions])
+        return self.model_copy(update=own | {"translations": translations})
 
 
 class Framework(Item):
@@ -89,7 +124,8 @@ def _edition(framework: Framework, library: Library) -> Edition:
     clauses = []
     for number, node in zip(numbers, nodes, strict=True):
         # Some libraries keep the wording on a section, and assess a bare node under it.
-        worded = node if node.columns() else by_urn.get(node.parent_urn, node)
+        own = node.with_its_questions()
+        worded = own if own.columns() else by_urn.get(node.parent_urn, own)
         columns = {"title": number} | worded.columns()
         clauses.append(Clause(number, **columns, translations=worded.translated(library.locale)))
     return Edition(
