@@ -16,7 +16,7 @@ from assistant.exchange.limits import check_rows
 from assistant.exchange.months import measurements_in
 from assistant.exchange.report import Report
 from assistant.exchange.shaping import Shaper
-from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table
+from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, some
 from assistant.register.access import may_read
 from assistant.register.column_types import TYPES
 from assistant.register.lists import Column, List
@@ -97,9 +97,15 @@ class Mapper:
     def _header(self, layout: Layout, list_: List, chosen: SheetChoices, is_strict: bool) -> list[str]:
         if self.has_manifest and (keys := manifest.keys_of(list_, layout.header)):
             return keys
-        return [
-            column.key for column in Shaper(self.writer, list_, layout, chosen, is_strict).shape().values()
-        ]
+        shaper = Shaper(self.writer, list_, layout, chosen, is_strict)
+        keys = [column.key for column in shaper.shape().values()]
+        if headings := shaper.guessed_from_phi:
+            note = _(
+                "Types and roles may be sent to a model, and these were guessed from phi rows: {headings}."
+            )
+            message = note.format(headings=some([*dict.fromkeys(headings)]))
+            self.report.notes.append(str(Problem(message, layout.sheet.file, sheet=layout.sheet.name)))
+        return keys
 
     def _valid_columns(self, layout: Layout, chosen: SheetChoices, list_: List | None) -> dict[str, str]:
         names = list(list_.columns if list_ else accounts.COLUMNS)

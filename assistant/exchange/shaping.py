@@ -9,6 +9,7 @@ from assistant.exchange.inference import MOST_CHOICES, describe_numbers, infer_t
 from assistant.exchange.layout import Layout
 from assistant.exchange.link_finding import LINKABLE, find_target
 from assistant.exchange.matching import match_columns
+from assistant.exchange.phi_rows import ordinary_rows
 from assistant.exchange.tables import column_texts
 from assistant.exchange.vocabulary import column_labels
 from assistant.register.catalog import BUILT_IN
@@ -25,12 +26,18 @@ from assistant.register.writing import Writer
 _PLAIN_COLUMNS = ("title", "owner", "status", "due_date")
 
 
+def _by_heading(layout: Layout) -> dict[str, list[str]]:
+    return {heading: column_texts(layout.rows, at) for at, heading in enumerate(layout.header)}
+
+
 class Shaper:
     def __init__(self, writer: Writer, list_: List, layout: Layout, chosen: SheetChoices, is_strict: bool):
         self.writer, self.list, self.layout = writer, list_, layout
         self.chosen, self.is_strict = chosen, is_strict
-        self.texts = {heading: column_texts(layout.rows, at) for at, heading in enumerate(layout.header)}
+        self.texts = self._all_texts = _by_heading(layout)
+        """Of the rows that guesses rest on."""
         self.columns: dict[str, Column] = {}
+        self.guessed_from_phi: list[str] = []
 
     def shape(self) -> dict[str, Column]:
         """By heading, its column. The list gains what it lacked."""
@@ -38,7 +45,7 @@ class Shaper:
         if self.is_strict:
             self._take({heading: heading for heading in self._free() if heading in self.list.declared})
         self._take_remembered()
-        self._take_built_in()
+        self._take_built_in_without_phi()
         types = {heading: self._type(heading) for heading in self._free()}
         roles = self._roles(types)
         for heading in self._free():
@@ -71,6 +78,18 @@ class Shaper:
             known = sorted(self.list.column_headed(heading), key=lambda column: column.heading != heading)
             for column in (column for column in known if not (is_own and column.declared)):
                 self._take({heading: column.key})
+
+    def _take_built_in_without_phi(self) -> None:
+        """All the rows tell which columns protect a record. The ordinary ones tell the rest."""
+        settled = dict(self.columns)
+        self._take_built_in()
+        layout, borrowed = ordinary_rows(self.layout, self.columns, self.chosen, self.writer.directory)
+        if layout is self.layout:
+            return
+        protecting = {h: c for h, c in self.columns.items() if c.protects or c.key == "sensitivity"}
+        self.layout, self.texts, self.columns = layout, _by_heading(layout), settled | protecting
+        self.guessed_from_phi = [h for h in self._free() if h in borrowed and h not in self.chosen.types]
+        self._take_built_in()
 
     def _take_built_in(self) -> None:
         if self.list.kind:
@@ -122,6 +141,13 @@ class Shaper:
         if chosen := TYPES.get(self.chosen.types.get(heading, "")):
             return chosen
         type_ = infer_type(heading, self.texts[heading])
+        if (
+            type_ in (CHOICE, PERSON)
+            and self.texts is not self._all_texts
+            and self._outgrows_its_choices(heading)
+        ):
+            self.guessed_from_phi.append(heading)
+            return TEXT
         # In a list of partners, `Partner name` is the title.
         names_its_rows = type_ is PERSON and not column_roles.names_something_else(heading, self.list.title)
         return (
@@ -203,9 +229,13 @@ class Shaper:
         if wanted and target and wanted is not column.type and not self.is_strict:
             change_type(self.writer, column, wanted, *target)
 
+    def _outgrows_its_choices(self, heading: str) -> bool:
+        """Every row counts, since the catalog would have to list each value."""
+        return len(set(self._all_texts[heading])) > 4 * MOST_CHOICES
+
     def _better_type(self, heading: str, column: Column) -> ColumnType | None:
         """For a column that has outgrown its choices, or that was empty until now."""
-        if column.type is CHOICE and len(set(self.texts[heading])) > 4 * MOST_CHOICES:
+        if column.type is CHOICE and self._outgrows_its_choices(heading):
             return TEXT
         if not self.texts[heading] or column.key in self.list.roles.values():
             return None
