@@ -126,7 +126,7 @@ def _under_groups(sheet: Sheet, start: int) -> list[str]:
 
 
 def _units(cells: Sequence[str]) -> dict[int, str]:
-    found = {at: _UNIT.fullmatch(cell) for at, cell in enumerate(cells) if cell}
+    found = {at: _UNIT.fullmatch(cell) for at, cell in enumerate(cells) if cell not in ("", "-", "–")}
     if found and not found.get(0, True) and name_key(cells[0]) in ("unit", "units", "unite", "unites"):
         del found[0]
     return {at: match["unit"] for at, match in found.items() if match} if all(found.values()) else {}

@@ -9,19 +9,20 @@ from django.utils.translation import gettext as _
 
 from assistant.query import tree
 from assistant.query.describe import lower_first
-from assistant.query.errors import NotUnderstood
+from assistant.query.errors import NotUnderstood, Unsettled
 from assistant.query.footing import caveats
 from assistant.register.column_types import CHOICE, DATE, NUMBER
 from assistant.register.display import Cell, Row
 from assistant.register.formats import format_day, format_number
 from assistant.register.lists import Column, List
 from assistant.register.models import Record
-from assistant.reports.blocks import Bars, Block, Entry, Note, Paragraph, Series, Table
+from assistant.reports.blocks import Bars, Block, Entry, Note, Paragraph, Series, Table, width_of
 from assistant.reports.reader import Reader
 
 MOST_ROWS = 40
 MOST_BARS, _FEWEST_CHARTED = 12, 5
 _LONGEST_CELL = 200
+_FEWEST_COLUMNS, _ROOM_BESIDE_TITLES = 4, 36
 
 
 def records(reader: Reader, title: str, query: tree.Query, columns: Sequence[Column] = ()) -> Iterator[Block]:
@@ -34,6 +35,8 @@ def records(reader: Reader, title: str, query: tree.Query, columns: Sequence[Col
     columns = columns or selection.list.card
     found = reader.rows(selection, columns, MOST_ROWS)
     filled = [at for at in range(len(columns)) if any(_adds_something(row, at) for row in found)]
+    while len(filled) > _FEWEST_COLUMNS and _is_crowded(found, filled):
+        filled.pop()
     yield from listing(
         title,
         selection.list,
@@ -47,6 +50,14 @@ def records(reader: Reader, title: str, query: tree.Query, columns: Sequence[Col
 
 def _adds_something(row: Row, at: int) -> bool:
     return row.cells[at].text not in ("", row.record.reference)
+
+
+def _is_crowded(found: list[Row], filled: list[int]) -> bool:
+    """Whether these columns would leave the titles too little of the page."""
+    texts = [[row.record.reference for row in found]]
+    texts += [[found[0].cells[at].column.label, *(row.cells[at].text for row in found)] for at in filled]
+    longest_words = (max(map(width_of, " ".join(column).split()), default=0) for column in texts)
+    return sum(longest_words) > _ROOM_BESIDE_TITLES
 
 
 def listing(
@@ -128,7 +139,7 @@ def open_records(reader: Reader, title: str, list_: List, columns: Sequence[Colu
     try:
         reader.select(query)
     except NotUnderstood as error:
-        if list_.can_finish:
+        if isinstance(error, Unsettled):
             yield Note(error.message)
         title, query = capfirst(list_.plural), tree.Query(list_.name, order=query.order)
     yield from records(reader, title, query, columns)

@@ -35,8 +35,7 @@ def _read(person: Person, order: Order, on_progress: OnProgress) -> Callable[[],
         if isinstance(order, PackOrder):
             return partial(as_word, *Pack(person, order).contents(on_progress))
         statement = Statement(person, order)
-        return partial(
-            as_workbook, statement.front(), statement.counts(), statement.notes(), statement.table()
-        )
+        table = statement.table()  # The front tells of the lists that this reads.
+        return partial(as_workbook, statement.front(), statement.counts(), statement.notes(), table)
     except Denied:
         raise NotUnderstood(_("This rests on a list that your role does not read.")) from None

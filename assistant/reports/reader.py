@@ -38,6 +38,11 @@ class Reader:
         self._read.add(selection.list)
         return selection
 
+    def unchecked(self, list_: List, where: tree.Condition | None = None) -> Selection:
+        """Even from a list that is empty. Raises Denied."""
+        self._read.add(list_)
+        return Selection(self.person, tree.Query(list_.name, where))
+
     def result(self, query: tree.Query) -> Result:
         return run(self.select(query), most_cards=0)
 

@@ -138,6 +138,10 @@ def _risks(reader: Reader, list_: List, _since: date | None) -> Iterator[Block]:
     for key in ("priority", "treatment_decision"):
         yield from breakdown(reader, title, list_, list_.columns[key], where)
     yield from open_records(reader, _("Open risks"), list_)
+    yield from _off_target(reader, title, list_, where)
+
+
+def _off_target(reader: Reader, title: str, list_: List, where: tree.Condition | None) -> Iterator[Block]:
     if has_targets(list_):
         columns = [column for column in map(list_.role, ("status", "actual", "target", "owner")) if column]
         query = tree.Query(list_.name, tree.all_of(where, OFF_TARGET))
@@ -163,10 +167,11 @@ def _any_list(reader: Reader, list_: List, since: date | None) -> Iterator[Block
     name = capfirst(list_.plural)
     yield from by_status(reader, list_)
     yield from breakdown(reader, name, list_, list_.role("rank"))
-    if has_targets(list_):
+    if has_targets(list_) and not list_.can_finish:
         yield from against_targets(reader, list_, since)
     else:
         yield from open_records(reader, titled(name, _("open")), list_)
+        yield from _off_target(reader, name, list_, None)
 
 
 def _latest_first(reader: Reader, list_: List, role: str) -> tree.Order | None:

@@ -36,12 +36,11 @@ class Statement:
         self.framework = one_record(person, "frameworks", order.framework) if order.framework else None
         self.list = self.reader.lists["requirements"]
         self.where = tree.Among("framework", (self.framework.reference,)) if self.framework else NO_FRAMEWORK
-        self.selection = Selection(person, tree.Query(self.list.name, self.where))
+        self.selection = self.reader.unchecked(self.list, self.where)
         if not self.selection.tally.count:
             if self.framework:
                 raise NotUnderstood(_("This framework has no requirement that you can see."))
             raise NotUnderstood(_("Name a framework: you see no requirement that is in none."))
-        self.reader.select(tree.Query(self.list.name))
         self.flags = _headed(self.list, "applicability")
         self.reasons, self.proofs = _headed(self.list, "justification"), _headed(self.list, "evidence")
         self.status, self.owner = self.list.columns["status"], self.list.role("owner")
@@ -139,7 +138,7 @@ class Statement:
             return None
         links = [link for link in self.list.incoming if link.of is plans]
         told = [column for column in map(plans.role, ("status", "due")) if column]
-        selection = Selection(self.person, tree.Query(plans.name))
+        selection = self.reader.unchecked(plans)
         named_by = defaultdict(list)
         for row in self.rows:
             for plan in (p for cell in row.cells if cell.column.target == plans.name for p in cell.linked):

@@ -13,9 +13,10 @@ from assistant.query import tree
 from assistant.query.errors import NotUnderstood
 from assistant.query.selection import Selection
 from assistant.query.states import LATEST_MEASUREMENT, actual_value
-from assistant.register.display import Row
+from assistant.register.display import Cell, Row, rows
 from assistant.register.formats import format_day, format_quantity
 from assistant.register.lists import List
+from assistant.register.numbers import unit_of
 from assistant.reports.blocks import Block, Entry, Line, Lines, Note, Series
 from assistant.reports.exhibits import MOST_ROWS, listing, naming, shortened
 from assistant.reports.reader import Reader
@@ -46,9 +47,11 @@ def against_targets(reader: Reader, list_: List, since: date | None) -> Iterator
         numbers = reader.values(selection, value)
         return [_quantity(numbers[row.record.reference], row) for row in found]
 
-    columns = {target.label: [_quantity(row.cells[0].value, row) for row in found]}
+    columns = {target.label: [_figure(row.cells[0], row) for row in found]}
     if isinstance(actual, tree.Field):
-        columns[list_.columns[actual.column].label] = quantities(actual)
+        column = list_.columns[actual.column]
+        typed = rows(reader.person, [row.record for row in found], [column])
+        columns[column.label] = [_figure(each.cells[0], row) for each, row in zip(typed, found, strict=True)]
     else:
         if since:
             earlier = replace(LATEST_MEASUREMENT, where=tree.Compare(_DAY, "<=", tree.Constant(str(since))))
@@ -89,7 +92,13 @@ def _verdicts(reader: Reader, list_: List) -> dict[str, Entry]:
 
 def _unit(row: Row) -> str:
     target, *unit = row.cells
-    return unit[0].text if unit else target.column.unit
+    return (unit[0].text if unit else "") or target.column.unit
+
+
+def _figure(cell: Cell, row: Row) -> Entry:
+    """As typed, where that says more than a number: `≤ 30 days`."""
+    is_bare = cell.value is not None and not unit_of(cell.text) and cell.text[:1].isdigit()
+    return _quantity(cell.value, row) if is_bare else Entry(shortened(cell.text))
 
 
 def _quantity(number: float | None, row: Row) -> Entry:

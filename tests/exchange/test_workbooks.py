@@ -89,3 +89,7 @@ def test_a_damaged_workbook_is_read_or_refused(sample, at, noise):
         assert all(
             isinstance(cell, str) for sheet in sheets for _number, cells in sheet.rows for cell in cells
         )
+
+
+def test_a_row_of_units_may_have_a_dash_for_none(db):
+    assert counts(imported("Check,Clause,Cost\n,-,$\nLocks,4,12\n", "--list", "Checks")) == (1, 0, 0)
