@@ -29,6 +29,7 @@ RECORDS = {
     "vessels with no NCs": {"V3"},
     "vessels with more than one open NC": {"V1"},
     "which vessels have no NC at all?": {"V3"},
+    "vessels with no linked NC": {"V3"},
     "the two oldest vessels": {"V1", "V3"},
 }
 FIGURES = {"total spent on closed NCs": 38, "what share of NCs are open?": 50, "N-2 is closed?": False}
@@ -44,6 +45,30 @@ def test_records(ask):
     found = {q: {card.reference for result in ask(q).results for card in result.records} for q in RECORDS}
 
     assert found == RECORDS
+
+
+CALLS = """Call No,Summary,Source,Opened,Delay (mins),HiPo,Status
+C-1,Engine would not start,Internal audit,2026-01-05,30,Yes,Open
+C-2,Ramp jammed,Crew,2026-02-11,150,No,Closed
+C-3,Fog in the channel,Crew,2026-05-02,200,Yes,Closed
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "references"),
+    [
+        ("calls that weren't found by internal audit", {"C-2", "C-3"}),
+        ("calls delayed by more than two hours", {"C-2", "C-3"}),
+        ("HiPo calls", {"C-1", "C-3"}),
+        ("calls opened per quarter", {"C-1", "C-2", "C-3"}),
+    ],
+)
+def test_a_headings_words_in_other_forms(ask, question, references):
+    imported(CALLS, name="Calls.csv")
+    [result] = ask(question).results
+
+    assert result.total == len(references)
+    assert {card.reference for card in result.records} <= references
 
 
 def test_figures(ask):

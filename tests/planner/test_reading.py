@@ -5,6 +5,10 @@ import pytest
 from tests.support.imports import imported
 
 READINGS = {
+    "risk acceptances expiring between now and the end of June": (
+        "risk_acceptances · Valid until: from today to 30 Jun 2027"
+    ),
+    "lowest and highest level of risks": "risks · Lowest level · Highest level",
     "Which treatment plans for critical risks are overdue?": (
         "treatment_plans · Risk (Priority: critical) · Overdue"
     ),
@@ -58,6 +62,8 @@ def test_a_question_is_read_as(read, question):
     "question",
     [
         "risks closed in 2026",
+        "indicateurs en pourcentage qui n'atteignent pas leur cible",
+        "what's Daniel's mobile number? need to call him",
         "high impact risks",
         "cyber risks",
         "conduct risks by owner",

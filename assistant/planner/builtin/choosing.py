@@ -18,7 +18,7 @@ _WITHOUT_HISTORY = 16
 """The same, where nothing has ever changed: "fell due" and "extended" then have their everyday sense."""
 _UNSAID = 4
 """For a list that the question does not name."""
-_PLAIN = 20
+_PLAIN, _PLAIN_IF_EMPTY = 20, 10
 """The strain from which a model, if there is one, is asked for a second opinion."""
 _FAR_FETCHED, _FAR_FETCHED_IF_EMPTY = 46, 30
 """The strain from which a reading is offered, and not answered. A false "none" does the most harm."""
@@ -36,7 +36,8 @@ class Candidate:
 
     @property
     def is_plain(self) -> bool:
-        return self.reading.strain < _PLAIN
+        strain = self.reading.strain
+        return strain < _PLAIN_IF_EMPTY or (strain < _PLAIN and self.has_records)
 
     @property
     def is_far_fetched(self) -> bool:

@@ -22,6 +22,7 @@ ROLES = {
 """By the operator that stands for the column which has that role."""
 
 _PERIODS = {"yearly": r"\b(annu|year|an\b|pa\b)", "monthly": r"\b(month|mensu|mois)"}
+_TIME_UNITS = {"minute": r"\b(mins|minutes|min$)\b", "hour": r"\b(hours|hrs|heures|h)\b"}
 _NO_MONEY = r"\b(days?|jours?|hours?|heures?|minutes?|[kmg]wh)\b"
 _CURRENCY = r"(?:[€$£]|eur|usd|gbp)"
 _IN_THOUSANDS = re.compile(rf"\bk ?{_CURRENCY}|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)
@@ -78,6 +79,11 @@ def holds_years(column: Column) -> bool:
 
 def counts_days(column: Column) -> bool:
     return bool(re.search(r"day|jour|\bj\b", f"{column.heading} {column.unit}".lower()))
+
+
+def time_unit(column: Column) -> str | None:
+    said = name_key(f"{column.heading} {column.unit}")
+    return next((unit for unit, pattern in _TIME_UNITS.items() if re.search(pattern, said)), None)
 
 
 def looks_ahead(column: Column) -> bool:

@@ -61,9 +61,7 @@ def checked(subject: Subject) -> Subject | None:
 def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
     """Two values or periods of a column that holds one: no reading gives "none" for that reason."""
     keys = [
-        each.column
-        for each in set(conditions)
-        if isinstance(each, tree.Among) and list_.columns[each.column].type is not CHOICES
+        key for key in map(_chosen_from, set(conditions)) if key and list_.columns[key].type is not CHOICES
     ]
     ranges = [each.of[0] for each in set(conditions) if isinstance(each, tree.All) and tree.is_range(each)]
     keys += [
@@ -73,6 +71,13 @@ def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
     ]
     is_open = tree.Is("overdue") in conditions or tree.Is("open") in conditions
     return len(set(keys)) < len(keys) or (is_open and any(is_finished(list_, each) for each in conditions))
+
+
+def _chosen_from(condition: tree.Condition) -> str | None:
+    """The one column among whose values it chooses."""
+    options = condition.of if isinstance(condition, tree.AnyOf) else (condition,)
+    keys = {each.column if isinstance(each, tree.Among) else None for each in options}
+    return keys.pop() if len(keys) == 1 else None
 
 
 def is_finished(list_: List, condition: tree.Condition) -> bool:

@@ -80,8 +80,12 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
         said = words_of(text)
         yield Name(list_, said, is_fixed=True)
         yield Name(list_, _without("containers", said) or said, 1)
-        others = likeness.other_phrases(said[:2]) if said[2:] else []  # "Main courante SSI"
+        others = [*likeness.other_phrases(said[:2])] if said[2:] else []  # "Main courante SSI"
+        others += likeness.other_phrases(said[:1]) if len(said) == 2 and not list_.kind else []
         yield from (Name(list_, words_of(other), 4, is_fixed=True) for other in others)
+        initials = "".join(word[0] for word in said if not _is_small(word))
+        if len(initials) > 1 and initials.isalpha() and not _is_small(initials):
+            yield Name(list_, (initials,), 6, is_fixed=True)
     headings = [list_.columns["reference"].heading, *(link.heading for link in list_.incoming)]
     for heading in headings:
         noun = _without("keys", words_of(CAMEL_HUMP.sub(" ", heading)))
@@ -95,7 +99,7 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
 def _column_names(column: Column, language: str) -> Iterator[Name]:
     for text in filter(None, (column.heading, *column.names)):
         said = words_of(CAMEL_HUMP.sub(" ", text))
-        yield Name(column, said)
+        yield from (Name(column, each) for each in dict.fromkeys([said, words_of(text)]))
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):
             yield Name(column, bare)
     if column.declared:

@@ -24,6 +24,7 @@ _ADJECTIVES: dict[str, tuple[str, tree.Operator]] = {
     "heavier": ("weight", ">"),
     "lighter": ("weight", "<"),
 }
+_MINUTES = {"minute": 1, "hour": 60}
 _TOO_LARGE_FOR_THOUSANDS = 10_000
 
 
@@ -61,6 +62,17 @@ def days_to_close(match: Match, last: Term) -> Meanings:
 @rule(Term, "either", Bound)
 def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
     yield _within(term, bound)
+
+
+@rule(Term, Bound, tuple(_MINUTES))
+def bounded_in_another_unit(match: Match, term: Term, bound: Bound) -> Meanings:
+    """Over two hours, of a column in minutes."""
+    unit = term.column and columns.time_unit(term.column)
+    if unit and unit != match.tag and not bound.has_a_unit:
+        factor = _MINUTES[match.tag] / _MINUTES[unit]
+        yield _within(
+            term, Bound(tuple((operator, Num(num.value * factor)) for operator, num in bound.limits))
+        )
 
 
 @rule(Term, ("or", "and"), Term, Bound)

@@ -61,6 +61,13 @@ def between(match: Match, first: Period, last: Period) -> Meanings:
         yield When.between(start, last.last, first.has_year or last.has_year)
 
 
+@rule("from_now_to", Period)
+def from_now_to(match: Match, period: Period) -> Meanings:
+    today, last = match.context.today, period.last
+    if last and (last >= today or not period.has_year):
+        yield When.between(today, last + relativedelta(years=last < today))
+
+
 @rule(("above", "below", "at_least", "before"), Duration, "ago")
 @rule("ago", ("above", "below", "at_least"), Duration)
 @rule("older", Duration)

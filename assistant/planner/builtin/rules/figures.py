@@ -43,6 +43,15 @@ def several_functions(match: Match, part: Part) -> Meanings:
         yield replace(part, measures=(first, *part.measures))
 
 
+@rule(("lowest", "highest"), "and", ("lowest", "highest"), Term)
+def both_extremes(match: Match, term: Term) -> Meanings:
+    if term.sort == "number" and match.tags[0] != match.tags[2]:
+        extremes = (
+            tree.Aggregate("min" if tag == "lowest" else "max", term.value) for tag in match.tags[::2]
+        )
+        yield Part(term.list, measures=tuple(extremes))
+
+
 @rule(Part, ("and", "comma"), Part)
 def several_figures(match: Match, first: Part, second: Part) -> Meanings:
     if first.list is second.list and first.is_only("measures") and second.is_only("measures"):

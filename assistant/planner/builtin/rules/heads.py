@@ -27,9 +27,16 @@ def of_a_noun(match: Match, noun: Noun) -> Meanings:
 
 @rule(Noun, Noun)
 def noun_said_twice(match: Match, first: Noun, second: Noun) -> Meanings:
-    """Jira issues, exception requests."""
+    """Jira issues."""
     if first.list is second.list and len(match.gap()) < 2 and not match.gap_has("relatives"):
         yield Noun(first.list, first.is_singular and second.is_singular)
+
+
+@rule(Noun, "paperwork")
+def noun_of_its_paperwork(match: Match, noun: Noun) -> Meanings:
+    """Exception requests."""
+    if noun.is_singular and not match.gap():
+        yield Costly(Noun(noun.list, not match.typed(1).endswith("s")), 8)
 
 
 @rule(Val, Noun)
@@ -76,6 +83,13 @@ def record_with_its_noun(match: Match, noun: Noun, rec: Rec) -> Meanings:
 @rule("named", Rec)
 def named_record(match: Match, rec: Rec) -> Meanings:
     yield Costly(replace(rec, is_vague=False), -3)
+
+
+@rule("about", Rec)
+def about_a_record(match: Match, rec: Rec) -> Meanings:
+    """Was the regulator told about INC-7?"""
+    if rec.is_exact and match.context.is_yes_or_no and not match.context.nouns:
+        yield Costly(rec, 4)
 
 
 @rule(Noun, ("named", "equals"), Num)

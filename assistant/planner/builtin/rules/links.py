@@ -93,8 +93,11 @@ def _quantified(subject: Subject, hop: Hop, where: tree.Condition | None) -> tre
 
 
 def _goes_back(hop: Hop, where: tree.Condition | None) -> bool:
-    """The risks of the plans of those risks: nobody means that."""
-    return any(isinstance(each, tree.Linked) and each.link == hop.back.name for each in tree.conjuncts(where))
+    """The risks of the plans of those risks, or of plans that have no risk: nobody means that."""
+    return any(
+        (isinstance(each, tree.Linked) and each.link == hop.back.name) or each == tree.Empty(hop.back.name)
+        for each in tree.conjuncts(where)
+    )
 
 
 def _through_a_junction(match: Match, far: List, where: tree.Condition | None) -> Iterator[Costly]:

@@ -42,9 +42,20 @@ def mark(match: Match) -> Meanings:
     )
     if match.tag == "how_much" and is_of_a_noun and context.language == "fr":  # "Combien d'incidents" counts.
         return
+    if match.tag == "share" and _is_a_unit(match):
+        return
     is_a_noun |= match.end == len(context.words) or match.start == 0
     if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
         yield from marked(match, match.tag, 3 if match.tag in _WEAK_MARKS else 1)
+
+
+def _is_a_unit(match: Match) -> bool:
+    """Indicators in % that miss their target. At a question's end, "in %" asks for a share."""
+    context = match.context
+    said = context.words[match.start - 1 : match.start + 1]
+    follows_a_noun = any(0 <= match.start - noun.stop <= 2 for noun in context.plain_nouns)
+    is_inside = match.end < len(context.words) and not context.has_at("of", match.end)
+    return follows_a_noun and is_inside and not {"in", "en"}.isdisjoint(said)
 
 
 @rule(("more", "less"))

@@ -133,6 +133,13 @@ def for_the_longest(match: Match) -> Meanings:
             yield Costly(Part(list_, (state,), rank=Rank("time", False, tree.Field(since.key))), -2)
 
 
+@rule("longest", "not", Term)
+def longest_without(match: Match, term: Term) -> Meanings:
+    """Has gone longest without a test."""
+    if term.sort == "date" and term.column and columns.looks_back(term.column):
+        yield _by(_RANKS["earliest"], term)
+
+
 @rule(("most", "fewest"), "common")
 @rule("commonest")
 def most_common(match: Match) -> Meanings:

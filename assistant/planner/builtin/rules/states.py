@@ -80,7 +80,7 @@ def target_not_met(match: Match, col: Col) -> Meanings:
 
 def _held_to(limit: Column, misses: bool) -> Costly | Cond | None:
     list_ = limit.of
-    if limit is list_.role("target"):
+    if limit is list_.role("target") or (misses and limit is list_.role("actual") and list_.role("target")):
         return Costly(Cond(list_, tree.Is("off_target" if misses else "on_target"), list_.role("actual")), -3)
     if columns.is_about(limit, "ceiling") and (actual := columns.measured_against(limit)):
         return Cond(list_, tree.Compare(actual, ">" if misses else "<=", tree.Field(limit.key)))

@@ -135,6 +135,17 @@ def two_subjects(match: Match, first: Subject, second: Subject) -> Meanings:
         yield Costly(Several((first, second)), 4)
 
 
+@rule(Subject, "and", Subject)
+def counted_apart(match: Match, first: Subject, second: Subject) -> Meanings:
+    """How many internal issues, and how many external?"""
+    are_counts = all(each.marks == {"count"} and each.is_plain("count") for each in (first, second))
+    match first.where, second.where:
+        case tree.Among(key, some), tree.Among(other_key, others) if are_counts and first.list is second.list:
+            if key == other_key and some != others:
+                both = (tree.Among(key, some + others),)
+                yield replace(first, conditions=both, predicate=(), marks=first.marks | {"compare"})
+
+
 @either_way(Several, "every")
 def all_of_several(match: Match, several: Several) -> Meanings:
     yield several

@@ -153,6 +153,9 @@ def some_of_it(match: Match, col: Col) -> Meanings:
     is_a_verb = col.is_loose and _is_a_participle(match, match.end - 1)
     if column.is_flag or col.asks or column.key == "reference":
         return
+    context = match.context
+    if col.is_loose and context.lexicon.relates(match.typed(0)) and context.has_at("agents", match.end):
+        return  # "Not found by an audit" denies who found it.
     if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
     if columns.is_additive(column) or (is_a_number and columns.is_about(column, "progress")):

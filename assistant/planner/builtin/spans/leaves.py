@@ -43,7 +43,10 @@ def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
     idle = places_of(skips)
     context.opening = next(at for at in range(len(context.tokens) + 1) if at not in idle)
     _note_names(spans, own)
-    operators = [span for span in spans.operators if span.value not in (GLUE, RELATING)]
+    # With nothing to take it out of, "take out" is only a verb.
+    has_a_whole = context.previous or context.nouns or spans.tagged("everything")
+    unused = (GLUE, RELATING) if has_a_whole else (GLUE, RELATING, "except")
+    operators = [span for span in spans.operators if span.value not in unused]
     topics = _topics(spans) if widely else ()
     return [*operators, *own, *spans.figures, *_quotations(context), *topics, *_pronouns(spans)]
 

@@ -14,7 +14,7 @@ from assistant.planner.builtin.tokens import key_of, keys_of
 from assistant.planner.builtin.vocabulary import vocabulary
 from assistant.query import tree
 from assistant.query.serial import condition_from_json
-from assistant.register.column_types import CHOICE, NUMBER, PERSON
+from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
 from assistant.register.countries import country_names, holds_countries
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List, Value
@@ -92,8 +92,14 @@ class Namer:
         )
         if is_a_noun and (column.is_flag or columns.is_an_identifier(column)):
             return
+        is_elided = self.context.text[self.tokens[found.end - 1].end :][:1] in ("'", "’") and said == ("n",)
         is_itself = column.key == "scope" and column.of.name == "scopes"
-        if is_itself or self._ends_in_a_negation(found) or (column.is_flag and self._is_another_verb(found)):
+        if (
+            is_itself
+            or is_elided
+            or self._ends_in_a_negation(found)
+            or (column.is_flag and self._is_another_verb(found))
+        ):
             return
         is_the_default = column is column.of.role("rank") and not found.is_whole
         cost = WORD + found.cost - 2 * is_the_default + 8 * is_a_noun
@@ -161,6 +167,7 @@ class Namer:
         is_status = column is list_.role("status")
         is_a_state = is_status and "open" in tags and list_.can_finish
         is_slight = len(typed) < 2 or typed.isdigit() or all(self.passable[start:end]) or "they" in tags
+        is_slight |= "day" in tags and typed.lower() != names[0].lower()  # "Days" is not the `Day` shift.
         if column.type is NUMBER or set(names) <= {"yes", "no"} or is_a_state or is_slight:
             return None
         if column.type is PERSON:
@@ -196,6 +203,13 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
         return (
             any(span.is_inside(other) and span.start > other.start for other in headings)
             and span.cost > WORD + 2
+        )
+    if isinstance(span.value, Val) and span.cost > WORD:  # "Opened" is that heading, and not `Open`.
+        return any(
+            isinstance(other.value, Col)
+            and (other.places, other.cost, other.value.list) == (span.places, WORD, span.value.list)
+            and other.value.column.type is DATE
+            for other in others
         )
     return isinstance(span.value, Col) and any(
         isinstance(other.value, Col | Val)

@@ -34,6 +34,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
     for at, word in enumerate(said):
         if word == "me" and not context.has_at("before_me", at - 1):  # Make me a table.
             yield at, GLUE
+        if word == "m" and said[at - 1 : at] and said[at - 1][0].isdigit():
+            yield at, "million"
         if word in ("run", "ran") and said[at + 1 : at + 2] == ["out"] and _is_past(context, at):
             yield at, "expired"
             yield at + 1, GLUE
@@ -70,6 +72,7 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         (GLUE in around and span.value not in (GLUE, "request", "asked_by", "only"))
         or "untold" in around
         or ("also" in around and span.value in ("every", "each", GLUE) and bool(context.previous))
+        or (not around.isdisjoint(("above", "below")) and span.value in ("highest", "lowest"))
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )

@@ -171,9 +171,13 @@ def _around_a_name(spans: Spans, clause: range) -> Iterator[range]:
     """Marc is off sick: which risks are his?"""
     if clause.start or not any(span.start > clause.stop for span in spans.tagged("them", "they", "their")):
         return
+    openers = spans.tagged("which", "who", "count", "how_much", "when", "where")
+    if any(span.start == 0 for span in openers) or spans.context.has_at("yes_or_no", 0):
+        return  # The clause is the question itself.
     for span in spans.names:
         is_a_person = isinstance(span.value, Val) and span.value.column.type is PERSON
-        if (is_a_person or isinstance(span.value, Rec)) and span.end <= clause.stop and len(span.places) > 1:
+        is_a_name = len(span.places) > 1 or (span.start and spans.context.tokens[span.start].text.istitle())
+        if (is_a_person or isinstance(span.value, Rec)) and span.end <= clause.stop and is_a_name:
             yield from (range(span.start), range(span.end, clause.stop))
 
 
