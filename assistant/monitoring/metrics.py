@@ -116,7 +116,7 @@ def _audit_totals(period: Q) -> Counter[Any]:
     rows = (
         AuditEntry.objects.filter(period)
         .exclude(outcome=Outcome.PENDING)
-        .exclude(purpose=Purpose.MCP)
+        .exclude(purpose__in=[Purpose.MCP, Purpose.MAIL, Purpose.WEBHOOK])
         .values_list("provider", "purpose", "outcome")
         .annotate(Count("pk"), *(Sum(name) for name in ("input_tokens", "output_tokens", "milliseconds")))
     )
