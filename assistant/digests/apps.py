@@ -11,6 +11,6 @@ class DigestsConfig(AppConfig):
 
 
 def _forget(name: str, references: set[str], is_whole_list: bool, **_: object) -> None:
-    from assistant.digests.erasure import forget  # Most commands never need the queries.
+    from assistant.digests.erasure import forget  # Models cannot be imported beside their app.
 
     forget(name, references, is_whole_list)

@@ -107,7 +107,7 @@ def _deliver(digest: Digest, check_lock: Callable[[], None]) -> None:
     memory: dict[str, Any] = {"fingerprint": news.fingerprint, "seen": news.ids or recipient.seen}
     if not _is_worth_sending(digest, news):
         with transaction.atomic():
-            _update(recipient, **memory)
+            Recipient.objects.filter(pk=recipient.pk).update(**memory)
             digest.delete()
         return
     results = news.answer.results if news.answer else []
@@ -119,7 +119,7 @@ def _deliver(digest: Digest, check_lock: Callable[[], None]) -> None:
         _send(Message(digest, outward, news))
         state, memory["told"] = Digest.State.SENT, outward.ids or recipient.told
     with transaction.atomic():
-        _update(recipient, **memory)
+        Recipient.objects.filter(pk=recipient.pk).update(**memory)
         _update(digest, state=state, cause="")
 
 
@@ -147,7 +147,7 @@ def _fail(digest: Digest, cause: Cause) -> None:
     _update(digest, cause=cause, state=Digest.State.OWED if tries_again else Digest.State.FAILED)
 
 
-def _update(row: Digest | Recipient, **fields: Any) -> None:
-    """Unlike `save`, it minds neither a row that was deleted meanwhile nor one that was stopped."""
-    vars(row).update(fields)
-    type(row).objects.filter(pk=row.pk).update(**fields)
+def _update(digest: Digest, **fields: Any) -> None:
+    """Only while it is owed: a worker that was frozen must not reopen what another has sent."""
+    vars(digest).update(fields)
+    Digest.objects.filter(pk=digest.pk, state=Digest.State.OWED).update(**fields)

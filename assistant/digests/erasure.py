@@ -1,8 +1,6 @@
 """Erasing records from saved questions and digests. A digest holds ids and figures, and no record's text."""
 
 from assistant.digests.models import Digest, Recipient, SavedQuestion
-from assistant.query import tree
-from assistant.query.serial import from_json
 from assistant.register.models import Version
 
 
@@ -17,8 +15,8 @@ def forget(name: str, references: set[str], is_whole_list: bool) -> None:
     for question in SavedQuestion.objects.iterator():
         if name not in question.columns:
             continue
-        if is_whole_list or not references.isdisjoint(_names_in(question)):
-            SavedQuestion.objects.filter(pk=question.pk).update(queries=[], paces=[], columns={})
+        if is_whole_list or not erased.isdisjoint(question.records.get(name, {}).values()):
+            SavedQuestion.objects.filter(pk=question.pk).update(queries=[], paces=[], records={})
         for recipient in Recipient.objects.filter(schedule__question=question).iterator():
             recipient.seen = [without_them(ids) for ids in recipient.seen]
             recipient.told = [without_them(ids) for ids in recipient.told]
@@ -27,9 +25,3 @@ def forget(name: str, references: set[str], is_whole_list: bool) -> None:
             digest.new, digest.gone = without_them(digest.new), without_them(digest.gone)
             digest.headline = ""  # A figure, such as a highest loss, may be one record's.
             digest.save(update_fields=["new", "gone", "headline"])
-
-
-def _names_in(question: SavedQuestion) -> set[str]:
-    nodes = [node for query in question.queries for node in tree.walk(from_json(query))]
-    liked = {node.topic for node in nodes if isinstance(node, tree.About) and node.like}
-    return liked | {name for node in nodes if isinstance(node, tree.Among) for name in node.values}

@@ -38,6 +38,8 @@ class SavedQuestion(models.Model):
     """Resolved, so they name columns by key. None is left once what they named is erased."""
     columns = models.JSONField(default=dict)
     """By list and key, the type of each column that they used when they were saved."""
+    records = models.JSONField(default=dict)
+    """By list and reference, the id of each record that they name. An import may give a reference away."""
     saved_on = models.DateField(default=timezone.localdate)
     paces = models.JSONField(default=list)
     """For each date in the queries, the `Pace` at which it has moved since that day."""

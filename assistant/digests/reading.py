@@ -16,11 +16,14 @@ from assistant.query.paths import column_behind
 from assistant.query.resolve import list_named
 from assistant.query.selection import Selection
 from assistant.register import catalog
+from assistant.register.access import visible
 from assistant.register.column_types import CHOICE, TEXT
 from assistant.register.lists import List
 from assistant.register.models import Person, Version
 
 OUT_OF_REACH = "out_of_reach"
+
+ByList = dict[str, dict[str, str]]
 
 
 class Unanswerable(Exception):
@@ -46,8 +49,8 @@ def queries_for(question: SavedQuestion, reader: Person, only_their_own: bool = 
         raise Unanswerable(error.message if has_seen_it_all else "") from None
 
 
-def columns_of(selections: Iterable[Selection]) -> dict[str, dict[str, str]]:
-    found: dict[str, dict[str, str]] = {}
+def columns_of(selections: Iterable[Selection]) -> ByList:
+    found: ByList = {}
     for each in selections:
         for list_ in lists_used(each.list, each.asked):
             found.setdefault(list_.name, {})
@@ -56,24 +59,46 @@ def columns_of(selections: Iterable[Selection]) -> dict[str, dict[str, str]]:
     return found
 
 
+def records_of(selections: Iterable[Selection]) -> ByList:
+    found: ByList = {}
+    for each in selections:
+        for list_, references in _references(each):
+            named = visible(each.person, list_, with_removed=True).filter(reference__in=references)
+            found.setdefault(list_.name, {}).update({record.reference: str(record.pk) for record in named})
+    return found
+
+
+def _references(selection: Selection) -> Iterator[tuple[List, tuple[str, ...]]]:
+    for list_, node in uses(selection.list, selection.asked):
+        match node:
+            case tree.Among("reference", values):
+                yield list_, values
+            case tree.Among(key, values) if list_.columns[key].is_link:
+                yield list_.columns[key].linked, values
+            case tree.About(reference, like) if like:
+                yield list_.catalog[like], (reference,)
+
+
 def _checked(question: SavedQuestion, reader: Person, query: tree.Query) -> tree.Query:
     if reader.reach is not None or not reader.sees_phi:
         query = _without_hidden_choices(reader, query)
     selection = Selection(reader, query, is_dry=True)
     # A name that is gone may still fit something else: a column by its role, a record by its title.
-    if selection.asked != query or _has_a_new_type(question, selection):
+    if selection.asked != query:
+        raise Unanswerable
+    if _differ(question.columns, columns_of([selection])) or _differ(
+        question.records, records_of([selection])
+    ):
         raise Unanswerable
     if not all(_may_be_shown(question, selection, *typed) for typed in _typed_texts(selection)):
         raise Unanswerable
     return query
 
 
-def _has_a_new_type(question: SavedQuestion, selection: Selection) -> bool:
-    return any(
-        question.columns.get(name, {}).get(key, type_) != type_
-        for name, types in columns_of([selection]).items()
-        for key, type_ in types.items()
-    )
+def _differ(then: ByList, now: ByList) -> bool:
+    """Where both have an entry."""
+    entries = ((name, key, value) for name, by_key in now.items() for key, value in by_key.items())
+    return any(then.get(name, {}).get(key, value) != value for name, key, value in entries)
 
 
 def _without_hidden_choices(reader: Person, query: tree.Query) -> tree.Query:

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from assistant.digests.models import Kind, Recipient, SavedQuestion, Schedule
 from assistant.digests.pacing import paces_meant
-from assistant.digests.reading import Unanswerable, columns_of, queries_for
+from assistant.digests.reading import Unanswerable, columns_of, queries_for, records_of
 from assistant.jobs.models import Job
 from assistant.jobs.questions import answer_of, question_of
 from assistant.query import tree
@@ -46,11 +47,12 @@ def draft(person: Person, job: Job) -> SavedQuestion:
         author=person,
         queries=to_json(queries),
         columns=columns_of(selections),
+        records=records_of(selections),
         saved_on=asked_on,
         paces=paces_meant(queries, asked.text, answer.language, asked_on),
     )
     if not _tells_of_phi(question):
-        question.name = " ".join(asked.text.split())[:_LONGEST_NAME]
+        question.name = capfirst(" ".join(asked.text.split()))[:_LONGEST_NAME]
     return question
 
 

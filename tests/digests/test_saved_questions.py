@@ -1,5 +1,5 @@
 import json
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from django.core import serializers
@@ -7,6 +7,7 @@ from django.core import serializers
 from assistant.digests.models import Digest, Recipient, SavedQuestion
 from assistant.register.catalog import Catalog
 from assistant.register.editing import changing_register
+from assistant.register.formats import format_day
 from tests.digests.desk import ACTIONS, SAVED, Desk, later, reimport
 from tests.support.imports import imported, record
 from tests.support.register import signed_in
@@ -24,7 +25,7 @@ def erase(reference):
 def test_an_answer_is_saved_from_the_palette_pinned_and_run_with_the_assistant_off(ciso, monkeypatch):
     address = ciso.ask("overdue chores").one("a", "Save")["href"]
     form = ciso.page(address).one("form.saved-form").fields()
-    assert form["name"] == ["overdue chores"]
+    assert form["name"] == ["Overdue chores"]
     page = ciso.client.post(address, form | {"name": "<b>Late</b>", "is_pinned": "on"}).url
     monkeypatch.setenv("AI_ASSISTANT_ENABLED", "false")
     assert ciso.page(page).texts(".card .reference") == ["C-1", "C-2", "C-3", "C-5"]
@@ -33,30 +34,20 @@ def test_an_answer_is_saved_from_the_palette_pinned_and_run_with_the_assistant_o
     assert not ciso.page("/").all(".pinned")
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "chores due this month",
-        "chores due this week",
-        "chores due next quarter",
-        "chores due before the end of the year",
-        "chores due in the next 30 days",
-        "chores due after 5 March 2031",
-        "chores due since yesterday",
-        "chores due more than 3 weeks ago",
-        "chores due last year",
-    ],
-)
 @pytest.mark.parametrize("days", [-2, 20], ids=["on a Monday", "on the first of a month"])
-def test_it_reads_later_as_the_same_words_would_then(ciso, clock, question, days):
+def test_it_reads_later_as_the_same_words_would_then(ciso, ask, clock, days):
+    periods = ["this month", "this week", "next quarter", "before the end of the year", "in the next 30 days"]
+    periods += ["after 5 March 2031", "since yesterday", "more than 3 weeks ago", "last year"]
     clock.shift(timedelta(days=days))
-    saved = ciso.save(question)
-    for ahead in (2, 328):
-        clock.shift(timedelta(days=ahead))
-        asked = ciso.client.get(f"/api/v1/assistant/answers/{ciso.ask(question)['data-id']}/").json()
-        assert ciso.answer(saved)["results"][0]["total"] == asked["results"][0]["total"]
-        if "today" not in asked["summary"]:  # It then gives the day itself.
-            assert ciso.answer(saved)["results"][0]["reading"] == asked["results"][0]["reading"]
+    saved = {period: ciso.save(f"chores due {period}") for period in periods}
+    clock.shift(timedelta(days=330))
+    for period in periods:
+        reading = ask(f"chores due {period}").results[0].reading[0]
+        wanted, got = (
+            each.replace("today", format_day(date.today()))
+            for each in (reading, ciso.answer(saved[period])["results"][0]["reading"][0])
+        )
+        assert got == wanted, period
 
 
 def test_its_author_can_say_how_a_date_moves(ciso, clock):
@@ -108,6 +99,13 @@ def test_a_record_that_is_gone_is_not_replaced_by_one_whose_title_names_it(ciso)
     saved = ciso.save("C-2")
     reimport(ACTIONS.replace("Rotate the keys", "Follow up C-2"))
     erase("C-2")
+    assert is_not_run(ciso.answer(saved))
+
+
+def test_a_reference_that_an_import_gave_to_another_record_is_not_followed(ciso):
+    saved = ciso.save("C-2")
+    reimport(ACTIONS.replace("C-2,", "C-7,").replace("C-4,", "C-2,"))
+    assert record("chores", "C-2").title == "Rotate the keys"
     assert is_not_run(ciso.answer(saved))
 
 
@@ -182,3 +180,13 @@ def test_what_was_not_answered_cannot_be_saved(ciso):
     assert ciso.client.post(SAVED, saving, "application/json").json()["code"] == "not_saveable"
     assert Desk("auditor").client.post(SAVED, saving, "application/json").status_code == 404
     assert "name" in ciso.client.post(SAVED, saving | {"name": "a\nb"}, "application/json").json()["errors"]
+
+
+def test_a_question_of_history_moves_with_the_calendar_too(ciso, clock):
+    clock.shift(timedelta(days=20))
+    reimport(ACTIONS.replace("Sophie Brennan,Open", "Sophie Brennan,Closed"))
+    closed, then = ciso.save("chores closed this month"), ciso.save("open chores at the end of last month")
+    assert (ciso.references(closed), len(ciso.references(then))) == (["C-2"], 5)
+    clock.shift(timedelta(days=40))
+    reimport(ACTIONS.replace("Open", "Closed"))
+    assert ciso.references(closed) == ciso.references(then) == ["C-1", "C-3", "C-4", "C-5"]

@@ -17,6 +17,7 @@ from config import env
 from tests.digests.desk import ACTIONS, SAVED, Desk, body, later, reimport
 from tests.support.imports import record
 from tests.support.register import person
+from worker.locks import LockLost
 
 CHANGED = ACTIONS.replace("Sophie Brennan,Open", "Sophie Brennan,Closed").replace("03-20", "03-04")
 
@@ -154,6 +155,29 @@ def test_a_mail_that_needs_tls_is_not_sent_without_it(ciso, clock, mail, monkeyp
     ciso.schedule(ciso.save("overdue chores"))
     later(clock)
     assert (mail.mails, audited()) == ([], [("mail", "not_sent", [])])
+
+
+def test_nothing_goes_unencrypted_to_a_host_that_is_not_private(ciso, clock, mail, hook, monkeypatch):
+    monkeypatch.setattr("assistant.policy.addresses.is_private", lambda address: False)
+    saved = ciso.save("overdue chores")
+    ciso.schedule(saved)
+    ciso.schedule(saved, "webhook", address=hook.url)
+    later(clock)
+    assert mail.mails == hook.bodies == []
+    assert sorted(audited()) == [("mail", "blocked", []), ("webhook", "blocked", [])]
+
+
+def test_a_worker_that_wakes_without_its_lock_sends_nothing_more(ciso, clock, mail):
+    def freeze():
+        later(clock, minutes=1)
+        raise LockLost
+
+    ciso.schedule(ciso.save("overdue chores"))
+    clock.shift(timedelta(days=1))
+    while delivery.step(freeze):
+        pass
+    later(clock, hours=1)
+    assert len(mail.mails) == 1
 
 
 @pytest.mark.parametrize("url", ["mail.example", "http://me:hunter2@mail.example", "smtp://me:hunter2/x@h"])
