@@ -27,7 +27,7 @@ _SECTIONS = {
     "context": _("Context"),
     "reports": _("Governance"),
 }
-_SAVED = [(_("Saved questions"), "saved-questions"), (_("Digests"), "digests")]
+_SAVED = [(_("Saved questions"), "saved-questions"), (_("Digests"), "digests"), (_("Documents"), "reports")]
 _ADMINISTRATION = [
     (_("Import"), "import", roles.EDIT_RECORDS),
     (_("Past imports"), "past-imports", roles.EDIT_RECORDS),
