@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import override
@@ -19,8 +20,9 @@ from assistant.register.text import name_key
 from assistant.register.words import LANGUAGES
 from assistant.register.writing import Writer
 
-COLUMNS = ("username", "name", "role", "scopes", "active")
+COLUMNS = ("username", "name", "role", "scopes", "active", "email")
 EVERY_SCOPE = "*"
+_LONGEST_ADDRESS = 254
 _ANSWERS = dict.fromkeys(("yes", "true", "1", "oui", "vrai"), True) | dict.fromkeys(
     ("no", "false", "0", "non", "faux"), False
 )
@@ -38,7 +40,7 @@ class _Account:
 
 class Accounts:
     def __init__(self, tables: list[Table], importer: Person, report: Report):
-        self.report = report
+        self.importer, self.report = importer, report
         self.accounts: dict[str, _Account] = {}
         administrators = Person.objects.filter(role=Role.ADMIN, is_active=True)
         before = set(administrators.values_list("username", flat=True))
@@ -79,8 +81,8 @@ class Accounts:
         for row, texts in table.rows:
             cells = dict(zip(table.header, map(str, texts), strict=False))
             username = Person.normalize_username(cells.get("username", ""))
-            person = Person.objects.filter(username__iexact=username).first() or Person(username=username)
-            person = Person.objects.filter(username=username).first() or person
+            person = Person.objects.named(username) or Person(username=username)
+            person.changed_by = self.importer.username
             account = _Account(table, row, cells, person, is_new=person.pk is None)
             if username and (first := self.accounts.setdefault(person.username, account)) is not account:
                 rows = {"first": first.row, "second": row}
@@ -95,10 +97,13 @@ class Accounts:
         active = _ANSWERS.get(name_key(cells["active"])) if cells.get("active") else person.is_active
         if active is None:
             return self._refuse(account, "active", _("Expected yes or no."))
+        if cells.get("email") and not _is_an_address(cells["email"]):
+            return self._refuse(account, "email", _("Expected one mail address."))
         given = {
             "name": cells.get("name", person.name),
             "role": _role(cells.get("role", person.role)),
             "is_active": active,
+            "email": cells.get("email") or person.email,
         }
         account.is_changed = any(getattr(person, name) != value for name, value in given.items())
         vars(person).update(given)
@@ -183,6 +188,14 @@ def join_list(names: list[str]) -> str:
     return ";".join(
         '"{}"'.format(name.replace('"', '""')) if {";", '"'} & set(name) else name for name in names
     )
+
+
+def _is_an_address(text: str) -> bool:
+    try:
+        validate_email(text)
+    except ValidationError:
+        return False
+    return len(text) <= _LONGEST_ADDRESS
 
 
 def _role(text: str) -> str:

@@ -14,6 +14,8 @@ from assistant.register.lists import Column, List
 Texts = Mapping[str, Sequence[str]]
 """By heading, its cells that are not empty."""
 
+# A column that fills one of these roles is the built-in column, under another heading.
+PLAIN_COLUMNS = ("title", "owner", "status", "due_date")
 _TYPES = {
     ColumnRole.STATUS: (CHOICE,),
     ColumnRole.CLOSED: (DATE,),

@@ -10,7 +10,7 @@ from assistant.exchange import guessing
 from assistant.exchange.choices import NEW_LIST, SKIP, SheetChoices
 from assistant.exchange.layout import Layout
 from assistant.exchange.naming import list_title, sheet_title, subject_of
-from assistant.exchange.origin import came_from
+from assistant.exchange.origin import came_from, repeats
 from assistant.exchange.tables import PEOPLE
 from assistant.register.access import may_read, visible
 from assistant.register.kinds import SHEET
@@ -96,11 +96,21 @@ class Destinations:
             # Every system calls its file "export", so such a name proves nothing.
             if has_its_name and known >= (_NEARLY_ALL if title == _("Records") else _HALF):
                 return list_
+            is_named_for_it = bool(has_its_name) and title != _("Records")
+            if known < _NEARLY_ALL and self._has_new_headings(layout, list_, is_named_for_it):
+                return list_
             if list_.kind or known < _NEARLY_ALL:
                 continue
             if set(subject_of(title)) & set(subject_of(list_.title)) or self._has_its_rows(layout, list_):
                 return list_
         return None
+
+    def _has_new_headings(self, layout: Layout, list_: List, is_named_for_it: bool) -> bool:
+        """The rows are the list's. Under another name, they must be as wide as its own."""
+        if is_named_for_it:
+            return self._has_its_rows(layout, list_)
+        is_as_wide = len(layout.header) == sum(bool(column.heading) for column in list_.shown)
+        return not list_.kind and is_as_wide and repeats(visible(self.writer.person, list_), layout)
 
     def _has_its_rows(self, layout: Layout, list_: List) -> bool:
         rows = layout.rows[:_ROWS_SAMPLED]

@@ -145,12 +145,16 @@ class _Exporter:
 
 
 def _people() -> tuple[list[str], list[list[Value]]]:
-    people = list(Person.objects.order_by("pk").prefetch_related("scopes"))
+    people = list(Person.objects.order_by("pk").prefetch_related("scopes", "contact"))
     header = list(accounts.COLUMNS)
     if all(person.is_active for person in people):
         header.remove("active")
+    if not any(person.email for person in people):
+        header.remove("email")
     rows: list[list[Value]] = []
     for person in people:
         scopes = accounts.join_list([scope.reference for scope in person.scopes.all()])
-        rows.append([person.username, person.name, person.role, scopes, "yes" if person.is_active else "no"])
-    return header, [row[: len(header)] for row in rows]
+        active = "yes" if person.is_active else "no"
+        cells = (person.username, person.name, person.role, scopes, active, person.email)
+        rows.append([cell for name, cell in zip(accounts.COLUMNS, cells, strict=True) if name in header])
+    return header, rows

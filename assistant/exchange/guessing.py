@@ -53,7 +53,8 @@ def _holds_people(layout: Layout, names: tuple[str, ...]) -> bool:
     """A list of users for an access review has other columns, and makes no accounts."""
     columns = set(map(people_column, layout.header))
     is_named = any(terms(name) in map(terms, SYNONYMS["people"]["names"]) for name in names)
-    return "username" in columns and (is_named or ("role" in columns and None not in columns))
+    is_plain = "role" in columns and not columns & {None, "email"}
+    return "username" in columns and (is_named or is_plain)
 
 
 def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:

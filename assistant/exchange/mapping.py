@@ -16,7 +16,7 @@ from assistant.exchange.limits import check_rows
 from assistant.exchange.months import measurements_in
 from assistant.exchange.report import Report
 from assistant.exchange.shaping import Shaper
-from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, some
+from assistant.exchange.tables import PEOPLE, Problem, Sheet, Table, quoted, some
 from assistant.register.access import may_read
 from assistant.register.column_types import TYPES
 from assistant.register.lists import Column, List
@@ -69,7 +69,8 @@ class Mapper:
             self.report.errors.append(Problem(_("There is no such list."), sheet.file, value=to.name))
             return None
         chosen = chosen.model_copy(update={"columns": self._valid_columns(layout, chosen, list_)})
-        header = self._header(layout, list_, chosen, is_strict) if list_ else _people_header(layout, chosen)
+        shaper = Shaper(self.writer, list_, layout, to.title, chosen, is_strict) if list_ else None
+        header = self._header(shaper) if shaper else _people_header(layout, chosen)
         table = Table(
             sheet.file,
             to.name,
@@ -82,7 +83,9 @@ class Mapper:
             title="" if is_strict else to.title,
             delimiter=sheet.delimiter,
             same=chosen.same,
+            renamings=shaper.renamings if shaper else (),
         )
+        self._tell_of_renamings(table)
         self.report.errors += layout.problems
         self.report.notes += [table.note(note) for note in (*sheet.notes, *layout.notes)]
         if list_:
@@ -94,10 +97,10 @@ class Mapper:
             self.tables.append(measured)
         return table
 
-    def _header(self, layout: Layout, list_: List, chosen: SheetChoices, is_strict: bool) -> list[str]:
-        if self.has_manifest and (keys := manifest.keys_of(list_, layout.header)):
+    def _header(self, shaper: Shaper) -> list[str]:
+        layout = shaper.layout
+        if self.has_manifest and (keys := manifest.keys_of(shaper.list, layout.header)):
             return keys
-        shaper = Shaper(self.writer, list_, layout, chosen, is_strict)
         keys = [column.key for column in shaper.shape().values()]
         if headings := shaper.guessed_from_phi:
             note = _(
@@ -106,6 +109,20 @@ class Mapper:
             message = note.format(headings=some([*dict.fromkeys(headings)]))
             self.report.notes.append(str(Problem(message, layout.sheet.file, sheet=layout.sheet.name)))
         return keys
+
+    def _tell_of_renamings(self, table: Table) -> None:
+        for renaming in table.renamings:
+            place = Problem("", table.file, column=renaming.heading, sheet=table.sheet)
+            if renaming.is_same:
+                message = _("Taken as the column {name} under a new heading.")
+                self.report.notes.append(
+                    str(replace(place, message=message.format(name=quoted(renaming.was))))
+                )
+            elif renaming.is_same is None:
+                message = _("This may be the column {name} under a new heading. Say whether it is.")
+                self.report.errors.append(
+                    replace(place, message=message.format(name=quoted(renaming.was)), asks="heading")
+                )
 
     def _valid_columns(self, layout: Layout, chosen: SheetChoices, list_: List | None) -> dict[str, str]:
         names = list(list_.columns if list_ else accounts.COLUMNS)

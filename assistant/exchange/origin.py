@@ -1,10 +1,12 @@
-"""Whether a sheet is where a list's records came from, when they do not remember it, as after an upgrade."""
+"""Whether a sheet is where a list's records came from, when its name and headings do not tell."""
+
+from django.db.models import QuerySet
 
 from assistant.exchange.layout import Layout
 from assistant.register.access import visible
 from assistant.register.kinds import SHEET
 from assistant.register.lists import List
-from assistant.register.models import Person
+from assistant.register.models import Person, Record
 from assistant.register.text import name_key
 
 _ROWS_SAMPLED = 40
@@ -12,9 +14,14 @@ _WORDS_OF_A_SENTENCE = 3
 
 
 def came_from(person: Person, list_: List, layout: Layout) -> bool:
+    """For records that remember no sheet, as after an upgrade."""
+    return repeats(visible(person, list_).exclude(cells__has_key=SHEET), layout)
+
+
+def repeats(stored: QuerySet[Record], layout: Layout) -> bool:
     rows = [{name_key(cell) for cell in cells} - {""} for _number, cells in layout.rows[:_ROWS_SAMPLED]]
     titles = {text for row in rows for text in row if not text.isdigit()}
-    records = visible(person, list_).filter(title_key__in=titles).exclude(cells__has_key=SHEET)
+    records = stored.filter(title_key__in=titles)
     held = {
         key: set(map(name_key, cells.values())) for key, cells in records.values_list("title_key", "cells")
     }

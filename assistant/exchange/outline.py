@@ -41,6 +41,7 @@ def outline(
         "is_own": bool(list_ and not list_.kind),
         "rows": len(layout.rows),
         "columns": columns,
+        "renamings": [asdict(renaming) for renaming in table.renamings] if table else [],
         "doubts": [asdict(doubt) for doubt in doubts[:_DOUBTS_OFFERED]],
     }
 

@@ -10,7 +10,8 @@ from assistant.exchange.layout import Layout
 from assistant.exchange.link_finding import LINKABLE, find_target
 from assistant.exchange.matching import match_columns
 from assistant.exchange.phi_rows import ordinary_rows
-from assistant.exchange.tables import column_texts
+from assistant.exchange.renaming import Comparison
+from assistant.exchange.tables import Renaming, column_texts
 from assistant.exchange.vocabulary import column_labels
 from assistant.register.catalog import BUILT_IN
 from assistant.register.column_types import CHOICE, LINK, PERSON, PROSE, TEXT, TYPES, ColumnType
@@ -22,22 +23,22 @@ from assistant.register.text import unused
 from assistant.register.translations import is_translation
 from assistant.register.writing import Writer
 
-# A column that fills one of these roles is the built-in column, under another heading.
-_PLAIN_COLUMNS = ("title", "owner", "status", "due_date")
-
 
 def _by_heading(layout: Layout) -> dict[str, list[str]]:
     return {heading: column_texts(layout.rows, at) for at, heading in enumerate(layout.header)}
 
 
 class Shaper:
-    def __init__(self, writer: Writer, list_: List, layout: Layout, chosen: SheetChoices, is_strict: bool):
+    def __init__(
+        self, writer: Writer, list_: List, layout: Layout, title: str, chosen: SheetChoices, is_strict: bool
+    ):
         self.writer, self.list, self.layout = writer, list_, layout
-        self.chosen, self.is_strict = chosen, is_strict
+        self.title, self.chosen, self.is_strict = title, chosen, is_strict
         self.texts = self._all_texts = _by_heading(layout)
         """Of the rows that guesses rest on."""
         self.columns: dict[str, Column] = {}
         self.guessed_from_phi: list[str] = []
+        self.renamings: list[Renaming] = []
 
     def shape(self) -> dict[str, Column]:
         """By heading, its column. The list gains what it lacked."""
@@ -45,6 +46,7 @@ class Shaper:
         if self.is_strict:
             self._take({heading: heading for heading in self._free() if heading in self.list.declared})
         self._take_remembered()
+        self._take_renamed()
         self._take_built_in_without_phi()
         types = {heading: self._type(heading) for heading in self._free()}
         roles = self._roles(types)
@@ -73,11 +75,30 @@ class Shaper:
                 self.columns.setdefault(heading, column)
 
     def _take_remembered(self) -> None:
-        for heading in self._free():
-            is_own = self.chosen.columns.get(heading) == ""
-            known = sorted(self.list.column_headed(heading), key=lambda column: column.heading != heading)
-            for column in (column for column in known if not (is_own and column.declared)):
+        """A column's present heading comes before those that it once had."""
+        known = [(heading, column) for heading in self._free() for column in self.list.column_headed(heading)]
+        for heading, column in sorted(known, key=lambda pair: pair[1].heading != pair[0]):
+            if not (self.chosen.columns.get(heading) == "" and column.declared):
                 self._take({heading: column.key})
+
+    def _take_renamed(self) -> None:
+        """Before the `phi` rows are set aside, since the column that marks them may be one."""
+        told, settled = self.chosen.columns, dict(self.columns)
+        known = {h: c for h, c in settled.items() if h not in told or c in self.list.column_headed(h)}
+        if len(known) == len(self.layout.header) or not Record.objects.filter(list=self.list.name).exists():
+            return
+        self._take_built_in()
+        built_in = {h: c for h, c in self.columns.items() if h not in known and c.declared}
+        self.columns = settled
+        comparison = Comparison(
+            self.writer.directory, self.list, self.layout, self.title, known, built_in, told
+        )
+        self.renamings = comparison.renamings()
+        for renaming in (renaming for renaming in self.renamings if renaming.is_same):
+            column = self.list.columns[renaming.key]
+            self._take({renaming.heading: column.key})
+            column.names = [*dict.fromkeys(filter(None, [*column.names, column.heading]))]
+            column.heading = renaming.heading
 
     def _take_built_in_without_phi(self) -> None:
         """All the rows tell which columns protect a record. The ordinary ones tell the rest."""
@@ -170,7 +191,7 @@ class Shaper:
             roles.pop(ColumnRole.RANK, None)  # Their product is the level.
         for role, heading in list(roles.items()):
             plain = self.list.roles.get(role)
-            if self.list.kind and plain in _PLAIN_COLUMNS and heading not in self.chosen.columns:
+            if self.list.kind and plain in column_roles.PLAIN_COLUMNS and heading not in self.chosen.columns:
                 self._take({heading: str(plain)})
                 del roles[role]
         return roles
@@ -198,8 +219,8 @@ class Shaper:
     def _keep(self, heading: str, column: Column, is_new: bool) -> None:
         """The list remembers the heading, and what was chosen for it."""
         for other in (other for other in self.list.column_headed(heading) if other is not column):
+            other.names = [name for name in other.names if name != heading]
             if other.declared and other not in self.columns.values():
-                other.names = [name for name in other.names if name != heading]
                 other.heading = "" if other.heading == heading else other.heading
         is_ours = column.declared and (heading == column.key or self._is_an_export(heading, column))
         if not is_ours and not column.heading:

@@ -49,6 +49,19 @@ class Sheet:
 
 
 @dataclass(frozen=True)
+class Renaming:
+    """A new heading that is, or may be, a column that the sheet had under another."""
+
+    heading: str
+    key: str
+    was: str
+    otherwise: str
+    """The built-in column that it is if not that one. Empty for a new one."""
+    is_same: bool | None
+    """None until someone says."""
+
+
+@dataclass(frozen=True)
 class Table:
     file: str
     kind: str
@@ -74,6 +87,7 @@ class Table:
     """By column, how its dates or decimals are written."""
     same: Mapping[int, str] = field(default_factory=dict)
     """By row, the reference of the record that someone said it is. An empty one makes it a new record."""
+    renamings: Sequence[Renaming] = ()
 
     @property
     def is_an_export(self) -> bool:
@@ -106,7 +120,7 @@ class Problem:
     value: str = ""
     sheet: str = ""
     asks: str = ""
-    """The choice that would settle it: `dates` or `decimal`."""
+    """The choice that would settle it: `dates`, `decimal` or `heading`."""
 
     def __str__(self) -> str:
         place = [

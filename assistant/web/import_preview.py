@@ -71,7 +71,12 @@ class SheetPanel:
     title: str | None
     """Of the own list that it goes to."""
     headings: list[Heading]
+    renamings: list[Menu]
     doubts: list[Menu]
+
+    @property
+    def questions(self) -> list[Menu]:
+        return self.renamings + self.doubts
 
 
 class Preview:
@@ -110,11 +115,12 @@ def _revise(chosen: SheetChoices, panel: SheetPanel, posted: Mapping[str, Any]) 
     title = " ".join(posted.get(f"title-{panel.key}", "").replace("\0", "").split())[:80]
     if panel.title and title and title != panel.title:
         chosen.kind, chosen.title = "", title
+    for menu in panel.renamings:
+        if answer := menu.change(posted):
+            _map(chosen, menu.key["heading"], menu.key["key" if answer == "yes" else "otherwise"])
     for heading in panel.headings:
         if (name := heading.menu.change(posted)) is not None:
-            # A column has one heading: the one that had it becomes a column of its own.
-            chosen.columns |= {other: "" for other, taken in chosen.columns.items() if taken == name}
-            chosen.columns[heading.menu.label] = name
+            _map(chosen, heading.menu.label, name)
         if heading.type and (type_ := heading.type.change(posted)):
             chosen.types[heading.menu.label] = type_
         for menu in heading.values:
@@ -125,6 +131,12 @@ def _revise(chosen: SheetChoices, panel: SheetPanel, posted: Mapping[str, Any]) 
             chosen.same[menu.key] = reference
         elif reference is not None:
             chosen.same.pop(menu.key, None)
+
+
+def _map(chosen: SheetChoices, heading: str, name: str) -> None:
+    """A column has one heading: the one that had it becomes a column of its own."""
+    chosen.columns |= {other: "" for other, taken in chosen.columns.items() if taken == name}
+    chosen.columns[heading] = name
 
 
 def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel:
@@ -143,9 +155,17 @@ def _panel(key: str, sheet: dict[str, Any], kinds: dict[str, str]) -> SheetPanel
     ]
     menu = Menu(f"kind-{key}", _("Import as"), kinds, NEW_LIST if is_new else kind)
     label = " / ".join(filter(None, [sheet["file"], sheet["sheet"]]))
-    return SheetPanel(
-        key, sheet["name"], label, sheet["rows"], menu, sheet["list"] if is_new else None, headings, doubts
-    )
+    renamings = [_renaming(f"{key}-{at}", found) for at, found in enumerate(sheet.get("renamings", []))]
+    title = sheet["list"] if is_new else None
+    return SheetPanel(key, sheet["name"], label, sheet["rows"], menu, title, headings, renamings, doubts)
+
+
+def _renaming(key: str, found: dict[str, Any]) -> Menu:
+    answer = {True: "yes", False: "no", None: ""}[found["is_same"]]
+    options = {} if answer else {"": _("Choose…")}
+    options |= {"yes": _("Yes, it is the same column"), "no": _("No, it is another column")}
+    label = _("Is “{heading}” the column “{was}” under a new heading?").format(**found)
+    return Menu(f"renamed-{key}", label, options, answer, found)
 
 
 def _heading(key: str, kind: str, found: dict[str, Any]) -> Heading:

@@ -1,7 +1,10 @@
 """No import widens access or loses data by accident."""
 
+from pathlib import Path
+
 import pytest
 
+from assistant.accounts.models import Event
 from assistant.exchange.importer import CHECKING, WRITING, File, Import
 from assistant.register.access import visible
 from assistant.register.catalog import BUILT_IN
@@ -17,7 +20,7 @@ from tests.support.imports import (
     record,
     titled,
 )
-from tests.support.register import person
+from tests.support.register import person, run_command
 
 pytestmark = pytest.mark.django_db
 PEOPLE = "username,name,role,scopes\n"
@@ -92,6 +95,32 @@ def test_the_last_administrator_stays_and_only_one_imports_people():
     assert imported(PEOPLE + "ann,Ann,admin,\n", "--as", "ciso", name="people.csv")["errors"]
     assert list(Person.objects.filter(role="admin")) == [person("admin")]
     assert imported("ID,Title\nX-1,a\n", "--as", "auditor")["errors"]
+
+
+def test_the_log_of_people_names_the_importer_and_a_user_name_is_found_in_any_case():
+    counts(imported(PEOPLE + "zoé,Zoé,viewer,\n", name="people.csv"))
+    assert counts(imported(PEOPLE + "ZOÉ,Zoé,auditor,SCOPE-2\n", "--as", "admin", name="people.csv")) == (
+        0,
+        1,
+        0,
+    )
+    logged = Event.objects.filter(username="zoé").order_by("pk").values_list("after", "by")
+    assert list(logged) == [("viewer", ""), ("auditor", "admin"), ("SCOPE-2", "admin")]
+
+
+def test_a_mail_address_is_checked_kept_if_blank_and_exported():
+    def address(cell):
+        return imported(f"username,E-mail\nciso,{cell}\n", name="people.csv")
+
+    for wrong in ("nobody", "a@example.org; b@example.org", "a" * 250 + "@example.org"):
+        assert errors(address(wrong)) == [(2, "E-mail", wrong)]
+    assert counts(address("ciso@example.org")) == (0, 1, 0)
+    assert counts(address("")) == (0, 0, 1)
+    run_command("export", "out")
+    assert Path("out/people.csv").read_text("utf-8-sig").startswith(PEOPLE.strip() + ",email\n")
+    address("other@example.org")
+    assert counts(imported(Path("out/people.csv"))) == (0, 1, Person.objects.count() - 1)
+    assert person("ciso").email == "ciso@example.org"
 
 
 class TestSomeoneWithScopes:

@@ -89,6 +89,18 @@ def test_a_doubtful_row_is_asked_about_and_the_answer_can_be_taken_back(ciso):
     assert record("risks", reference).title == "Fire in the old archives"
 
 
+def test_a_doubtful_heading_is_asked_about_and_the_answer_can_be_taken_back(ciso):
+    imported("ID,Name,Due\nC-1,Sweep,2027-01-15\n", name="chores.csv")
+    first = previewed(ciso, "ID,Name,Deadline\nC-1,Sweep,2027-02-15\n", "chores.csv")
+    page = ciso.get(first).text
+    assert "Is “Deadline” the column “Due” under a new heading?" in page and "Import now" not in page
+    second = work(ciso.post(first, {"action": "preview", "renamed-0-0": "no"}))
+    assert '<option value="no" selected>' in ciso.get(second).text
+    third = work(ciso.post(second, {"action": "preview", "renamed-0-0": "yes"}))
+    work(ciso.post(third, {"action": "import"}))
+    assert record("chores", "C-1").values["due"] == "2027-02-15"
+
+
 def test_a_preview_is_private_and_rights_are_checked_again_by_the_worker(ciso):
     preview = previewed(ciso)
     assert signed_in("admin").get(preview).status_code == 404

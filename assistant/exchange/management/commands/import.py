@@ -1,4 +1,5 @@
 import json
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError
 from dataclasses import asdict
 from datetime import date
@@ -11,7 +12,7 @@ from assistant import command
 from assistant.exchange.choices import NEW_LIST, SKIP, Choices, SheetChoices
 from assistant.exchange.importer import Import
 from assistant.exchange.report import Report
-from assistant.exchange.tables import PEOPLE, quoted
+from assistant.exchange.tables import PEOPLE, Problem, quoted
 from assistant.register import catalog, dates, numbers
 from assistant.register.editing import machine_user
 from assistant.register.models import Person
@@ -91,7 +92,7 @@ class Command(command.Command):
             for line in [*mapping, *(_changes(report) if dry_run else []), *report.notes]:
                 self.tell(command.printable(line))
         if report.errors:
-            errors = [f"{error} {_FLAGS.get(error.asks, '')}".strip() for error in report.errors]
+            errors = [f"{error} {_advice(error, report)}".strip() for error in report.errors]
             raise CommandError(command.printable("\n".join(["Nothing was imported.", *errors])))
         if not as_json:
             if dry_run:
@@ -159,6 +160,19 @@ def _choices(path: Path, options: dict[str, Any]) -> Choices:
         as_of={"": options["as_of"]} if options["as_of"] else {},
         missing=options["missing"] or "keep",
     )
+
+
+def _advice(error: Problem, report: Report) -> str:
+    if error.asks != "heading":
+        return _FLAGS.get(error.asks, "")
+    sheets = (
+        sheet for sheet in report.sheets if (sheet["file"], sheet["sheet"]) == (error.file, error.sheet)
+    )
+    renaming = next(
+        each for sheet in sheets for each in sheet["renamings"] if each["heading"] == error.column
+    )
+    yes, no = (shlex.quote(f"{error.column}={renaming[answer]}") for answer in ("key", "otherwise"))
+    return f"Add --map {yes} if so, or --map {no} if not."
 
 
 def _mapping(report: Report) -> list[str]:
