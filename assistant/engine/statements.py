@@ -3,6 +3,7 @@
 Each holds wherever it is put: none leans on another, or on the cards being all the records.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,17 +17,22 @@ from assistant.planner.model.phi import names_phi
 from assistant.planner.plan import parent_steps, tree_of
 from assistant.policy.payloads import Statement
 from assistant.query import tree
+from assistant.query.cards import cards
 from assistant.query.describe import lower_first
 from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.footing import columns_used
+from assistant.query.limits import time_limit
+from assistant.query.names import Names
 from assistant.query.paths import column_behind
 from assistant.query.results import Card, Result
-from assistant.query.run import run
+from assistant.query.run import reads_other_records
 from assistant.query.selection import Selection
 from assistant.query.series import periods_of
 from assistant.query.topics import has_topic
-from assistant.register import catalog
+from assistant.register import catalog, ordinary
+from assistant.register.access import catalog_of
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
+from assistant.register.display import format_value, rows
 from assistant.register.formats import format_number
 from assistant.register.lists import Column
 from assistant.register.models import Person
@@ -48,9 +54,9 @@ def statements_about(person: Person, answer: Answer) -> list[Statement]:
     rests_on_phi = answer.holds_phi or any(names_phi(person, query) for query in queries)
     found = [Statement(sentence, rests_on_phi, _named_in(sentence, asked))]
     if len(asked) == 1:  # With more, "the 12 risks" would not say which.
-        found += _what_stands_out(person, asked[0])
-    cards = [card for result in asked for card in result.records]
-    return found + [_about_card(card) for card in cards[:most_cards]]
+        found += _what_stands_out(person, asked[0], rests_on_phi)
+    shown = [card for result in asked for card in result.records]
+    return found + [_about_card(card) for card in shown[:most_cards]]
 
 
 def _named_in(sentence: str, results: list[Result]) -> list[str]:
@@ -89,14 +95,23 @@ def _name(card: Card) -> str:
     return _("{reference} “{title}”").format(reference=reference, title=card.title)
 
 
-def _what_stands_out(person: Person, result: Result) -> list[Statement]:
+def _what_stands_out(person: Person, result: Result, rests_on_phi: bool) -> list[Statement]:
+    """They rest on `phi` records if the answer does, or if they would be other without those."""
     query = tree_of(result)
     if not query or result.total < 2:
         return []
     keeps_some_groups = query.by and (query.having or query.limit)
     if keeps_some_groups or has_topic(query) or periods_of(query):  # None has one clear set of records.
         return []
-    return list(_Highlights(person, query, result.total).statements())
+    with time_limit():
+        found = list(_Highlights(person, query, result.total).statements())
+        if rests_on_phi or not person.sees_phi or not ordinary.has_phi():
+            return [replace(each, phi=rests_on_phi) for each in found]
+        list_, ordinary_list = catalog.current()[query.list], ordinary.current()[query.list]
+        if not reads_other_records(list_, query) and ordinary.reads_alike(list_, ordinary_list):
+            return found
+        without = list(_Highlights(person.without_phi(), query, result.total).statements())
+    return [replace(each, phi=found != without) for each in found]
 
 
 class _Highlights:
@@ -104,7 +119,7 @@ class _Highlights:
 
     def __init__(self, person: Person, query: tree.Query, total: int):
         self.person, self.query, self.total = person, query, total
-        self.list = catalog.current()[query.list]
+        self.list, self.names = catalog_of(person)[query.list], Names(person)
         self.records = tree.narrowed(query)
 
     def statements(self) -> Iterator[Statement]:
@@ -126,49 +141,53 @@ class _Highlights:
     def _past(self, state: tree.State) -> Iterator[Statement]:
         if tree.Is(state) in tree.conjuncts(self.query.where):
             return
-        result = self._run(replace(self.records, where=tree.all_of(self.records.where, tree.Is(state))))
-        if not result or not result.total:
+        selection = self._select(replace(self.records, where=tree.all_of(self.records.where, tree.Is(state))))
+        if not selection or not (count := selection.tally.count):
             return
         if state == "overdue":
-            pattern = ngettext("{count} is overdue", "{count} are overdue", result.total)
+            pattern = ngettext("{count} is overdue", "{count} are overdue", count)
         else:
-            pattern = ngettext("{count} has expired", "{count} have expired", result.total)
-        yield self._statement(pattern.format(count=format_number(result.total)), result)
+            pattern = ngettext("{count} has expired", "{count} have expired", count)
+        yield self._statement(pattern.format(count=format_number(count)))
 
     def _extreme(self, column: Column, pattern: str, descending: bool) -> Iterator[Statement]:
         """The record is named only if no other has that value."""
-        order = tree.Order(tree.Field(column.key), descending)
-        result = self._run(replace(self.records, order=order, limit=2, show=(column.key,)))
-        if not result or not result.records:
+        selection = self._select(replace(self.records, order=tree.Order(tree.Field(column.key), descending)))
+        if not selection:
             return
-        first, *following = (
-            fact for card in result.records for fact in card.facts if fact.name == column.key
-        )
-        clause = pattern.format(column=lower_first(column.label), value=first.text)
-        if following and following[0].value == first.value:
-            yield self._statement(clause, result)
+        top = rows(selection.person, selection.records[:2], [column])
+        values = [row.cells[0].value for row in top]
+        if not values or values[0] is None:
+            return
+        clause = pattern.format(column=lower_first(column.label), value=top[0].cells[0].text)
+        if values[0] in values[1:]:
+            yield self._statement(clause)
         else:
-            card = result.records[0]
-            yield self._statement(f"{clause} ({_name(card)})", result, card.reference)
+            [card] = cards(selection.person, self.list, [top[0].record])
+            yield self._statement(f"{clause} ({_name(card)})", card.reference)
 
     def _largest_group(self, column: Column) -> Iterator[Statement]:
         """Nothing is said where two groups tie."""
-        by_size = tree.Order(tree.COUNT, descending=True)
-        result = self._run(replace(self.records, by=(tree.Field(column.key),), order=by_size, limit=1))
-        if result and len(result.groups) == 1 and result.groups[0].count > 1:
-            group = result.groups[0]
+        selection = self._select(replace(self.records, by=(tree.Field(column.key),)))
+        groups = selection.tally.parts if selection else {}
+        sizes = Counter({key: group.count for key, group in groups.items() if key is not None})
+        largest = max(sizes.values(), default=0)
+        if largest > 1 and list(sizes.values()).count(largest) == 1:
             clause = _("the most frequent {column} is {value}, with {count}").format(
-                column=lower_first(column.label), value=group.label, count=format_number(group.count)
+                column=lower_first(column.label),
+                value=format_value(column, sizes.most_common(1)[0][0]),
+                count=format_number(largest),
             )
-            yield self._statement(clause, result)
+            yield self._statement(clause)
 
-    def _run(self, query: tree.Query) -> Result | None:
+    def _select(self, query: tree.Query) -> Selection | None:
         """None where the list cannot tell, as when it has no due dates."""
         with suppress(Denied, NotUnderstood):
-            return run(Selection(self.person, query, is_lenient=True), most_cards=0)
+            return Selection(self.person, query, is_lenient=True, names=self.names)
         return None
 
-    def _statement(self, clause: str, source: Result, *references: str) -> Statement:
+    def _statement(self, clause: str, *references: str) -> Statement:
         pattern = _("among these {records}, {clause}")
-        text = pattern.format(records=self.list.counted(self.total), clause=clause)
-        return Statement(text, source.phi, references)
+        return Statement(
+            pattern.format(records=self.list.counted(self.total), clause=clause), False, references
+        )

@@ -1,6 +1,7 @@
 import hashlib
 import json
 from datetime import datetime
+from functools import lru_cache
 from typing import Self
 
 from django.db.models import Max
@@ -109,6 +110,7 @@ def lists_behind(answer: Answer) -> set[str]:
     return names or set(lists)
 
 
+@lru_cache(maxsize=256)
 def _digest(list_: List) -> str:
     return hashlib.sha256(json.dumps(describe(list_), sort_keys=True).encode()).hexdigest()[:16]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import Context
+from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
@@ -21,9 +22,11 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_PAUSE_SECONDS = 0.02
+_PAUSE_SECONDS = 0.01
 _PAUSE_PER_WAITER = 0.0002
 _PAUSE_AFTER_FAILURE = 0.5
+_QUICK = timedelta(seconds=0.3)
+"""A job that gets so far this soon is about to end, and one reply does for two."""
 
 _SHARED_THREADS = ThreadPoolExecutor(4, "database")
 # Its own, so that slow queries on the others delay no wake-up.
@@ -101,9 +104,11 @@ class _Poller:
 
 
 def _unfinished(job_ids: set[UUID]) -> dict[UUID, bool]:
-    """Those that are not over, each with whether it has a result yet."""
-    jobs = Job.objects.filter(pk__in=job_ids, deadline__gt=timezone.now()).exclude(state=Job.State.DONE)
-    return {pk: at is not None for pk, at in jobs.values_list("pk", "first_result_at")}
+    """Those that are not over, each with whether it has a result to show meanwhile."""
+    now = timezone.now()
+    jobs = Job.objects.filter(pk__in=job_ids, deadline__gt=now).exclude(state=Job.State.DONE)
+    rows = jobs.values_list("pk", "first_result_at", "created")
+    return {pk: at is not None and now - created > _QUICK for pk, at, created in rows}
 
 
 _pollers: WeakKeyDictionary[asyncio.AbstractEventLoop, _Poller] = WeakKeyDictionary()

@@ -15,7 +15,7 @@ from assistant.query.serial import to_json, url_of
 from assistant.query.showing import add_cards
 from assistant.register import ordinary
 from assistant.register.access import visible_past
-from assistant.register.models import Version
+from assistant.register.lists import List
 
 QUERY = "query"
 
@@ -96,7 +96,7 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
     person, list_, query = selection.person, selection.list, selection.query
     if any(card.phi for card in result.records):
         return True
-    if not person.sees_phi or not Version.objects.filter(is_phi=True).exists():
+    if not person.sees_phi or not ordinary.has_phi():
         return False
     # One that was removed has left its values in the catalog.
     marked = visible_past(person, *lists_used(list_, query)).filter(is_phi=True)
@@ -109,7 +109,7 @@ def _rests_on_phi(selection: Selection, result: Result, most_cards: int, offset:
         return True
     try:
         without = Selection(person.without_phi(), selection.given, is_lenient=selection.is_lenient)
-        if _reads_other_records(selection) or not ordinary.reads_alike(list_, without.list):
+        if reads_other_records(list_, query) or not ordinary.reads_alike(list_, without.list):
             return _result(without, most_cards, offset) != result
         return (without.asked, without.chips) != (selection.asked, selection.chips)
     except NotUnderstood:
@@ -123,10 +123,9 @@ def _references(selection: Selection) -> list[str]:
     return [reference for node in naming for reference in node.values]
 
 
-def _reads_other_records(selection: Selection) -> bool:
+def reads_other_records(list_: List, query: tree.Query) -> bool:
     """Beside those that it selects."""
-    query = selection.query
     compares = any(isinstance(node, tree.Overall | tree.Within) for node in tree.walk(query))
     if query.by or compares or tree.reads_history(query):
         return True
-    return any(column.is_link or column.has_strays for column in columns_used(selection.list, query))
+    return any(column.is_link or column.has_strays for column in columns_used(list_, query))

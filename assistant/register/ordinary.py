@@ -34,6 +34,11 @@ def current() -> Catalog:
     return ordinary
 
 
+def has_phi() -> bool:
+    """Whether any record is, or ever was, marked `phi`."""
+    return Version.objects.filter(is_phi=True).exists()
+
+
 def reads_alike(whole: List, ordinary: List) -> bool:
     """Whether the same records would be shown and sorted the same way in both."""
     return whole.columns.keys() == ordinary.columns.keys() and all(

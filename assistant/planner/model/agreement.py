@@ -59,6 +59,8 @@ def _agree(planner: BuiltInPlanner, sure: Plan, theirs: list[tree.Query], answer
     if any(map(has_topic, ours)):  # A topic may be worded otherwise, but its filters may not.
         are_searches = all(result.total and _is_a_search(tree_of(result)) for result in answers)
         return are_searches and list(map(_filters, ours)) == list(map(_filters, theirs))
+    if ours == theirs:
+        return True
     return not any(map(has_topic, theirs)) and _outcomes(planner, ours) == _outcomes(planner, theirs)
 
 

@@ -26,6 +26,7 @@ from assistant.query.selection import Selection
 from assistant.query.serial import from_json, to_json
 from assistant.query.spreading import EVERY_LIST, spread
 from assistant.query.topics import has_topic
+from assistant.register import ordinary
 from assistant.tools.catalog import REGISTER_TOOLS, NamedTool
 from config import env
 
@@ -146,6 +147,8 @@ def _withholds_phi() -> bool:
 
 def _without_phi(planner: BuiltInPlanner) -> BuiltInPlanner:
     """The question read again, as if there were no `phi` record. The prompt is written from this alone."""
+    if not ordinary.has_phi():
+        return planner
     sender = BuiltInPlanner(planner.person.without_phi(), planner.question, planner.can_embed)
     with suppress(NotUnderstood):
         sender.plan()

@@ -1,6 +1,6 @@
 import uuid
 
-from django.db import models
+from django.db import connection, models
 from django.dispatch import Signal
 
 records_changed = Signal()
@@ -21,11 +21,18 @@ class Revision(models.Model):
 
     @classmethod
     def current(cls) -> uuid.UUID | None:
-        return cls.objects.values_list("token", flat=True).first()
+        return cls._read("token")
 
     @classmethod
     def of_lists(cls) -> uuid.UUID | None:
-        return cls.objects.values_list("lists_token", flat=True).first()
+        return cls._read("lists_token")
+
+    @classmethod
+    def _read(cls, column: str) -> uuid.UUID | None:
+        """A question asks dozens of times, and the ORM would take ten times as long as the database."""
+        with connection.cursor() as cursor:
+            row = cursor.execute(f"SELECT {column} FROM {cls._meta.db_table}").fetchone()
+        return uuid.UUID(str(row[0])) if row and row[0] else None
 
     @classmethod
     def advance(cls, *lists: str) -> None:

@@ -72,8 +72,9 @@ def ask(request: SignedInRequest) -> HttpResponse:
 
 def _previous(request: SignedInRequest, record: PageRecord | None) -> list[Step]:
     """What was asked on one record's page is not followed on another's, where "its" has changed hands."""
+    earlier_id = request.POST.get("previous")
     try:
-        job = Job.of(request.user, ASK).filter(pk=request.POST.get("previous") or None).first()
+        job = Job.of(request.user, ASK).filter(pk=earlier_id).first() if earlier_id else None
     except ValidationError:
         return []
     if not job:
