@@ -18,6 +18,7 @@ test-production:
 
 drills: .venv/installed
 	$(BIN)/python -m ops.drills $(ONLY)
+	$(if $(ONLY),,$(BIN)/pytest tests/accounts/drill.py)
 
 bench: .venv/installed
 	$(BIN)/python -m ops.benchmarks.load $(ONLY)

@@ -23,9 +23,9 @@ ROOT_URLCONF = "config.urls"
 INSTALLED_APPS = apps.INSTALLED_APPS
 
 MIDDLEWARE = [
+    "assistant.web.crowds.middleware",  # First, so that those who wait hold no thread.
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "assistant.jobs.turns.middleware",
     "assistant.monitoring.probes.middleware",
     "assistant.web.middleware.protective_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Count, Min
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,12 +18,18 @@ __all__ = ["BULK", "QUESTIONS", "TooMany", "depth", "send", "submit"]
 
 _PROVIDER_CALLS = 2
 _SLACK_SECONDS = 15
+_BACKLOG, _SHARE_SPENT_WAITING = 100, 1 / 15
+"""With so many waiting, the oldest for this share of its time, a new job would miss its deadline."""
 
 
 class TooMany(Exception):
     """The asker's rate limit is reached, or the queue is full. The message is for the asker."""
 
     retry_after = 60
+
+    @classmethod
+    def waiting(cls) -> "TooMany":
+        return cls(_("The assistant has too many questions waiting. Try again in a moment."))
 
 
 def submit(
@@ -34,7 +41,7 @@ def submit(
     """
     seconds = seconds or _PROVIDER_CALLS * env.current().assistant.timeout + _SLACK_SECONDS
     with transaction.atomic(durable=True):
-        _check_room(person, queue)
+        _check_room(person, queue, seconds)
         job = Job.objects.create(
             person=person,
             task=task,
@@ -53,12 +60,17 @@ def submit(
     return job
 
 
-def _check_room(person: Person, queue: str) -> None:
+def _check_room(person: Person, queue: str, seconds: float) -> None:
     configuration = env.current()
     if limit := configuration.assistant.rate_limit:
         Person.objects.select_for_update(no_key=True).filter(pk=person.pk).exists()
         minute_ago = timezone.now() - timedelta(minutes=1)
         if Job.objects.filter(person=person, queue=queue, created__gt=minute_ago).count() >= limit:
             raise TooMany(_("You can ask {count} questions a minute. Wait a moment.").format(count=limit))
-    if Job.live(Job.State.QUEUED).filter(queue=queue).count() >= configuration.server.queue_limit:
-        raise TooMany(_("The assistant has too many questions waiting. Try again in a moment."))
+    waiting = (
+        Job.live(Job.State.QUEUED).filter(queue=queue).aggregate(count=Count("pk"), since=Min("created"))
+    )
+    too_long_ago = timezone.now() - timedelta(seconds=seconds * _SHARE_SPENT_WAITING)
+    is_behind = waiting["count"] >= _BACKLOG and waiting["since"] < too_long_ago
+    if is_behind or waiting["count"] >= configuration.server.queue_limit:
+        raise TooMany.waiting()

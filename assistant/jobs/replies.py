@@ -15,8 +15,8 @@ from django.core.handlers.exception import convert_exception_to_response
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
+from assistant.jobs.admission import admission
 from assistant.jobs.models import Job
-from assistant.jobs.turns import turn
 from assistant.jobs.waiting import in_thread, wait_for
 
 Message = MutableMapping[str, Any]
@@ -56,7 +56,7 @@ def reply_when_ready(
 
     async def final_reply() -> HttpResponse:
         ready = await wait()
-        async with turn(gives_way=True):
+        async with admission().turn(gives_way=True):
             return await in_thread(build, ready)
 
     if not (hold := getattr(request, "scope", {}).get(_HOLD)):

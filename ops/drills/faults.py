@@ -67,6 +67,18 @@ def worker_upgraded(scene: Scene) -> None:
 
 
 @drill
+def worker_deaf(scene: Scene) -> None:
+    """It looks well and consumes nothing, as when Celery outlives its connection."""
+    worker = scene.stack["worker"]
+    restarts = worker.restarts
+    with Celery(broker=scene.stack.env("web")["REDIS_URL"], fixups=[]) as operator:
+        assert operator.control.cancel_consumer("questions", reply=True), "no worker heard the order"
+    unheard = scene.ask(2)
+    wait_for(lambda: worker.restarts > restarts, 70)
+    scene.expect(unheard, "answered", UNREACHABLE)
+
+
+@drill
 def web_killed(scene: Scene) -> None:
     calling = scene.ask_until_the_provider_has_them(8)
     scene.stack["web"].process.kill()

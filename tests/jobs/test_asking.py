@@ -86,6 +86,15 @@ def test_the_rate_limit_is_for_one_person_and_one_minute(monkeypatch):
     assert "data-id" in post(client).text
 
 
+def test_a_backlog_that_has_waited_too_long_refuses_what_would_miss_its_deadline(monkeypatch):
+    monkeypatch.setattr("assistant.jobs.queue._BACKLOG", 2)
+    client = signed_in("ciso")
+    assert all("data-id" in post(client).text for _ in range(3))
+
+    Job.objects.update(created=timezone.now() - timedelta(seconds=10))
+    assert "too many questions waiting" in post(client).text
+
+
 def test_a_full_queue_refuses_until_a_job_leaves_it(monkeypatch):
     monkeypatch.setenv("ASKGRC_QUEUE_LIMIT", "2")
     client = signed_in("ciso")

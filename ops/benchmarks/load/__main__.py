@@ -19,6 +19,7 @@ MEASURES = {
         latency.first_card,
         latency.instant_provider,
         crowds.burst,
+        crowds.thousand_at_once,
         crowds.embedded_burst,
         crowds.twice_the_workers,
         crowds.memory,

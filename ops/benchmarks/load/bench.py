@@ -28,6 +28,11 @@ class Bench:
         twin.port = self.inline_port
         return twin
 
+    def restart(self, *names: str, **variables: str) -> None:
+        for name in names:
+            self.stack[name].stop()
+        self.stack.up(*names, **variables)
+
     def report(self, measure: str, figures: str, target: str, is_met: bool) -> None:
         print(f"{'ok  ' if is_met else 'MISS'}  {measure}: {figures} (target: {target})", flush=True)
         if not is_met:

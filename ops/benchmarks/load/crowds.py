@@ -69,8 +69,8 @@ def burst(bench: Bench) -> None:
     bench.report(
         f"{bench.sized(200)} questions at once",
         f"{ours}, {ours.connections} connections; inline {inline}, {inline.connections} connections",
-        "no error, 1.4, 25",
-        not ours.errors and ours.p95 <= 1.4 * 2 * _CALL and ours.connections <= 25,
+        "no error, 1.3, 25",
+        not ours.errors and ours.p95 <= 1.3 * 2 * _CALL and ours.connections <= 25,
     )
     bench.report(
         "search meanwhile",
@@ -80,6 +80,20 @@ def burst(bench: Bench) -> None:
         "no error, 3",
         not ours.search_errors and ours.search_p95 <= 3 * idle,
     )
+
+
+def thousand_at_once(bench: Bench) -> None:
+    count, bench.provider.delay = bench.sized(1000), _CALL
+    people = sign_in(bench.stack, count // 10 + 1)
+    asked = together(lambda person: person.ask().follow(), (people * 10)[:count], at_once=count)
+    answered = [each.seconds for each in asked if is_whole(each)]
+    refused = [each.seconds for each in asked if "Try again" in each.page.text and not each.job]
+    errors = count - len(answered) - len(refused)
+    figures = (
+        f"{len(answered)} answered within {max(answered, default=0):.0f} s, "
+        f"{len(refused)} told to try again within {max(refused, default=0):.1f} s, {errors} errors"
+    )
+    bench.report(f"{count:,} questions at once", figures, "no error", not errors)
 
 
 def embedded_burst(bench: Bench) -> None:
@@ -114,9 +128,7 @@ def twice_the_workers(bench: Bench) -> None:
 def memory(bench: Bench) -> None:
     """A new worker, so that no memory left over from a burst hides a leak."""
     stack, bench.provider.delay = bench.stack, 0
-    for name in ("web", "worker"):
-        stack[name].stop()
-    stack.up("web", "worker", AI_ASSISTANT_RATE_LIMIT="0")
+    bench.restart("web", "worker", AI_ASSISTANT_RATE_LIMIT="0")
 
     def megabytes_after(questions: int) -> float:
         def ask(number: int) -> None:

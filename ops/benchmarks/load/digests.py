@@ -18,9 +18,7 @@ def digests_due_at_once(bench: Bench) -> None:
         return [seconds_to_answer(next(askers)) for _ in range(bench.sized(questions))]
 
     with MailServer() as mail, Subscribers(bench.stack, mail, "reader", count) as readers:
-        for name in ("web", "bulk-worker"):
-            bench.stack[name].stop()
-        bench.stack.up("web", "bulk-worker", ASKGRC_MAIL_URL=mail.url, AI_ASSISTANT_RATE_LIMIT="0")
+        bench.restart("web", "bulk-worker", ASKGRC_MAIL_URL=mail.url, AI_ASSISTANT_RATE_LIMIT="0")
         timed(40)
         idle = timed(100)
         readers.fall_due()

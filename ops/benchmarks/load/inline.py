@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from assistant.engine.ask import ask
 from assistant.jobs.models import Job
+from assistant.jobs.provenance import Provenance
 from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.plan import Question
 from assistant.web.guards import SignedInRequest
@@ -26,8 +27,10 @@ from assistant.web.views import palette
 
 def ask_inline(request: SignedInRequest) -> HttpResponse:
     question = Question(text=request.POST["q"], language=detect_language(request.POST["q"]))
-    result = ask(request.user, question).model_dump()
-    unsaved = Job(request=question.model_dump(), result=result, state=Job.State.DONE, deadline=timezone.now())
+    provenance = Provenance.now(request.user).model_dump(mode="json")
+    result = ask(request.user, question).model_dump() | {"provenance": provenance}
+    unsaved = Job(person=request.user, request=question.model_dump(), result=result, deadline=timezone.now())
+    unsaved.state = Job.State.DONE
     return palette._state(request, unsaved)
 
 
@@ -36,5 +39,5 @@ urlpatterns = [path("api/assistant/ask/", ask_inline), path("", include("config.
 if __name__ == "__main__":
     settings.ROOT_URLCONF = __name__
     # Turns are for requests that return at once. These wait for the provider.
-    settings.MIDDLEWARE.remove("assistant.jobs.turns.middleware")
+    settings.MIDDLEWARE.remove("assistant.web.crowds.middleware")
     call_command("web", port=int(sys.argv[1]))

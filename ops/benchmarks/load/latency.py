@@ -37,11 +37,18 @@ def first_card(bench: Bench) -> None:
             page.close()
             return waited
 
-        person = bench.people[0]
-        runs = [(seconds(person), seconds(bench.inline(person))) for _ in range(bench.sized(5))]
-    ours, inline = (median(each) / call for each in zip(*runs, strict=True))
-    figures = f"{ours * call:.2f} s, {ours:.2f} times one call; inline {inline:.2f} times"
-    bench.report("first card in the browser", figures, "1.15", ours <= 1.15)
+        def ratio(person: Person) -> float:
+            return median(seconds(person) for _ in range(bench.sized(5))) / call
+
+        planned, inline = ratio(bench.people[0]), ratio(bench.inline(bench.people[0]))
+        bench.restart("worker", AI_ASSISTANT_ALWAYS_PLAN="false")
+        bench.people[1].ask().follow()
+        certain = ratio(bench.people[1])
+        bench.restart("worker")
+    figures = f"{certain * call:.2f} s, {certain:.2f} times one call"
+    bench.report("first card of a question read with certainty", figures, "0.15", certain <= 0.15)
+    figures = f"{planned * call:.2f} s, {planned:.2f} times one call; inline {inline:.2f} times"
+    bench.report("first card of a question that the model plans", figures, "1.15", planned <= 1.15)
 
 
 def instant_provider(bench: Bench) -> None:
@@ -50,7 +57,7 @@ def instant_provider(bench: Bench) -> None:
     runs = [(seconds_to_answer(person), seconds_to_answer(bench.inline(person))) for person in people]
     ours, inline = map(median, zip(*runs, strict=True))
     figures = f"{ours * 1000:.0f} ms, inline {inline * 1000:.0f} ms, {ours / inline:.2f} times"
-    bench.report("a whole question with an instant provider", figures, "2", ours <= 2 * inline)
+    bench.report("a whole question with an instant provider", figures, "1.4", ours <= 1.4 * inline)
 
 
 def register_size(bench: Bench) -> None:
