@@ -25,6 +25,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file or, where a folder's files share a server, the whole folder."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(
+            pytest.mark.xdist_group(folder if folder in ("api", "assist") else f"{folder}.{item.path.stem}")
+        )
+
+
 def pytest_collection_finish():
     """Otherwise each full collection goes through all that is loaded."""
     gc.freeze()

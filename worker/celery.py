@@ -31,7 +31,7 @@ app.conf.update(
     result_expires=24 * 3600,
     # One time zone for all: a crontab in another one than the app's fires without end.
     timezone="UTC",
-    beat_scheduler="worker.pulse:Scheduler",
+    beat_scheduler="worker.heartbeat:Scheduler",
     beat_schedule={
         "purge": {"task": "purge", "schedule": 60, "options": {"expire_seconds": 60}},
         "send_digests": {

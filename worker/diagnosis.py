@@ -11,9 +11,9 @@ from django.core.management import CommandError
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from assistant.broker import send
 from assistant.database import DatabaseBehind, prepare_database
 from assistant.errors import AssistantUnreachable, Unavailable
-from assistant.jobs.queue import send
 from assistant.planner.model.reply import read_draft
 from assistant.policy import gate
 from assistant.policy.effective import IN_PROCESS, assistant_refusal, current_policy, posture_problem

@@ -7,12 +7,13 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from assistant.broker import BULK
 from assistant.exchange.choices import Choices
 from assistant.exchange.importer import File, Import, Outdated
 from assistant.exchange.models import Upload
 from assistant.exchange.report import Report
 from assistant.exchange.tables import Problem
-from assistant.jobs.models import BULK, Job
+from assistant.jobs.models import Job
 from assistant.jobs.queue import submit
 from assistant.register.models import Person
 

@@ -41,7 +41,7 @@ class Job(models.Model):
     created = models.DateTimeField(default=timezone.now, db_index=True)
     deadline = models.DateTimeField()
     touched = models.DateTimeField(default=timezone.now)
-    """When its message was last sent or, once it runs, when its worker last vouched for it."""
+    """When its message was last sent or, once it runs, when its worker last renewed its lease."""
     started = models.DateTimeField(null=True)
     first_result_at = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
@@ -133,7 +133,7 @@ class Sight(models.Model):
         cls.objects.filter(~models.Exists(older_jobs), is_kept=False).delete()
 
 
-class Pulse(models.Model):
+class Heartbeat(models.Model):
     """The last sign of life of a worker on one queue, or of beat."""
 
     BEAT = "beat"
@@ -143,10 +143,10 @@ class Pulse(models.Model):
     role = models.CharField(max_length=20)
     at = models.DateTimeField()
 
-    objects: ClassVar[models.Manager["Pulse"]] = models.Manager()
+    objects: ClassVar[models.Manager["Heartbeat"]] = models.Manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["process", "role"], name="one_pulse_a_role")]
+        constraints = [models.UniqueConstraint(fields=["process", "role"], name="one_heartbeat_a_role")]
 
     def __str__(self) -> str:
         return f"{self.role} {self.process}"

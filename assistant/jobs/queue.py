@@ -8,13 +8,11 @@ from django.db.models import Count, Min
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assistant.broker import BULK, QUESTIONS, depth, send
+from assistant.broker import QUESTIONS, send
 from assistant.errors import AssistantUnreachable
 from assistant.jobs.models import Job
 from assistant.register.models import Person
 from config import env
-
-__all__ = ["BULK", "QUESTIONS", "TooMany", "depth", "send", "submit"]
 
 _PROVIDER_CALLS = 2
 _SLACK_SECONDS = 15

@@ -9,19 +9,19 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from assistant.broker import depth, send
 from assistant.jobs.models import Job
-from assistant.jobs.queue import depth, send
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=10)
-"""A running job that nobody has vouched for in this long has lost its worker."""
+"""A running job whose lease was not renewed in this long has lost its worker."""
 DELIVERY = timedelta(seconds=3)
 MAX_ATTEMPTS = 3
 """A job that kills its worker must not kill them all."""
 
 
-def vouch_for(job_ids: Collection[str]) -> None:
+def renew_leases(job_ids: Collection[str]) -> None:
     """Those that it runs, and those whose message it has taken and not yet started."""
     _update_unlocked(Job.objects.filter(pk__in=job_ids).exclude(state=Job.State.DONE), touched=timezone.now())
 
@@ -53,7 +53,7 @@ def resend_missing(queue: str) -> None:
 
 
 def _update_unlocked(jobs: QuerySet[Job], **fields: Any) -> int:
-    """An import may hold its row for minutes, and meanwhile a worker has other jobs to vouch for."""
+    """An import may hold its row for minutes, and meanwhile a worker has other leases to renew."""
     with transaction.atomic():
         unlocked = jobs.select_for_update(skip_locked=True)
         return Job.objects.filter(pk__in=unlocked.values("pk")).update(**fields)

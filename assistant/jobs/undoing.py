@@ -6,7 +6,8 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from assistant.jobs.models import BULK, Job
+from assistant.broker import BULK
+from assistant.jobs.models import Job
 from assistant.jobs.queue import submit
 from assistant.register.models import Person
 from assistant.register.restoring import NotRestored

@@ -12,10 +12,10 @@ from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from assistant.broker import BULK, QUESTIONS, depth
 from assistant.errors import Unavailable
-from assistant.jobs.models import BULK, QUESTIONS, Job, Pulse
+from assistant.jobs.models import Heartbeat, Job
 from assistant.jobs.questions import ASK
-from assistant.jobs.queue import depth
 from assistant.policy.models import AuditEntry, Outcome, Purpose
 from assistant.search.models import Upkeep
 from config import env
@@ -61,7 +61,7 @@ def _broker() -> Iterator[Metric]:
         depths = {}
     yield _family("broker_up", "Whether the queue can be reached.", bool(depths))
     yield _family("queue_depth", "Messages that no worker has taken.", depths, "queue")
-    yield _family("processes", "Live workers on each queue, and beat.", Pulse.census(), "role")
+    yield _family("processes", "Live workers on each queue, and beat.", Heartbeat.census(), "role")
 
 
 def _jobs() -> Iterator[Metric]:

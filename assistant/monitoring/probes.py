@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from assistant.broker import QUESTIONS, depth
 from assistant.errors import Unavailable
-from assistant.jobs.queue import QUESTIONS, depth
 from assistant.monitoring.metrics import exposition
 from config import env
 

@@ -9,7 +9,7 @@ from functools import partial
 from time import monotonic, sleep
 from typing import TypeVar
 
-from assistant import lane
+from assistant import cpu_slots
 from assistant.errors import ModelError
 from assistant.providers import transport
 from assistant.providers.anthropic import Anthropic
@@ -159,7 +159,7 @@ def _send(
             wait = backoff if error.wait is None else error.wait
             if retries == RETRIES or monotonic() + wait >= deadline:
                 raise
-            with lane.aside():
+            with cpu_slots.released():
                 sleep(wait)
             retries += 1
 

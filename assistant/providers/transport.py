@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from assistant import lane
+from assistant import cpu_slots
 from assistant.errors import AssistantUnreachable, ModelError
 from assistant.providers.endpoints import Endpoint
 
@@ -58,7 +58,7 @@ def post(endpoint: Endpoint, request: Request, deadline: float, on_send: Callabl
     exchange = asyncio.wait_for(_post(client, endpoint, request, on_send), deadline - time.monotonic())
     # `from None`: httpx's messages can quote a header, and so the key.
     try:
-        with lane.aside():
+        with cpu_slots.released():
             return asyncio.run_coroutine_threadsafe(exchange, loop).result()
     except TimeoutError:
         raise TimedOut(

@@ -6,9 +6,10 @@ from base64 import b64decode, b64encode
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from assistant.broker import BULK
 from assistant.jobs.models import Job
 from assistant.jobs.provenance import Provenance
-from assistant.jobs.queue import BULK, submit
+from assistant.jobs.queue import submit
 from assistant.query.errors import NotUnderstood
 from assistant.register.models import Person
 from assistant.reports.orders import Order, order_from

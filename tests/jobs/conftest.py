@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.jobs.queue import BULK, QUESTIONS
+from assistant.broker import BULK, QUESTIONS
 from worker.celery import app
 
 

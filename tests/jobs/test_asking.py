@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from assistant.broker import QUESTIONS, depth
 from assistant.jobs.models import Job
-from assistant.jobs.queue import QUESTIONS, depth
 from tests.support.processes import free_port
 from tests.support.register import signed_in
 from worker.tasks.housekeeping import purge

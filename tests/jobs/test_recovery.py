@@ -6,15 +6,16 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from assistant.broker import BULK, QUESTIONS, depth
 from assistant.jobs import recovery
 from assistant.jobs.models import Job
 from assistant.jobs.questions import answer_of, submit_question
-from assistant.jobs.queue import BULK, QUESTIONS, depth, submit
+from assistant.jobs.queue import submit
 from assistant.planner.plan import Question
 from assistant.policy.models import AuditEntry
 from tests.support.register import person
-from worker import keeper
-from worker.pulse import Heart
+from worker import watchdog
+from worker.heartbeat import HeartbeatWriter
 from worker.running import activity
 from worker.tasks.questions import ask as run_task
 
@@ -44,10 +45,10 @@ def test_lost_messages_are_sent_again_and_a_backlog_is_not_multiplied(empty_queu
         assert depth(QUESTIONS) == 3
 
 
-def test_a_job_that_is_vouched_for_stays_with_its_worker():
+def test_a_job_whose_lease_is_renewed_stays_with_its_worker():
     job = Job.claim(queued().pk)
     a_lease_passes()
-    recovery.vouch_for([str(job.pk)])
+    recovery.renew_leases([str(job.pk)])
     recovery.take_back_abandoned(held=[])
     assert job.while_held().exists()
 
@@ -104,7 +105,7 @@ def test_a_worker_that_was_given_up_on_calls_no_provider(provider, use_provider,
 def test_after_an_outage_the_other_workers_get_a_whole_lease():
     job = Job.claim(queued().pk)
     a_lease_passes()
-    ours = keeper.Keeper([QUESTIONS], threads=1, heart=Heart([QUESTIONS]))
+    ours = watchdog.Watchdog([QUESTIONS], threads=1, heartbeat=HeartbeatWriter([QUESTIONS]))
     ours.last_round = ours.in_touch_since = time.monotonic() - 60
     ours.round()
     assert job.while_held().exists()
@@ -121,8 +122,8 @@ def test_after_an_outage_the_other_workers_get_a_whole_lease():
 def test_a_worker_is_deaf_if_it_has_room_and_leaves_messages(messages, running, is_deaf, monkeypatch):
     for _ in range(messages):
         queued()
-    ours = keeper.Keeper([QUESTIONS], threads=1, heart=Heart([QUESTIONS]))
-    ours.last_excused = time.monotonic() - keeper.DEAF_SECONDS - 1
+    ours = watchdog.Watchdog([QUESTIONS], threads=1, heartbeat=HeartbeatWriter([QUESTIONS]))
+    ours.last_excused = time.monotonic() - watchdog.DEAF_SECONDS - 1
     monkeypatch.setattr(activity, "last_start", ours.last_excused)
     monkeypatch.setattr(activity, "by_thread", running)
     assert ours.is_deaf() == is_deaf

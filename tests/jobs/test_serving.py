@@ -1,4 +1,4 @@
-"""`askgrc serve`, on the file queue and on a real Redis."""
+"""`askgrc serve`, on the file queue or, with the production stack, on Redis."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from contextlib import ExitStack
 import pytest
 from redis import Redis
 
+from tests import ON_POSTGRES
 from tests.support.instance import palette_answer
 from tests.support.processes import is_listening, redis_server, wait_for
 
@@ -18,10 +19,10 @@ QUESTION = "risks owned by Zanzibar"
 LONG_AGO = "'2020-01-01 00:00:00'"
 
 
-@pytest.fixture(scope="module", params=["files", "redis"])
-def instance(request, new_demo):
+@pytest.fixture(scope="module")
+def instance(new_demo):
     with ExitStack() as stack:
-        redis_url = stack.enter_context(redis_server()) if request.param == "redis" else ""
+        redis_url = stack.enter_context(redis_server()) if ON_POSTGRES else ""
         # Far from UTC, where a crontab that follows the wrong zone would fire without end.
         instance = new_demo(REDIS_URL=redis_url, ASKGRC_LOG_LEVEL="INFO", ASKGRC_TIME_ZONE="Pacific/Auckland")
         instance.process = stack.enter_context(instance.start("serve"))
@@ -61,7 +62,7 @@ def test_no_question_reaches_the_broker_the_results_or_the_logs(instance):
 
 def test_beat_purges_old_jobs_and_fires_nothing_early(instance):
     palette_answer(instance.browser, QUESTION)
-    wait_for(lambda: instance.sql("SELECT 1 FROM jobs_pulse WHERE role = 'beat'"))
+    wait_for(lambda: instance.sql("SELECT 1 FROM jobs_heartbeat WHERE role = 'beat'"))
     instance.sql(f"UPDATE jobs_job SET created = {LONG_AGO}")
     instance.sql(f"UPDATE django_celery_beat_periodictask SET last_run_at = {LONG_AGO} WHERE name = 'purge'")
     instance.sql("UPDATE django_celery_beat_periodictasks SET last_update = '2100-01-01 00:00:00'")

@@ -215,7 +215,7 @@ def test_a_question_across_lists_is_one_step(ask_model, provider, with_no_summar
 
 def test_an_own_list_is_described_by_its_headings_and_none_of_its_cells(ask_model, provider):
     rows = "".join(f"P-{at},Permit {at},Ann Lee,{grade}\n" for at, grade in enumerate(["Gold", "Tin"] * 4))
-    counts(imported(f"ID,Name,Keeper,Grade\n{rows}", "--list", "Permits", name="permits.csv"))
+    counts(imported(f"ID,Name,Watchdog,Grade\n{rows}", "--list", "Permits", name="permits.csv"))
     ask_model("festering permits")
     signature = provider.requests[0].message.splitlines()[0]
     assert ("grade choice" in signature, "scope" in signature) == (True, False)

@@ -11,7 +11,7 @@ from assistant.policy.models import AuditEntry
 from assistant.search.models import Upkeep
 from tests.support.provider import error
 from tests.support.register import person, signed_in
-from worker.pulse import Heart
+from worker.heartbeat import HeartbeatWriter
 from worker.tasks.questions import ask as run_task
 
 pytestmark = pytest.mark.django_db
@@ -42,7 +42,7 @@ def test_metrics_tell_of_queues_stages_the_provider_and_the_index(
         run_task(str(job.pk))
     AuditEntry.objects.filter(purpose="summary").update(at=timezone.now() - timedelta(days=1))
     metrics._audit_before.cache_clear()
-    Heart(["questions"]).beat()
+    HeartbeatWriter(["questions"]).beat()
     Upkeep.write(updated_at=timezone.now() - timedelta(hours=2))
     monkeypatch.setenv("AI_ASSISTANT_SEMANTIC_ENABLED", "true")
 

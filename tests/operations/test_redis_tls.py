@@ -48,7 +48,9 @@ def redis_url(tmp_path_factory):
 
 
 def test_a_question_is_answered_and_flower_sees_it(redis_url, new_demo):
-    instance = new_demo(REDIS_URL=redis_url(), ASKGRC_FLOWER_PASSWORD=FLOWER_PASSWORD)
+    instance = new_demo(
+        REDIS_URL=redis_url(), ASKGRC_FLOWER_PASSWORD=FLOWER_PASSWORD, AI_ASSISTANT_RATE_LIMIT="0"
+    )
     port = free_port()
     with (
         instance.start("flower", "--port", port),
@@ -60,8 +62,10 @@ def test_a_question_is_answered_and_flower_sees_it(redis_url, new_demo):
 
         wait_for(lambda: is_listening(port))
         wait_for(lambda: flower.get("/api/workers?refresh=1").json(), 30)
-        palette_answer(session, "list the risks")
-        wait_for(lambda: flower.get("/api/tasks?taskname=ask").json(), 30)
+        # Workers tell of their tasks only once Flower has asked them to, which it does every 5 seconds.
+        wait_for(
+            lambda: palette_answer(session, "risks") and flower.get("/api/tasks?taskname=ask").json(), 30
+        )
         queues = flower.get("/api/queues/length").raise_for_status().json()["active_queues"]
         assert {queue["name"] for queue in queues} == {"questions", "bulk"}
     assert PASSWORD not in instance.log.read_text()

@@ -17,7 +17,7 @@ TWENTY_TRIGGERS = """
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
-from assistant.jobs.queue import BULK, send
+from assistant.broker import BULK, send
 from assistant.search.freshness import owe_update
 from worker.semantic_index import update
 

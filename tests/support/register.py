@@ -12,8 +12,10 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 
+from assistant import command
 from assistant.engine.ask import ask as engine_ask
 from assistant.planner.plan import Question
+from assistant.register import catalog
 from assistant.register.models import Person
 from tests import ON_POSTGRES
 from tests.support.migrated import ROOT, copy_migrated_into
@@ -71,6 +73,17 @@ def django_db_setup(django_db_setup, django_db_blocker):
     """Loaded once. Each test's changes are rolled back, so no test may use `transactional_db`."""
     with django_db_blocker.unblock():
         run_command("import", DEMO)
+        demo_catalog = catalog.current()
+    with pytest.MonkeyPatch.context() as patch:
+        # Each command would read every migration again, and each rollback would cost a new vocabulary.
+        patch.setattr(command, "prepare_database", lambda: None)
+        yield demo_catalog
+
+
+@pytest.fixture(autouse=True)
+def starting_from_the_demos_catalog(request):
+    if "django_db_setup" in request.fixturenames:
+        catalog._current = request.getfixturevalue("django_db_setup")
 
 
 @pytest.fixture

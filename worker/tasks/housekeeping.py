@@ -4,7 +4,7 @@ from oauth2_provider.models import clear_expired
 from assistant.api.models import Token
 from assistant.exchange.models import Upload
 from assistant.jobs.chat import forget_abandoned_chats
-from assistant.jobs.models import Job, Pulse, Sight
+from assistant.jobs.models import Heartbeat, Job, Sight
 from assistant.web import sign_in
 from worker.celery import app
 
@@ -15,7 +15,7 @@ def purge() -> None:
     Sight.purge()
     Upload.purge()
     forget_abandoned_chats()
-    Pulse.purge()
+    Heartbeat.purge()
     sign_in.purge()
     SessionStore.clear_expired()
     Token.purge()

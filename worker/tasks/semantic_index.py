@@ -5,8 +5,8 @@ from typing import Any
 
 from celery.signals import worker_ready, worker_shutting_down
 
+from assistant.broker import BULK, send
 from assistant.errors import Unavailable
-from assistant.jobs.queue import BULK, send
 from assistant.search import freshness
 from assistant.search.embedders import current_embedder
 from assistant.search.models import Upkeep

@@ -23,7 +23,7 @@ _LETTER, _OVERHANG = 7.2, 8
 
 
 @dataclass(frozen=True)
-class Reading:
+class Sample:
     place: float
     amount: float
     day: str
@@ -33,7 +33,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Point:
-    reading: Reading
+    sample: Sample
     x: str
     y: str
 
@@ -71,18 +71,18 @@ def series_line(query: tree.Query, groups: list[Group]) -> Line | None:
     is_reordered = query.order and (query.order.by != period or query.order.descending)
     if not isinstance(period, tree.Part | tree.Periods) or is_reordered or query.having:
         return None
-    readings, undrawn = [], []
+    samples, undrawn = [], []
     for group in groups:
         amount = amount_of(group)
         if group.value and amount is not None:
-            readings.append(Reading(_month_of(group.value), amount, group.label, size_of(group), group.url))
+            samples.append(Sample(_month_of(group.value), amount, group.label, size_of(group), group.url))
         else:
             undrawn.append(group)
-    if len(readings) < _FEWEST_PERIODS:
+    if len(samples) < _FEWEST_PERIODS:
         return None
     if _is_zero_when_empty(query):
-        readings = _with_empty_periods(readings, period.part)
-    line = _line(readings, floor=0)
+        samples = _with_empty_periods(samples, period.part)
+    line = _line(samples, floor=0)
     line.undrawn = undrawn
     return line
 
@@ -99,12 +99,12 @@ def _month_of(period: str) -> int:
     return 12 * int(year) + month - 1
 
 
-def _with_empty_periods(readings: list[Reading], part: str) -> list[Reading]:
+def _with_empty_periods(samples: list[Sample], part: str) -> list[Sample]:
     """Or the line would pass over a quiet month as if it were like its neighbours."""
-    known = {reading.place: reading for reading in readings}
+    known = {sample.place: sample for sample in samples}
     months = range(int(min(known)), int(max(known)) + 1, _MONTHS[part])
     if len(months) > _MOST_POINTS:
-        return readings
+        return samples
 
     def name(months: int) -> str:
         year, month = divmod(months, 12)
@@ -112,7 +112,7 @@ def _with_empty_periods(readings: list[Reading], part: str) -> list[Reading]:
             return format_day(date(year, month + 1, 1), "MMM y")
         return f"{year}-Q{month // 3 + 1}" if part == "quarter" else str(year)
 
-    return [known.get(month) or Reading(month, 0, name(month), "0") for month in months]
+    return [known.get(month) or Sample(month, 0, name(month), "0") for month in months]
 
 
 def measurements_line(selection: Selection) -> Line | None:
@@ -130,35 +130,35 @@ def measurements_line(selection: Selection) -> Line | None:
     if len(latest) < 2:
         return None
     unit, target = indicator.cells.get("unit", ""), indicator.values.get("target")
-    readings = []
+    samples = []
     for record in reversed(latest[:_MOST_POINTS]):
         day, value = date.fromisoformat(record.values["date"]), record.values["value"]
         text = format_quantity(value, unit)
-        readings.append(Reading(day.toordinal(), value, format_day(day), text, record.get_absolute_url()))
-    aim = None if target is None else Reading(readings[0].place, target, "", format_quantity(target, unit))
-    line = _line(readings, target=aim)
+        samples.append(Sample(day.toordinal(), value, format_day(day), text, record.get_absolute_url()))
+    aim = None if target is None else Sample(samples[0].place, target, "", format_quantity(target, unit))
+    line = _line(samples, target=aim)
     line.title, line.is_cut = indicator.shown_title, len(latest) > _MOST_POINTS
     return line
 
 
-def _line(readings: list[Reading], floor: float | None = None, target: Reading | None = None) -> Line:
-    amounts = [each.amount for each in (*readings, target) if each] + ([] if floor is None else [floor])
-    first, low = readings[0].place, min(amounts)
-    width, height = (readings[-1].place - first) or 1, (max(amounts) - low) or 1
+def _line(samples: list[Sample], floor: float | None = None, target: Sample | None = None) -> Line:
+    amounts = [each.amount for each in (*samples, target) if each] + ([] if floor is None else [floor])
+    first, low = samples[0].place, min(amounts)
+    width, height = (samples[-1].place - first) or 1, (max(amounts) - low) or 1
 
-    def point(reading: Reading) -> Point:
-        x = _MARGIN + (reading.place - first) / width * (100 - 2 * _MARGIN)
-        y = _BOTTOM - (reading.amount - low) / height * (_BOTTOM - _TOP)
-        return Point(reading, f"{x:.2f}", f"{y:.1f}")
+    def point(sample: Sample) -> Point:
+        x = _MARGIN + (sample.place - first) / width * (100 - 2 * _MARGIN)
+        y = _BOTTOM - (sample.amount - low) / height * (_BOTTOM - _TOP)
+        return Point(sample, f"{x:.2f}", f"{y:.1f}")
 
-    points = [point(reading) for reading in readings]
-    by_amount = sorted(points, key=lambda each: each.reading.amount)
+    points = [point(sample) for sample in samples]
+    by_amount = sorted(points, key=lambda each: each.sample.amount)
     telling_first = [by_amount[-1], points[-1], points[0], by_amount[0], *points]
     ends_first = [points[0], points[-1], *points]
     return Line(
         points,
-        values=_labels([(each, each.reading.text) for each in telling_first]),
-        days=_labels([(each, each.reading.day) for each in ends_first]),
+        values=_labels([(each, each.sample.text) for each in telling_first]),
+        days=_labels([(each, each.sample.day) for each in ends_first]),
         target=point(target) if target else None,
     )
 

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from assistant.errors import Unavailable
-from assistant.jobs.models import BULK, Job, Pulse
+from assistant.jobs.models import Job
 from assistant.jobs.queue import TooMany
 from assistant.jobs.undoing import latest_undo, submit_undo
 from assistant.query.sql import ByCodePoint
@@ -35,6 +35,7 @@ from assistant.register.timeline import Entry, entries, last_state, timeline
 from assistant.register.undoing import imports_seen_by, may_undo
 from assistant.register.writing import Writer
 from assistant.web.guards import SignedInRequest, needs, readable_list
+from assistant.web.waiting import for_a_bulk_worker
 
 _PAGE_SIZE = 50
 
@@ -196,11 +197,6 @@ def _undo(request: SignedInRequest, number: int) -> None:
 
 
 def _waiting(request: SignedInRequest, write: Write, job: Job) -> HttpResponse:
-    if job.state == Job.State.RUNNING:
-        stage = _("Undoing the import…")
-    elif Pulse.census()[BULK]:
-        stage = _("Waiting for a worker…")
-    else:
-        stage = _("Waiting, but no worker is running for imports. Tell your administrator.")
+    stage = _("Undoing the import…") if job.state == Job.State.RUNNING else for_a_bulk_worker()
     template = "imports/progress.html" if request.headers.get("HX-Request") else "history/import.html"
     return render(request, template, {"write": write, "stage": stage})

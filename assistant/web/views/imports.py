@@ -18,13 +18,14 @@ from assistant.exchange.limits import MAX_BYTES, size_refusal
 from assistant.exchange.models import Upload
 from assistant.exchange.naming import days_in_names
 from assistant.jobs.imports import IMPORT, submit_import
-from assistant.jobs.models import BULK, Job, Pulse
+from assistant.jobs.models import Job
 from assistant.jobs.queue import TooMany
 from assistant.planner.builtin.suggestions import questions_about
 from assistant.register import catalog
 from assistant.register.roles import EDIT_RECORDS
 from assistant.web.guards import SignedInRequest, needs
 from assistant.web.import_preview import Preview
+from assistant.web.waiting import for_a_bulk_worker
 
 _UPLOADS_A_PERSON = 30
 _STAGES = {
@@ -125,8 +126,6 @@ def progress(request: SignedInRequest, job_id: UUID) -> HttpResponse:
 
 def _progress(job: Job) -> dict[str, Any]:
     if job.state == Job.State.QUEUED:
-        if Pulse.census()[BULK]:
-            return {"stage": _("Waiting for a worker…")}
-        return {"stage": _("Waiting, but no worker is running for imports. Tell your administrator.")}
+        return {"stage": for_a_bulk_worker()}
     reached = job.result or {"stage": importer.READING}
     return reached | {"stage": _STAGES[reached["stage"]]}

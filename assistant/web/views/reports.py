@@ -13,12 +13,13 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from assistant.errors import Unavailable
-from assistant.jobs.models import Job, Pulse
-from assistant.jobs.queue import BULK, TooMany
+from assistant.jobs.models import Job
+from assistant.jobs.queue import TooMany
 from assistant.reports.jobs import REPORT, file_of, submit_report
 from assistant.reports.orders import order_from
 from assistant.web.guards import SignedInRequest
 from assistant.web.report_forms import PackForm, SoaForm
+from assistant.web.waiting import for_a_bulk_worker
 
 
 def choose(request: SignedInRequest) -> HttpResponse:
@@ -85,6 +86,4 @@ def _file_name(job: Job) -> str:
 def _progress(job: Job) -> dict[str, Any]:
     if job.state != Job.State.QUEUED:
         return (job.result or {}) | {"stage": _("Writing the document…")}
-    if Pulse.census()[BULK]:
-        return {"stage": _("Waiting for a worker…")}
-    return {"stage": _("Waiting, but no worker is running for documents. Tell your administrator.")}
+    return {"stage": for_a_bulk_worker()}

@@ -2,12 +2,12 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
-from assistant.jobs.queue import BULK, QUESTIONS
+from assistant.broker import BULK, QUESTIONS
 from config import env
 from worker.celery import app
-from worker.keeper import Keeper
-from worker.pulse import Heart
+from worker.heartbeat import HeartbeatWriter
 from worker.serving import ServerCommand
+from worker.watchdog import Watchdog
 
 
 class Command(ServerCommand):
@@ -27,9 +27,9 @@ class Command(ServerCommand):
             # Celery's heartbeat is for Flower, which needs Redis.
             *([] if server.redis_url else ["--without-heartbeat"]),
         ]
-        heart = Heart(queues)
-        Keeper(queues, server.worker_threads, heart).start()
+        heartbeat = HeartbeatWriter(queues)
+        Watchdog(queues, server.worker_threads, heartbeat).start()
         try:
             app.start(["--quiet", "worker", *options])
         finally:
-            heart.stop()
+            heartbeat.stop()

@@ -1,4 +1,4 @@
-"""A worker's threads compute two at a time, and step aside while they wait for a provider.
+"""A worker's threads compute two at a time, and give their slot up while they wait for a provider.
 
 Python runs one thread at a time, so more would finish no sooner. They would starve the thread that talks to
 providers, until its connections timed out.
@@ -10,20 +10,20 @@ from contextlib import contextmanager
 
 _WIDTH = 2
 _PATIENCE = 0.25
-"""If no place comes free in this long, those ahead are waiting on something, and the next one goes anyway."""
+"""If no slot comes free in this long, those ahead are waiting on something, and the next one goes anyway."""
 
-_places, _line = threading.Semaphore(_WIDTH), threading.Lock()
+_slots, _line = threading.Semaphore(_WIDTH), threading.Lock()
 
 
 class _Mine(threading.local):
-    is_inside = has_a_place = False
+    is_inside = has_a_slot = False
 
 
 _mine = _Mine()
 
 
 @contextmanager
-def inside() -> Iterator[None]:
+def held() -> Iterator[None]:
     _enter()
     try:
         yield
@@ -32,7 +32,7 @@ def inside() -> Iterator[None]:
 
 
 @contextmanager
-def aside() -> Iterator[None]:
+def released() -> Iterator[None]:
     was_inside = _mine.is_inside
     _leave()
     try:
@@ -44,10 +44,10 @@ def aside() -> Iterator[None]:
 
 def _enter() -> None:
     with _line:
-        _mine.is_inside, _mine.has_a_place = True, _places.acquire(timeout=_PATIENCE)
+        _mine.is_inside, _mine.has_a_slot = True, _slots.acquire(timeout=_PATIENCE)
 
 
 def _leave() -> None:
-    if _mine.has_a_place:
-        _places.release()
-    _mine.is_inside = _mine.has_a_place = False
+    if _mine.has_a_slot:
+        _slots.release()
+    _mine.is_inside = _mine.has_a_slot = False

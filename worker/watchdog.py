@@ -1,4 +1,4 @@
-"""A thread in each worker: it vouches for the worker's jobs, recovers lost ones, and ends a deaf worker."""
+"""A thread in each worker: it renews its jobs' leases, recovers lost jobs, and ends a deaf worker."""
 
 import logging
 import os
@@ -12,10 +12,10 @@ from celery.worker import state
 from django.db import Error as DatabaseError
 from django.db import connection
 
+from assistant.broker import depth
 from assistant.errors import Unavailable
 from assistant.jobs import recovery
-from assistant.jobs.queue import depth
-from worker.pulse import Heart
+from worker.heartbeat import HeartbeatWriter
 from worker.running import activity
 
 log = logging.getLogger(__name__)
@@ -24,10 +24,10 @@ ROUND_SECONDS = 2
 DEAF_SECONDS = 45
 
 
-class Keeper(threading.Thread):
-    def __init__(self, queues: list[str], threads: int, heart: Heart) -> None:
-        super().__init__(name="keeper", daemon=True)
-        self.queues, self.threads, self.heart = queues, threads, heart
+class Watchdog(threading.Thread):
+    def __init__(self, queues: list[str], threads: int, heartbeat: HeartbeatWriter) -> None:
+        super().__init__(name="watchdog", daemon=True)
+        self.queues, self.threads, self.heartbeat = queues, threads, heartbeat
         self.last_round = self.in_touch_since = self.last_excused = time.monotonic()
 
     def run(self) -> None:
@@ -45,10 +45,10 @@ class Keeper(threading.Thread):
             time.sleep(ROUND_SECONDS)
 
     def round(self) -> None:
-        self.heart.beat()
+        self.heartbeat.beat()
         if held := _jobs_in_hand():
-            recovery.vouch_for(held)
-        # While this worker could not write, no doubt the others could not vouch: they get a whole lease.
+            recovery.renew_leases(held)
+        # While this worker could not write, no doubt the others could not: they get a whole lease.
         now, lease = time.monotonic(), recovery.LEASE.total_seconds()
         if now - self.last_round > lease / 2:
             self.in_touch_since = now

@@ -2,11 +2,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from assistant import lane
+from assistant import cpu_slots
 
 
 def test_two_threads_compute_at_once_and_any_number_wait_aside(monkeypatch):
-    monkeypatch.setattr(lane, "_PATIENCE", 3600)
+    monkeypatch.setattr(cpu_slots, "_PATIENCE", 3600)
     everyone, computing, crowds = threading.Barrier(8), set(), []
 
     def compute(number):
@@ -16,9 +16,9 @@ def test_two_threads_compute_at_once_and_any_number_wait_aside(monkeypatch):
         computing.remove(number)
 
     def work(number):
-        with lane.inside():
+        with cpu_slots.held():
             compute(number)
-            with lane.aside():
+            with cpu_slots.released():
                 everyone.wait(60)
             compute(number)
 
@@ -31,7 +31,7 @@ def test_threads_that_are_stuck_do_not_hold_up_the_next():
     everyone = threading.Barrier(3)
 
     def work(_):
-        with lane.inside():
+        with cpu_slots.held():
             return everyone.wait(60)
 
     assert sorted(ThreadPoolExecutor(3).map(work, range(3))) == [0, 1, 2]

@@ -10,13 +10,13 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django_celery_beat.schedulers import DatabaseScheduler
 
-from assistant.jobs.models import Pulse
+from assistant.jobs.models import Heartbeat
 from config import env
 
 log = logging.getLogger(__name__)
 
 
-class Heart:
+class HeartbeatWriter:
     """Writes to the database, for the metrics, and touches a file, for a container's health check."""
 
     def __init__(self, roles: list[str]) -> None:
@@ -24,25 +24,25 @@ class Heart:
         self.file: Path | None = env.current().server.pulse_file
 
     def beat(self) -> None:
-        Pulse.give(self.process, self.roles)
+        Heartbeat.give(self.process, self.roles)
         if self.file:
             self.file.touch()
 
     def stop(self) -> None:
         with suppress(DatabaseError):
-            Pulse.objects.filter(process=self.process).delete()
+            Heartbeat.objects.filter(process=self.process).delete()
 
 
 class Scheduler(DatabaseScheduler):
     """Beats from its own loop, so that a scheduler that is stuck falls silent."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        self.heart = Heart([Pulse.BEAT])
+        self.heartbeat = HeartbeatWriter([Heartbeat.BEAT])
         super().__init__(*args, **options)
 
     def tick(self, *args: Any, **options: Any) -> float:
         try:
-            self.heart.beat()
+            self.heartbeat.beat()
             return super().tick(*args, **options)
         except DatabaseError:
             log.exception("The schedule cannot be read")
@@ -50,5 +50,5 @@ class Scheduler(DatabaseScheduler):
             return self.max_interval
 
     def close(self) -> None:
-        self.heart.stop()
+        self.heartbeat.stop()
         super().close()
