@@ -11,7 +11,7 @@ serve: .venv/installed
 
 test: .venv/installed
 	$(BIN)/python ops/translations.py
-	$(BIN)/pytest -n 2 --dist loadgroup -rs
+	$(BIN)/pytest -n 3 --dist loadgroup -rs
 
 test-production:
 	TEST_STACK=production $(MAKE) test

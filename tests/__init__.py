@@ -21,6 +21,8 @@ for name in list(os.environ):
 
 # Without cached bytecode, each askgrc process that a test starts would compile all its libraries again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Otherwise numpy starts threads in each process, and they spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 _home = until_exit.enter_context(
     tempfile.TemporaryDirectory(prefix="askgrc-tests-", ignore_cleanup_errors=True)

@@ -12,16 +12,21 @@ _OFFLINE = [
 ]
 
 
+def executable():
+    """The headless build does the same with far less work."""
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium")
+
+
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_OFFLINE)
+        yield playwright.chromium.launch(executable_path=executable(), args=_OFFLINE)
 
 
 @pytest.fixture(scope="module")
 def browser():
     """For one module only: while Playwright's event loop runs, Django refuses to use the database."""
-    if not shutil.which("chromium"):
+    if not executable():
         pytest.skip("Chromium is not on the PATH")
     expect.set_options(timeout=60_000)
     with chromium() as launched:

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-_PACKAGES = {"Chromium": "chromium", "redis-server": "redis-server"}
+_PACKAGES = {"Chromium": "chromium-headless-shell", "redis-server": "redis-server"}
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -1,14 +1,13 @@
 """What one person waits."""
 
 import json
-import shutil
 import sys
 from statistics import median
 
 from ops.benchmarks.load.bench import Bench, seconds_to_answer
 from ops.rig.people import QUESTION, Person
 from ops.rig.stack import ROOT
-from tests.support.browser import chromium
+from tests.support.browser import chromium, executable
 
 _UNTIL_A_CARD_IS_PAINTED = """() => new Promise((resolve) => {
   const box = document.getElementById("palette-answer"), began = performance.now();
@@ -20,7 +19,7 @@ _UNTIL_A_CARD_IS_PAINTED = """() => new Promise((resolve) => {
 
 
 def first_card(bench: Bench) -> None:
-    if not shutil.which("chromium"):
+    if not executable():
         print("skip  first card: Chromium is not on the PATH")
         return
     bench.provider.delay = call = 1.5
