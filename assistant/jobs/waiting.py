@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _PAUSE_SECONDS = 0.01
-_PAUSE_PER_WAITER = 0.0002
+_PAUSE_PER_WAITER = 0.0005
 _PAUSE_AFTER_FAILURE = 0.5
 _QUICK = timedelta(seconds=0.3)
 """A job that gets so far this soon is about to end, and one reply does for two."""
