@@ -88,6 +88,7 @@ class AccountAdapter(DefaultAccountAdapter):
         super().login(request, user)
         sessions.begin(request, way, has_second_factor)
         links.end(user)
+        Contact.note_shut_out(user, False)
         Contact.note_language(user, get_language() or "")
         log.info("Person %s signed in by %s from %s", user.pk, way.name.lower(), self.get_client_ip(request))
 

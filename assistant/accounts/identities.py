@@ -15,7 +15,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from assistant.accounts import access, links
-from assistant.accounts.models import PROVIDER, Change, Event
+from assistant.accounts.models import PROVIDER, Change, Contact, Event
 from assistant.register.editing import changing_register
 from assistant.register.models import Person, Record
 from assistant.register.roles import Role
@@ -124,6 +124,7 @@ def _tie(account: SocialAccount, person: Person) -> None:
 def _shut_out(person: Person) -> None:
     person.changed_by = PROVIDER
     access.end_everything(person)
+    Contact.note_shut_out(person, True)
     Event.record(person, Change.ACCESS_ENDED)
 
 

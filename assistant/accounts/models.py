@@ -18,6 +18,8 @@ class Contact(models.Model):
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="contact")
     email = models.EmailField(blank=True)
     language = models.CharField(max_length=8, blank=True)
+    is_shut_out = models.BooleanField(default=False)
+    """By the provider's groups. Nothing is sent to them or for them until they have signed in again."""
 
     objects: ClassVar[models.Manager["Contact"]] = models.Manager()
 
@@ -27,6 +29,10 @@ class Contact(models.Model):
     @classmethod
     def note_language(cls, person: Person, language: str) -> None:
         cls.objects.update_or_create(person=person, defaults={"language": language})
+
+    @classmethod
+    def note_shut_out(cls, person: Person, is_shut_out: bool) -> None:
+        cls.objects.update_or_create(person=person, defaults={"is_shut_out": is_shut_out})
 
 
 class SignInLink(models.Model):

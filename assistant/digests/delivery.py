@@ -18,11 +18,10 @@ from django.utils.translation import override
 from assistant.broker import BULK, send
 from assistant.digests.answers import headline
 from assistant.digests.messages import Message
-from assistant.digests.models import Digest, Kind, Recipient, Schedule
-from assistant.digests.news import News, news_for
+from assistant.digests.models import Digest, Kind, Recipient, Schedule, has_access
+from assistant.digests.news import News, is_missed, news_for
 from assistant.errors import Unavailable
 from assistant.policy.sending import Cause, Undelivered, mail_server, post_webhook, send_mail
-from assistant.register.access import may_read
 from assistant.register.models import Person
 
 log = logging.getLogger(__name__)
@@ -83,10 +82,9 @@ def _try(digest: Digest, check_lock: Callable[[], None]) -> None:
 
 def _people(schedule: Schedule) -> list[Person]:
     """For reminders, all who could own a record. Their maker is told if they can no longer be computed."""
-    list_ = next(iter(schedule.question.lists), None)
-    if schedule.kind != Kind.REMINDERS or not list_:
+    if schedule.kind != Kind.REMINDERS:
         return [schedule.person]
-    return [each for each in Person.objects.all() if may_read(each, list_) or each == schedule.person]
+    return list(Person.objects.filter(is_active=True))
 
 
 def _recipients(schedule: Schedule, people: list[Person]) -> QuerySet[Recipient]:
@@ -99,12 +97,13 @@ def _deliver(digest: Digest, check_lock: Callable[[], None]) -> None:
     """Each try is computed afresh, with the rights of that moment."""
     recipient = digest.recipient
     person, schedule = recipient.person, recipient.schedule
-    if recipient.is_stopped or not person.is_active or not schedule.is_in_force:
+    if recipient.is_stopped or not has_access(person) or not schedule.is_in_force:
         digest.delete()
         return
     only_their_own = schedule.kind == Kind.REMINDERS
     news = news_for(person, schedule.question, only_their_own, recipient.seen)
     memory: dict[str, Any] = {"fingerprint": news.fingerprint, "seen": news.ids or recipient.seen}
+    memory["is_missed"] = only_their_own and is_missed(person, schedule.person, schedule.question, news)
     if not _is_worth_sending(digest, news):
         with transaction.atomic():
             Recipient.objects.filter(pk=recipient.pk).update(**memory)

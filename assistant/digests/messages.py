@@ -49,6 +49,8 @@ class Message:
             if self.results
             else self.name
         )
+        if self.results and self.is_partial:  # Read alone, its "0" or "No" would pass for the answer.
+            subject = _("{subject} (more in askgrc)").format(subject=subject)
         blocks = [*self._content(), self._footer(stop)]
         return EmailMessage(
             # A mail program would decode what follows "=?".

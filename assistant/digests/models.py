@@ -27,6 +27,11 @@ _ONE_LINE = RegexValidator(
 )
 
 
+def has_access(person: Person) -> bool:
+    """A digest asks nobody to sign in, so it must mind whoever could not."""
+    return person.is_active and not Person.objects.filter(pk=person.pk, contact__is_shut_out=True).exists()
+
+
 class SavedQuestion(models.Model):
     """Query trees under a name. It holds no answer: each reader gets their own, when they look."""
 
@@ -168,7 +173,7 @@ class Schedule(models.Model):
     def is_in_force(self) -> bool:
         """The rights that it took to set it up are needed each time that it runs."""
         may_read = SavedQuestion.open_to(self.person).filter(pk=self.question.pk).exists()
-        return may_read and Kind(self.kind).is_open_to(self.person)
+        return may_read and Kind(self.kind).is_open_to(self.person) and has_access(self.person)
 
     def next_after(self, moment: datetime) -> datetime:
         """By the clock on the wall. A time that summer time skips or repeats comes once all the same."""
@@ -193,6 +198,8 @@ class Recipient(models.Model):
     person_id: int
     stop_token = models.UUIDField(default=uuid.uuid4, unique=True)
     is_stopped = models.BooleanField(default=False)
+    is_missed = models.BooleanField(default=False)
+    """At its last run, they owned records of a reminder, and it could not be computed as them."""
     seen = models.JSONField(default=list)
     """For each query, the ids of its records."""
     told = models.JSONField(default=list)
@@ -206,6 +213,18 @@ class Recipient(models.Model):
 
     def __str__(self) -> str:
         return f"{self.person} in {self.schedule}"
+
+    @classmethod
+    def stopped_by(cls, person: Person) -> models.QuerySet["Recipient"]:
+        own = cls.objects.filter(person=person, is_stopped=True, schedule__in=_shown_to(person))
+        return own.select_related("schedule__question")
+
+    @classmethod
+    def missed_by(cls, person: Person) -> models.QuerySet["Recipient"]:
+        """The owners whom this person's reminders do not reach."""
+        missed = cls.objects.filter(is_missed=True, is_stopped=False, person__is_active=True)
+        theirs = missed.filter(schedule__in=_set_up_by(person)).order_by("person__name")
+        return theirs.select_related("schedule__question", "person")
 
     @property
     def language(self) -> str:
@@ -252,13 +271,11 @@ class Digest(models.Model):
 
     @classmethod
     def received_by(cls, person: Person) -> models.QuerySet["Digest"]:
-        """Their reminders, and their digests of the questions that are still open to them."""
-        schedules = Schedule.objects.filter(
-            models.Q(kind=Kind.REMINDERS)
-            | models.Q(kind=Kind.DIGEST, question__in=SavedQuestion.open_to(person))
+        """A reminder that could not be computed may be for someone who owns nothing, and is not shown."""
+        own = cls.objects.filter(recipient__person=person, recipient__schedule__in=_shown_to(person))
+        computed = own.exclude(state=cls.State.OWED, cause="").exclude(
+            recipient__schedule__kind=Kind.REMINDERS, cause=Cause.CRASHED
         )
-        own = cls.objects.filter(recipient__person=person, recipient__schedule__in=schedules)
-        computed = own.exclude(state=cls.State.OWED, cause="")
         return computed.select_related("recipient__schedule__question").defer(*_BULKY)
 
     @classmethod
@@ -267,7 +284,7 @@ class Digest(models.Model):
         later = cls.objects.filter(
             recipient=models.OuterRef("recipient"), due_at__gt=models.OuterRef("due_at")
         )
-        failing = cls.objects.filter(recipient__schedule__person=person).exclude(cause="")
+        failing = cls.objects.filter(recipient__schedule__in=_set_up_by(person)).exclude(cause="")
         latest = failing.exclude(models.Exists(later.exclude(state=cls.State.OWED, cause="")))
         return latest.select_related("recipient__schedule__question", "recipient__person").defer(*_BULKY)
 
@@ -277,3 +294,13 @@ class Digest(models.Model):
 
 
 _BULKY = ("recipient__seen", "recipient__told")
+
+
+def _shown_to(person: Person) -> models.QuerySet[Schedule]:
+    """Reminders, and digests of the questions that are still open to them."""
+    is_open = models.Q(kind=Kind.DIGEST, question__in=SavedQuestion.open_to(person))
+    return Schedule.objects.filter(models.Q(kind=Kind.REMINDERS) | is_open)
+
+
+def _set_up_by(person: Person) -> models.QuerySet[Schedule]:
+    return Schedule.objects.filter(person=person, question__in=SavedQuestion.open_to(person))

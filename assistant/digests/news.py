@@ -1,5 +1,6 @@
 """What a digest has to say to one reader: the answer now, and what is new and gone since the last."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -53,6 +54,20 @@ def news_for(reader: Person, question: SavedQuestion, only_their_own: bool, befo
     # A record that is now hidden from them has not gone, and is not theirs to count.
     news.gone = [str(record.pk) for record in looked_up(reader, news.gone)]
     return news
+
+
+def is_missed(owner: Person, maker: Person, question: SavedQuestion, news: News) -> bool:
+    """Whether a reminder that gave them this would have held records, had they its maker's rights."""
+    if owner == maker or any(news.ids) or (news.answer and owner.reach is None):
+        return False
+    try:
+        queries_for(question, maker, only_their_own=True)
+    except Unanswerable:  # For everyone, then, and its maker is told by a digest.
+        return False
+    entitled = copy.copy(owner)
+    entitled.role, entitled.reach = maker.role, maker.reach
+    whole = news_for(entitled, question, True, [])
+    return not whole.answer or any(whole.ids)
 
 
 def looked_up(reader: Person, ids: Sequence[str]) -> list[PastRecord]:

@@ -66,6 +66,15 @@ class Changes:
     def selections(self) -> dict[tree.How, Selection | None]:
         return {how: self._select(how) for how in _moves()}
 
+    def count(self, how: tree.How) -> Entry:
+        """Where history covers only a part of the period, its count is not the period's."""
+        if not (selection := self.selections[how]):
+            return Entry("–")
+        count = selection.tally.count
+        if self.is_whole or not tree.reads_history(selection.query):
+            return Entry(format_number(count))
+        return Entry(f"≥\N{NO-BREAK SPACE}{format_number(count)}" if count else "–")
+
     def details(self) -> Iterator[Block]:
         """The records that came, went, or moved in what a review weighs."""
         told, rows = defaultdict(list), dict[str, Row]()
@@ -113,7 +122,7 @@ def overview(each_list: list[Changes]) -> Iterator[Block]:
     """A count of each sort of change, and how far back history goes where that is not far enough."""
     known = [each for each in each_list if any(each.selections.values())]
     if known:
-        rows = [[Entry(capfirst(each.list.plural)), *map(_count, each.selections.values())] for each in known]
+        rows = [[Entry(capfirst(each.list.plural)), *map(each.count, _moves())] for each in known]
         title = _("Records that changed after {day}").format(day=format_day(known[0].since))
         yield Table(title, [_("List"), *_moves().values()], rows, frozenset(range(1, len(rows[0]))))
     late = defaultdict(list)
@@ -128,7 +137,3 @@ def overview(each_list: list[Changes]) -> Iterator[Block]:
         note for each in known if each.is_whole for s in each.selections.values() if s for note in s.notices
     )
     yield from map(Note, dict.fromkeys(notices))
-
-
-def _count(selection: Selection | None) -> Entry:
-    return Entry(format_number(selection.tally.count) if selection else "–")

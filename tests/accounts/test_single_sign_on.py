@@ -5,7 +5,10 @@ import socket
 import pytest
 from django.core import checks
 from django.test import Client
+from django.utils import timezone
 
+from assistant.digests import delivery
+from assistant.digests.models import Digest, SavedQuestion, Schedule
 from assistant.register.models import Person
 from config import env
 from tests.support.register import follow_link, person, run_command, tool
@@ -76,6 +79,20 @@ def test_leaving_the_groups_ends_all_access_and_a_password_is_no_way_round(sso, 
 
     assert who(sso.sign_in("c", groups=[])) is None
     assert (who(client), api_status(token), who(by_password()), who(by_link())) == (None, 401, None, None)
+
+
+def test_leaving_the_groups_ends_digests_until_the_next_sign_in(sso, configure):
+    configure(oidc_roles=ROLES)
+    sso.sign_in("ann", groups=["grc-audit"])
+    question = SavedQuestion.objects.create(author=person("ann"), name="Risks", queries=[{"list": "risks"}])
+    own = {"question": question, "person": person("ann"), "kind": "digest", "language": "en"}
+    schedule = Schedule.objects.create(**own, next_at=timezone.now())
+    for groups, digests in (([], 0), (["grc-audit"], 1)):
+        sso.sign_in("ann", groups=groups)
+        Schedule.objects.update(next_at=schedule.next_at)
+        while delivery.step():
+            pass
+        assert Digest.objects.count() == digests
 
 
 @pytest.mark.parametrize(

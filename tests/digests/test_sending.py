@@ -35,8 +35,8 @@ def test_a_digest_tells_what_is_new_and_gone_and_only_counts_phi(ciso, clock, ma
     later(clock)
     first, second = mail.to("ciso@example.org")
     assert (first["Subject"], second["Subject"]) == (
-        "[askgrc] Late: 3 Chores",
-        "[askgrc] Late: 3 Chores, 1 new, 1 gone",
+        "[askgrc] Late: 3 Chores (more in askgrc)",
+        "[askgrc] Late: 3 Chores, 1 new, 1 gone (more in askgrc)",
     )
     assert "since the last" not in body(first)
     assert "New since the last digest\n- C-4 Rotate the keys\n" in body(second)
@@ -100,6 +100,48 @@ def test_each_owner_is_reminded_of_their_own_records_in_their_language(ciso, clo
     Desk("auditor").schedule(saved, "reminders", expect=403)
 
 
+@pytest.mark.parametrize(
+    ("question", "readers", "sheet", "missed"),
+    [
+        ("overdue chores", ["ciso"], ACTIONS, ["Hélène Marchand", "Sophie Brennan"]),
+        ("chores with a cost over 9000", None, ACTIONS, ["Hélène Marchand"]),
+        ("open chores", None, ACTIONS.replace("Brennan,Closed", "Brennan,Xyzzy"), ["Sophie Brennan"]),
+    ],
+    ids=["role", "scope", "unsettled status"],
+)
+def test_an_owner_who_gets_no_reminder_is_named_to_its_maker(ciso, clock, question, readers, sheet, missed):
+    saved = ciso.save(question)
+    ciso.schedule(saved, "reminders")
+    reimport(sheet)
+    if readers:
+        Desk.let_read("chores", *readers)
+    later(clock)
+    assert ciso.page("/digests/").texts("li .muted") == [f"→ {name}" for name in missed]
+    assert not Digest.objects.filter(recipient__person__name__in=missed).exists()
+    if readers:
+        assert "could not be sent" in ciso.page("/").text
+        Desk.let_read("chores", "ciso", "auditor", "contributor")
+        later(clock)
+        assert not ciso.page("/digests/").all("li .muted")
+
+
+def test_the_name_of_a_question_that_is_no_longer_shared_is_on_no_page(ciso, clock, mail):
+    saved, auditor = ciso.save("overdue chores", shared_with=["auditor"]), Desk("auditor")
+    auditor.schedule(saved)
+    mail.refusals = ["550 No"]
+    later(clock)
+    auditor.client.post(f"/digests/stop/{Digest.objects.get().recipient.stop_token}/")
+    ciso.client.patch(f"{SAVED}{saved}/", {"shared_with": [], "name": "Layoffs"}, "application/json")
+    assert "Layoffs" not in auditor.page("/digests/").text
+
+
+def test_a_reminder_that_fails_to_be_computed_shows_to_its_maker_alone(ciso, clock, monkeypatch):
+    ciso.schedule(ciso.save("overdue chores", name="Layoffs"), "reminders")
+    monkeypatch.setattr(delivery, "news_for", None)
+    later(clock)
+    assert ["Layoffs" in each.page("/digests/").text for each in (ciso, Desk("auditor"))] == [True, False]
+
+
 def test_the_link_stops_it_for_one_person_with_no_session_and_only_by_post(ciso, clock, mail):
     saved = ciso.save("overdue chores")
     ciso.schedule(saved, "reminders")
@@ -145,7 +187,7 @@ def test_a_failure_is_retried_then_shown_and_the_next_digest_carries_its_news(ci
     assert "could not be sent" in ciso.page("/").text
     mail.start()
     later(clock, days=30)
-    assert [each["Subject"].endswith("1 new, 1 gone") for each in mail.mails] == [False, True]
+    assert ["1 new, 1 gone" in each["Subject"] for each in mail.mails] == [False, True]
     assert "could not be sent" not in ciso.page("/").text
     assert audited()[1:-1] == [("mail", "not_sent", [])] * (len(delivery.PAUSES) + 1)
 
@@ -194,7 +236,10 @@ def test_people_s_text_stays_text_in_a_mail(ciso, clock, mail):
     ciso.schedule(ciso.save("overdue chores", name=name))
     later(clock)
     (sent,) = mail.mails
-    assert (sent["Subject"].strip(), sent["Bcc"]) == (f"[askgrc] {name}: 3 Chores".replace("=?", "= ?"), None)
+    assert (sent["Subject"].strip(), sent["Bcc"]) == (
+        f"[askgrc] {name}: 3 Chores (more in askgrc)".replace("=?", "= ?"),
+        None,
+    )
     assert sent.get_content_type() == "text/plain"
     assert "Team: Legal . To stop it: elsewhere & <i>;" in body(sent)
 

@@ -104,6 +104,8 @@ def test_an_own_list_shows_what_changed_and_its_text_stays_text(pack):
     assert "Objectives: none in this scope." in made.text
     early = pack("--since", "2098-01-31", "--list", "findings", username="annex")
     assert early.figures["Findings: open"] == ["2"]
+    counted = [" ".join(each.split()) for each in early.rows("Records that changed")["Findings"]]
+    assert counted == ["≥ 1", "≥ 1", "–", "≥ 1", "≥ 2"]
     assert "10. Findings" in early.text and re.search("istory begins on 31 Jan 2099", early.text)
 
 

@@ -67,11 +67,11 @@ def _not_reached(schedule: Schedule) -> dict[str, Any]:
 @require_safe
 def digests(request: SignedInRequest) -> HttpResponse:
     person = request.user
-    stopped = Recipient.objects.filter(person=person, is_stopped=True).select_related("schedule__question")
     context = {
         "page": Paginator(Digest.received_by(person), _PAGE_SIZE).get_page(request.GET.get("page")),
         "troubles": Digest.in_trouble_for(person)[:_PAGE_SIZE],
-        "stopped": stopped,
+        "missed": Recipient.missed_by(person)[:_PAGE_SIZE],
+        "stopped": Recipient.stopped_by(person),
         **_about_mail(person),
     }
     return render(request, "digests/digests.html", context)

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from assistant.digests import answers
-from assistant.digests.models import Digest, SavedQuestion
+from assistant.digests.models import Digest, Recipient, SavedQuestion
 from assistant.query import tree
 from assistant.query.serial import url_of
 from assistant.register.access import readable_lists, visible
@@ -34,7 +34,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     open_risks = overview.selected(person, tree.Query("risks", overview.OPEN))
     context = {
         "pinned": [_pinned(person, each) for each in SavedQuestion.open_to(person).filter(pinned_by=person)],
-        "has_failing_digests": Digest.in_trouble_for(person).exists(),
+        "has_failing_digests": Digest.in_trouble_for(person).exists() or Recipient.missed_by(person).exists(),
         "tiles": [tile for list_ in shown for tile in overview.tiles(person, list_)],
         "questions": overview.questions(shown),
         "heat_map": open_risks and heat_map(open_risks),
