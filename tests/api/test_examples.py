@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.register import demo_rows
+from tests.support.stacks import once_for_both
 
 pytestmark = pytest.mark.skipif(
     not all(map(shutil.which, ["bash", "curl", "jq"])), reason="the examples need bash, curl and jq"
@@ -29,6 +30,7 @@ def run(server, blocks):
     return done.stdout
 
 
+@once_for_both
 def test_api(server, examples):
     printed = run(server, examples("api.md", "sh"))
     assert "null" not in printed
@@ -36,12 +38,14 @@ def test_api(server, examples):
     assert "en retard" in printed
 
 
+@once_for_both
 def test_feedback(server, examples):
     assert "same     rated up    ciso: Which suppliers are suspended?" in run(
         server, examples("feedback.md", "sh")
     )
 
 
+@once_for_both
 def test_mcp(server, examples):
     script = f"python - <<'END'\n{examples('mcp.md', 'python')[0]}END\n"
     critical = [row for row in demo_rows("suppliers") if row["criticality"] == "critical"]

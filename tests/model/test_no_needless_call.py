@@ -2,8 +2,11 @@
 
 import pytest
 
+from assistant.jobs.models import Job
+from assistant.jobs.questions import answer_question
 from assistant.policy.models import AuditEntry
 from tests.model.plans import among, query
+from tests.support.register import signed_in
 
 CRITICAL = query("suppliers", where=among("criticality", "critical"))
 
@@ -19,6 +22,15 @@ def test_a_certain_question_stays_here(ask_model, provider, text):
 
     assert (answer.outcome, answer.planner, answer.degraded) == ("answered", "builtin", False)
     assert not provider.requests and not AuditEntry.objects.exists()
+
+
+def test_the_palette_says_that_the_question_stayed_here(monkeypatch):
+    monkeypatch.setattr("assistant.jobs.queue.send", lambda *ids, **options: None)
+    client = signed_in("ciso")
+    client.post("/api/assistant/ask/", {"q": "critical suppliers"})
+    answer_question(job := str(Job.objects.get().pk))
+
+    assert "The built-in planner read this question" in client.get(f"/api/assistant/answers/{job}/").text
 
 
 def test_a_question_whose_word_was_mended_gets_a_second_opinion(ask_model, provider):

@@ -12,6 +12,7 @@ from redis import Redis, RedisError
 from config import env
 from tests.support.instance import palette_answer
 from tests.support.processes import free_port, is_listening, running, wait_for
+from tests.support.stacks import once_for_both
 from worker.locks import LockBusy, exclusive
 
 PASSWORD, FLOWER_PASSWORD = "the-redis-password", "the-flower-password"
@@ -47,6 +48,7 @@ def redis_url(tmp_path_factory):
         yield url
 
 
+@once_for_both
 def test_a_question_is_answered_and_flower_sees_it(redis_url, new_demo):
     instance = new_demo(
         REDIS_URL=redis_url(), ASKGRC_FLOWER_PASSWORD=FLOWER_PASSWORD, AI_ASSISTANT_RATE_LIMIT="0"

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from tests.support.instance import palette_answer
 from tests.support.provider import KEY, error
+from tests.support.stacks import once_for_both
 
 MANY_CALLS = """
 from concurrent.futures import ThreadPoolExecutor
@@ -35,6 +36,7 @@ def test_calls_wait_together_with_their_rows_committed_and_no_connection_held(ne
     assert new_demo().run("shell", "-v", 0, input=MANY_CALLS).stdout.split() == ["120", "0", "120"]
 
 
+@once_for_both
 def test_the_palette_and_the_doctor(new_demo, provider):
     instance = new_demo(**provider.settings("mistral"))
     provider.queue(error(401))

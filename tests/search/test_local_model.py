@@ -12,6 +12,7 @@ from assistant.policy.models import AuditEntry
 from assistant.providers import local
 from tests.support.register import ROOT, run_command
 from tests.support.semantic import numbers
+from tests.support.stacks import once_for_both
 
 pytestmark = pytest.mark.skipif(not local.is_installed(), reason="ctranslate2 is not installed")
 
@@ -104,6 +105,7 @@ def test_pooling_is_read_as_sentence_transformers_saves_it_now_and_did_before(tm
             vector(**other)
 
 
+@once_for_both
 def test_the_demo_starts_without_the_model(new_demo, tmp_path):
     offline = new_demo(AI_ASSISTANT_SEMANTIC_ENABLED="true", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path))
     done = offline.run("demo", "--no-serve")

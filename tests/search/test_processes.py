@@ -11,6 +11,7 @@ from redis import Redis
 from tests.support.processes import redis_server, running, wait_for
 from tests.support.provider import Reply
 from tests.support.semantic import embedded_texts
+from tests.support.stacks import once_for_both
 from worker.locks import LockBusy, redis_lock
 
 TWENTY_TRIGGERS = """
@@ -53,7 +54,11 @@ def indexed(instance):
     return instance.sql("SELECT count(*) FROM semantic_embedding")[0][0]
 
 
-@pytest.mark.parametrize("broker", [lambda: nullcontext(""), redis_server], ids=["embedded", "redis"])
+@pytest.mark.parametrize(
+    "broker",
+    [lambda: nullcontext(""), pytest.param(redis_server, marks=once_for_both)],
+    ids=["embedded", "redis"],
+)
 def test_twenty_triggers_from_several_processes_embed_each_text_once(instance, provider, broker):
     provider.released.clear()
     with broker() as redis_url:

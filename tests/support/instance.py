@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 import psycopg
 import pytest
+from filelock import FileLock
 
 from tests import ON_POSTGRES, until_exit
 from tests.support.migrated import copy_migrated_into
@@ -93,15 +94,27 @@ def palette_answer(session, question):
     return wait_for(lambda: (text := session.get(address[1]).text) and "hx-trigger" not in text and text)
 
 
+def _shared_demo(folder):
+    """The first of pytest's workers makes it for all."""
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    demo = Instance(folder / "demo")
+    with FileLock(folder / "demo.lock"):
+        if not demo.home.exists():
+            demo.home.mkdir()
+            with closing(sqlite3.connect(demo.home / "askgrc.sqlite3")) as database:
+                copy_migrated_into(database)
+            demo.run("demo", "--no-serve")
+    return demo
+
+
 @pytest.fixture(scope="session")
 def new_demo(tmp_path_factory):
     """Makes an Instance with a copy of the demo's home."""
-    original = Instance(tmp_path_factory.mktemp("demo") / "home")
-    if not ON_POSTGRES:
-        original.home.mkdir()
-        with closing(sqlite3.connect(original.home / "askgrc.sqlite3")) as database:
-            copy_migrated_into(database)
-    original.run("demo", "--no-serve")
+    if ON_POSTGRES:
+        original = Instance(tmp_path_factory.mktemp("demo") / "home")
+        original.run("demo", "--no-serve")
+    else:
+        original = _shared_demo(tmp_path_factory.getbasetemp())
 
     def make(**variables):
         if ON_POSTGRES:

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.register import demo_rows
+from tests.support.stacks import once_for_both
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -294,7 +295,10 @@ def test_a_filter_s_apply_is_in_sight_and_the_controls_match_the_list_after_goin
     "options",
     [
         {"color_scheme": "light"},
-        {"color_scheme": "dark", "locale": "fr", "viewport": {"width": 375, "height": 740}},
+        pytest.param(
+            {"color_scheme": "dark", "locale": "fr", "viewport": {"width": 375, "height": 740}},
+            marks=once_for_both,
+        ),
     ],
     ids=["light on a desk", "dark and French on a phone"],
 )
