@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from pathlib import Path
 
-from ops.benchmarks.load import crowds, digests, latency
+from ops.benchmarks.load import crowds, digests, latency, start_up
 from ops.benchmarks.load.bench import Bench, seconds_to_answer
 from ops.rig.people import PLAN, sign_in
 from ops.rig.stack import DAEMONS, Stack
@@ -16,6 +16,7 @@ from tests.support.provider import FakeProvider
 MEASURES = {
     measure.__name__: measure
     for measure in (
+        start_up.start_up,
         latency.first_card,
         latency.instant_provider,
         crowds.burst,
