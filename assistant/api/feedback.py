@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 import pydantic
@@ -7,18 +7,16 @@ from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
-from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import GenericViewSet
 
 from assistant.api.errors import InvalidInput, Problem
+from assistant.api.paging import PagedViewSet
 from assistant.feedback.exports import Export, download
 from assistant.feedback.filters import Filters
 from assistant.feedback.items import Feedback
 from assistant.feedback.models import MAX_COMMENT_LENGTH, AssistantFeedback, FeedbackSet, Rating
 from assistant.feedback.recording import NotRateable, rate
-from assistant.register.models import Person
 from assistant.register.roles import READ_FEEDBACK
 
 _ONE = {200: Feedback, 404: Problem}
@@ -30,19 +28,8 @@ class RatingSerializer(serializers.Serializer):
     comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, default="")
 
 
-class Pages(PageNumberPagination):
-    page_size = 50
-
-
-class FeedbackViewSet(GenericViewSet):
+class FeedbackViewSet(PagedViewSet):
     queryset = AssistantFeedback.objects.none()
-    pagination_class = Pages
-    metadata_class = None
-    lookup_value_converter = "uuid"
-
-    @property
-    def person(self) -> Person:
-        return cast(Person, self.request.user)
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)

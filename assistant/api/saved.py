@@ -14,10 +14,9 @@ from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
-from rest_framework.viewsets import GenericViewSet
 
 from assistant.api.errors import InvalidInput, Problem
-from assistant.api.feedback import Pages
+from assistant.api.paging import PagedViewSet
 from assistant.digests import answers, saving
 from assistant.digests.answers import Saved
 from assistant.digests.models import Kind, SavedQuestion, Schedule
@@ -57,15 +56,8 @@ class ScheduleSerializer(serializers.ModelSerializer):
         extra_kwargs = {"address": {"write_only": True}}
 
 
-class SavedQuestionViewSet(GenericViewSet):
+class SavedQuestionViewSet(PagedViewSet):
     queryset = SavedQuestion.objects.none()
-    pagination_class = Pages
-    metadata_class = None
-    lookup_value_converter = "uuid"
-
-    @property
-    def person(self) -> Person:
-        return cast(Person, self.request.user)
 
     @extend_schema(responses={200: Saved, 404: Problem})
     def list(self, request: Request) -> Response:
