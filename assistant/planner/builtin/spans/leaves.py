@@ -45,8 +45,8 @@ def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
     context.opening = next(at for at in range(len(context.tokens) + 1) if at not in idle)
     _note_names(spans, own)
     # With nothing to take it out of, "take out" is only a verb.
-    has_a_whole = context.previous or context.nouns or spans.tagged("everything", "everywhere")
-    has_a_whole = has_a_whole or any(isinstance(span.value, Val) for span in own)
+    has_a_value = any(isinstance(span.value, Val) for span in own)
+    has_a_whole = context.previous or context.nouns or has_a_value or spans.tagged("everything", "everywhere")
     unused = (GLUE, RELATING) if has_a_whole else (GLUE, RELATING, "except")
     operators = [span for span in spans.operators if span.value not in unused]
     topics = _topics(spans) if widely else ()
