@@ -9,7 +9,6 @@ from typing import Any
 
 from allauth.socialaccount.models import SocialAccount, SocialLogin
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -17,6 +16,7 @@ from django.utils.translation import gettext as _
 from assistant.accounts import access, links
 from assistant.accounts.models import PROVIDER, Change, Contact, Event
 from assistant.register.editing import changing_register
+from assistant.register.mail_addresses import is_a_mail_address
 from assistant.register.models import Person, Record
 from assistant.register.roles import Role
 from config import env
@@ -186,11 +186,7 @@ def _groups(claims: Claims) -> set[str]:
 
 def verified_email(claims: Claims) -> str:
     address = _text(claims.get("email")).lower()
-    try:
-        validate_email(address)
-    except ValidationError:
-        return ""
-    return address if claims.get("email_verified") in (True, "true") and len(address) <= 254 else ""
+    return address if claims.get("email_verified") in (True, "true") and is_a_mail_address(address) else ""
 
 
 def _text(claim: Any) -> str:

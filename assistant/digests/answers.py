@@ -17,9 +17,8 @@ from assistant.jobs.questions import submit_question
 from assistant.planner.plan import Question, Step
 from assistant.query.errors import NotUnderstood
 from assistant.query.results import Result
-from assistant.query.run import QUERY, run
+from assistant.query.run import run
 from assistant.query.selection import Selection
-from assistant.query.serial import to_json
 from assistant.query.topics import has_topic
 from assistant.register import catalog
 from assistant.register.models import Person
@@ -124,4 +123,4 @@ def declined(message: str, code: str | None = None) -> Answer:
 
 
 def _steps(queries: Queries) -> list[Step]:
-    return [Step(tool=QUERY, arguments=to_json(query)) for query in queries]
+    return [Step.of(query) for query in queries]

@@ -11,8 +11,6 @@ from pydantic import BaseModel, Field, PlainSerializer
 from assistant.planner.plan import Option, Step, parent_steps, tree_of
 from assistant.query import tree
 from assistant.query.results import Result
-from assistant.query.run import QUERY
-from assistant.query.serial import to_json
 from assistant.register import catalog
 from assistant.tools.catalog import COMPLIANCE_SUMMARY
 from assistant.tools.compliance import compliance_rate
@@ -56,7 +54,7 @@ class Answer(BaseModel):
         """What was asked, as the trees that a follow-up or a changed chip builds on."""
         parents = parent_steps(self.plan)
         trees = (_asked(result) for number, result in enumerate(self.results, 1) if number not in parents)
-        return [Step(tool=QUERY, arguments=to_json(query)) for query in trees if query]
+        return [Step.of(query) for query in trees if query]
 
     @property
     def holds_phi(self) -> bool:

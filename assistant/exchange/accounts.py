@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import override
@@ -14,6 +13,7 @@ from django.utils.translation import override
 from assistant.exchange.report import Report
 from assistant.exchange.tables import Table
 from assistant.register.linking import Listing
+from assistant.register.mail_addresses import is_a_mail_address
 from assistant.register.models import Person
 from assistant.register.roles import MANAGE_PEOPLE, Role
 from assistant.register.text import name_key
@@ -22,7 +22,6 @@ from assistant.register.writing import Writer
 
 COLUMNS = ("username", "name", "role", "scopes", "active", "email")
 EVERY_SCOPE = "*"
-_LONGEST_ADDRESS = 254
 _ANSWERS = dict.fromkeys(("yes", "true", "1", "oui", "vrai"), True) | dict.fromkeys(
     ("no", "false", "0", "non", "faux"), False
 )
@@ -97,7 +96,7 @@ class Accounts:
         active = _ANSWERS.get(name_key(cells["active"])) if cells.get("active") else person.is_active
         if active is None:
             return self._refuse(account, "active", _("Expected yes or no."))
-        if cells.get("email") and not _is_an_address(cells["email"]):
+        if cells.get("email") and not is_a_mail_address(cells["email"]):
             return self._refuse(account, "email", _("Expected one mail address."))
         given = {
             "name": cells.get("name", person.name),
@@ -188,14 +187,6 @@ def join_list(names: list[str]) -> str:
     return ";".join(
         '"{}"'.format(name.replace('"', '""')) if {";", '"'} & set(name) else name for name in names
     )
-
-
-def _is_an_address(text: str) -> bool:
-    try:
-        validate_email(text)
-    except ValidationError:
-        return False
-    return len(text) <= _LONGEST_ADDRESS
 
 
 def _role(text: str) -> str:

@@ -47,4 +47,7 @@ _by_loop: WeakKeyDictionary[asyncio.AbstractEventLoop, Admission] = WeakKeyDicti
 
 
 def admission() -> Admission:
-    return _by_loop.setdefault(asyncio.get_running_loop(), Admission())
+    loop = asyncio.get_running_loop()
+    if loop not in _by_loop:
+        _by_loop[loop] = Admission()
+    return _by_loop[loop]

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from assistant.query.errors import NotUnderstood
 from assistant.query.results import Result
-from assistant.query.serial import from_json
+from assistant.query.run import QUERY
+from assistant.query.serial import from_json, to_json
 from assistant.query.tree import Query
 
 PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
@@ -20,6 +21,10 @@ PLACEHOLDER = re.compile(r"\$([0-9]{1,3})\.id")
 class Step(BaseModel):
     tool: str
     arguments: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, query: Query) -> Self:
+        return cls(tool=QUERY, arguments=to_json(query))
 
 
 class Option(BaseModel):

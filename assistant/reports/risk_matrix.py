@@ -8,12 +8,9 @@ from django.utils.translation import ngettext
 from assistant.query import tree
 from assistant.query.describe import lower_first
 from assistant.query.errors import NotUnderstood
+from assistant.query.heat import Grid
 from assistant.reports.blocks import Block, Matrix, Note
 from assistant.reports.reader import Reader
-
-_USUAL_SCALE = 5
-_STEPS = range(1, 11)
-_HEAT_STEPS = (0.16, 0.36, 0.59)
 
 
 def of(reader: Reader, title: str, where: tree.Condition | None) -> Iterator[Block]:
@@ -24,23 +21,17 @@ def of(reader: Reader, title: str, where: tree.Condition | None) -> Iterator[Blo
         ).tally
     except NotUnderstood:
         return
-    counts = {(x, y): inner.count for x, part in whole.parts.items() for y, inner in part.parts.items()}
-    if not (placed := {(x, y): count for (x, y), count in counts.items() if x in _STEPS and y in _STEPS}):
+    grid = Grid({(x, y): inner.count for x, part in whole.parts.items() for y, inner in part.parts.items()})
+    if not grid.placed:
         return
-    scale = int(max(_USUAL_SCALE, *map(max, placed)))
-    steps = range(1, scale + 1)
-
-    def square(x: int, y: int) -> tuple[int, int]:
-        return placed.get((x, y), 0), sum(x * y / scale**2 > share for share in _HEAT_STEPS)
-
     yield Matrix(
         _("{list} by {down} and {across}").format(
             list=title, down=lower_first(down.label), across=lower_first(across.label)
         ),
-        [f"{across.label} →\n{down.label} ↓", *map(str, steps)],
-        [(str(x), [square(x, y) for y in steps]) for x in reversed(steps)],
+        [f"{across.label} →\n{down.label} ↓", *map(str, grid.steps)],
+        [(str(x), [(grid.count(x, y), grid.heat(x, y)) for y in grid.steps]) for x in reversed(grid.steps)],
     )
-    if unplaced := whole.count - sum(placed.values()):
+    if unplaced := whole.count - sum(grid.placed.values()):
         note = ngettext(
             "{count} risk has no place on this scale.", "{count} risks have no place on this scale.", unplaced
         )

@@ -1,13 +1,8 @@
-"""What commands and tasks need of signing in."""
+"""What commands need of signing in."""
 
 from assistant.accounts import links
-from assistant.accounts.models import CacheEntry
 from assistant.register.models import Person
 from config import env
-
-
-def purge() -> None:
-    CacheEntry.purge()
 
 
 def site_address(port: int = 8000) -> str:

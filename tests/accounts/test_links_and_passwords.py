@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from assistant.accounts.models import CacheEntry
 from assistant.register.models import Person
-from assistant.web.sign_in import purge
 from tests.support.register import follow_link, person, signed_in
 from tests.support.sign_in import PASSWORD, by_link, by_password, choose_password, link, who
+from worker.tasks.housekeeping import purge
 
 pytestmark = pytest.mark.django_db
 

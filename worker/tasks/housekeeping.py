@@ -1,11 +1,11 @@
 from django.contrib.sessions.backends.db import SessionStore
 from oauth2_provider.models import clear_expired
 
+from assistant.accounts.models import CacheEntry
 from assistant.api.models import Token
 from assistant.exchange.models import Upload
 from assistant.jobs.chat import forget_abandoned_chats
 from assistant.jobs.models import Heartbeat, Job, Sight
-from assistant.web import sign_in
 from worker.celery import app
 
 
@@ -16,7 +16,7 @@ def purge() -> None:
     Upload.purge()
     forget_abandoned_chats()
     Heartbeat.purge()
-    sign_in.purge()
+    CacheEntry.purge()
     SessionStore.clear_expired()
     Token.purge()
     clear_expired()

@@ -22,7 +22,7 @@ from assistant.query.errors import NoHistory, NotUnderstood
 from assistant.query.names import Names
 from assistant.query.run import QUERY
 from assistant.query.selection import Selection
-from assistant.query.serial import from_json, to_json
+from assistant.query.serial import from_json
 from assistant.register import catalog, words
 from assistant.register.column_types import NUMBER
 from assistant.register.models import Person
@@ -43,8 +43,12 @@ class BuiltInPlanner:
         self.sure_queries: tuple[tree.Query, ...] = ()
         """Those of the plan, once there is one, unless it is only a search for the question's words."""
         self.sure_plan: Plan | None = None
-        self.is_certain = False
-        """No word had to be bent, mended or left aside for that plan, so it needs no second opinion."""
+        self._read_as_typed: Candidate | None = None
+
+    @property
+    def is_certain(self) -> bool:
+        """No word had to be bent, mended or left aside for the sure plan, so it needs no second opinion."""
+        return self._read_as_typed is not None and self._read_as_typed.is_plain
 
     @cached_property
     def previous(self) -> tree.Query | None:
@@ -101,7 +105,7 @@ class BuiltInPlanner:
             raise Unsure(_("I am not sure that I understood. Do you mean this?"), _options(found))
         reading = found[0].reading
         self.sure_queries, self.sure_plan = reading.queries, self._plan(parse, reading, found[0].selections)
-        self.is_certain = not (widely or reading.asides or parse.spans.slips) and found[0].is_plain
+        self._read_as_typed = None if widely or reading.asides or parse.spans.slips else found[0]
         return self.sure_plan
 
     def _clear_search(self, parse: Parse) -> Plan | None:
@@ -145,7 +149,7 @@ class BuiltInPlanner:
             if other is not rank and is_a_score:
                 changed = replace(query, order=replace(query.order, by=tree.Field(other.key)), measures=())
                 label = _("By {column}").format(column=other.label)
-                plan.options.append(Option(label=label, steps=[Step(tool=QUERY, arguments=to_json(changed))]))
+                plan.options.append(Option(label=label, steps=[Step.of(changed)]))
         if plan.options:
             plan.notices.append(_("I ranked them by “{column}”.").format(column=rank.label))
 
@@ -173,7 +177,7 @@ def _step(query: tree.Query) -> Step:
     match query.where:
         case tree.Among("framework", (name,)) if _is_the_rate(query) and not query.by:
             return Step(tool=COMPLIANCE_SUMMARY, arguments={"reference": [name]})
-    return Step(tool=QUERY, arguments=to_json(query))
+    return Step.of(query)
 
 
 def _options(found: list[Candidate]) -> list[Option]:

@@ -12,9 +12,8 @@ from assistant.planner.plan import Option, Plan, Step, TwoReadings, tree_of
 from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.results import Result
-from assistant.query.run import QUERY, outcome_of
+from assistant.query.run import outcome_of
 from assistant.query.selection import Selection
-from assistant.query.serial import to_json
 from assistant.query.topics import has_topic
 from assistant.tools.catalog import COMPLIANCE_SUMMARY
 
@@ -26,7 +25,7 @@ def check_agreement(planner: BuiltInPlanner, sure: Plan, answers: list[Result]) 
     theirs = [query for result in answers if (query := tree_of(result))]
     if _agree(planner, sure, theirs, answers):
         return
-    steps = [Step(tool=QUERY, arguments=to_json(query)) for query in theirs]
+    steps = [Step.of(query) for query in theirs]
     options = [*_option(planner, planner.sure_queries, sure.steps), *_option(planner, theirs, steps)]
     if len(options) < 2:
         raise with_our_reading(refusals.no_search(), planner, sure)

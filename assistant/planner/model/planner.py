@@ -78,7 +78,7 @@ def plan_kept_here(planner: BuiltInPlanner) -> Plan | None:
     _try_to_plan(planner)
     if any(map(tree.reads_history, (*planner.sure_queries, planner.previous))):
         return planner.sure_plan or planner.plan()  # A model is not told of the nodes that read history.
-    return planner.sure_plan if planner.is_certain and not env.current().assistant.always_plan else None
+    return planner.sure_plan if not env.current().assistant.always_plan and planner.is_certain else None
 
 
 def plan_with_model(planner: BuiltInPlanner) -> Plan:
@@ -112,7 +112,7 @@ def _plan(planner: BuiltInPlanner, sure: Plan | None, draft: Draft, stand_ins: S
     for step in draft.steps:
         if step.tool == QUERY:
             queries = _for_each_list(planner, stand_ins, from_json(step.arguments))
-            steps += [Step(tool=QUERY, arguments=to_json(query)) for query in queries]
+            steps += [Step.of(query) for query in queries]
             written += queries
         else:
             steps.append(step)

@@ -31,9 +31,7 @@ from assistant.planner.plan import PageRecord, Question, Step, parent_steps, tre
 from assistant.policy.effective import assistant_refusal
 from assistant.query import tree
 from assistant.query.errors import Denied, NotUnderstood
-from assistant.query.run import QUERY
 from assistant.query.selection import Selection
-from assistant.query.serial import to_json
 from assistant.query.topics import has_topic
 from assistant.register import catalog
 from assistant.register.access import visible
@@ -126,7 +124,7 @@ def _edited(request: SignedInRequest, answer: Answer) -> list[Step]:
 
 def _step(person: Person, tool: str, query: tree.Query) -> Step:
     if tool != COMPLIANCE_SUMMARY:
-        return Step(tool=QUERY, arguments=to_json(query))
+        return Step.of(query)
     frameworks = Selection(person, query).records if query.where else []
     return Step(tool=tool, arguments={"reference": [each.reference for each in frameworks]})
 
