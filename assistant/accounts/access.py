@@ -49,9 +49,10 @@ def end_tokens_and_clients(person: Person) -> None:
 
 
 @transaction.atomic
-def end_everything(person: Person) -> None:
-    sessions.end_all(person)
+def end_everything(person: Person, but_session: str | None = None) -> None:
+    sessions.end_all(person, but_session)
     links.end(person)
+    links.end_those_made_by(person)
     person.tokens.all().delete()
     _end_grants(user=person)
 
@@ -76,11 +77,14 @@ def identity(person: Person) -> SocialAccount | None:
 
 
 @transaction.atomic
-def disconnect(person: Person) -> None:
+def disconnect(person: Person, but_session: str | None = None) -> None:
+    """The identity may have been someone else's, who could have chosen a password and allowed clients."""
     for account in SocialAccount.objects.filter(user=person):
         Event.record(person, Change.DISCONNECTED, account.extra_data["username"])
         account.delete()
-        sessions.end_all(person)
+        person.set_unusable_password()
+        person.save(update_fields=["password"])
+        end_everything(person, but_session)
 
 
 def with_ways_in(people: QuerySet[Person]) -> QuerySet[Person]:

@@ -118,7 +118,8 @@ class Admission(LoginStage):
             if not self.login.user.is_active:
                 raise identities.Refused(identities.deactivated())
             if social := (self.login.signal_kwargs or {}).get("sociallogin"):
-                identities.connect(social)
+                identities.connect(self.request, social)
+                self.login.user.refresh_from_db()  # Its password signs the new session.
         except identities.Refused as refused:
             return refusal(self.request, str(refused)), False
         return None, True

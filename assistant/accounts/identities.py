@@ -51,19 +51,16 @@ def recognise(request: HttpRequest, login: SocialLogin, claims: Claims) -> None:
         raise Refused(_("That identity at the provider belongs to another account here."))
     if known and not known.is_active:
         raise Refused(deactivated())
-    if not (rights := _rights(claims)):
-        if known:
-            _shut_out(known)
-        raise Refused(_("None of your groups gives access to askgrc. Ask an administrator."))
     if known:
-        _give(known, rights)
+        _give_or_shut_out(known, claims)
     elif asked:
-        login.user, login.state[_RIGHTS] = _asker(request, asked), asdict(rights)
+        login.state[_RIGHTS] = asdict(_rights(claims))
+        login.user = _asker(request, asked)
     else:
-        login.user = _create(login.account, claims, rights)
+        login.user = _create(login.account, claims, _rights(claims))
 
 
-def connect(login: SocialLogin) -> None:
+def connect(request: HttpRequest, login: SocialLogin) -> None:
     """Ends what `recognise` began for an existing account, once it has shown its second factor."""
     if _RIGHTS not in login.state:
         return
@@ -72,8 +69,8 @@ def connect(login: SocialLogin) -> None:
         if SocialAccount.objects.filter(provider=login.account.provider, uid=login.account.uid).exists():
             raise Refused(_("That identity at the provider belongs to another account here."))
         _write(person, Rights(**login.state[_RIGHTS]))
-        SocialAccount.objects.filter(user=person).delete()
         person.changed_by = person.username
+        access.disconnect(person, but_session=request.session.session_key)
         _tie(login.account, person)
 
 
@@ -120,6 +117,15 @@ def _tie(account: SocialAccount, person: Person) -> None:
         person.save()
 
 
+def _give_or_shut_out(person: Person, claims: Claims) -> None:
+    """Whatever keeps their groups from being applied, the rights that they had are no longer vouched for."""
+    try:
+        _give(person, _rights(claims))
+    except Refused:
+        _shut_out(person)
+        raise
+
+
 @transaction.atomic
 def _shut_out(person: Person) -> None:
     person.changed_by = PROVIDER
@@ -151,14 +157,13 @@ def _write(person: Person, rights: Rights) -> None:
         person.scopes.set(rights.scopes)
 
 
-def _rights(claims: Claims) -> Rights | None:
-    """None if a mapping is set and gives this person nothing."""
+def _rights(claims: Claims) -> Rights:
     mapped, groups = env.current().sign_in, _groups(claims)
     role = next((role for group, role in mapped.oidc_roles if group in groups), None)
     references = {reference for group, reference in mapped.oidc_scopes if group in groups}
     if (mapped.oidc_roles and not role) or (mapped.oidc_scopes and not references):
         log.warning("Single sign-on refused someone: none of their %s groups is mapped", len(groups))
-        return None
+        raise Refused(_("None of your groups gives access to askgrc. Ask an administrator."))
     if role and role not in Role.values:
         raise _mistake("ASKGRC_OIDC_ROLES")
     if not references or "*" in references:

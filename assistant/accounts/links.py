@@ -59,5 +59,10 @@ def end(person: Person) -> None:
     SignInLink.objects.update_or_create(person=person, defaults={"nonce": "", "expires": timezone.now()})
 
 
+def end_those_made_by(person: Person) -> None:
+    """Their maker may have kept them."""
+    SignInLink.objects.filter(made_by=person).update(nonce="", expires=timezone.now())
+
+
 def _token(link: SignInLink) -> str:
     return salted_hmac("sign-in-link", f"{link.pk} {link.nonce}", algorithm="sha256").hexdigest()[:40]

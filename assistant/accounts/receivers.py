@@ -10,10 +10,11 @@ from django.db.models.signals import m2m_changed, post_save
 from django.dispatch import receiver
 from django.http import HttpRequest
 
-from assistant.accounts import access, sessions
+from assistant.accounts import access, links, sessions
 from assistant.accounts.models import Change, Contact, Event
 from assistant.register.models import Person, Record, ScopeLimit
 from assistant.register.models.people import person_changed
+from assistant.register.roles import MANAGE_PEOPLE
 
 
 @receiver(post_save, sender=Person)
@@ -27,10 +28,19 @@ def log_the_fields(person: Person, before: dict[str, Any], **_: Any) -> None:
     for field in (Change.USERNAME, Change.NAME, Change.ROLE):
         if field in before:
             Event.record(person, field, getattr(person, field), before[field])
+    if "role" in before and not person.has_perm(MANAGE_PEOPLE):
+        links.end_those_made_by(person)
     if "is_active" in before:
         Event.record(person, Change.REACTIVATED if person.is_active else Change.DEACTIVATED)
         # On the way back too, for those who were deactivated by an earlier version or in the database.
         access.end_everything(person)
+
+
+@receiver(post_save, sender=Person)
+def log_a_new_password(instance: Person, **_: Any) -> None:
+    if vars(instance).get("_password"):  # Django holds it from `set_password` until the save has ended.
+        Event.record(instance, Change.PASSWORD)
+        links.end(instance)
 
 
 @receiver(post_save, sender=Person)

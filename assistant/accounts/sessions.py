@@ -83,8 +83,8 @@ def of(person: Person) -> list[OpenSession]:
     return sorted(found, key=lambda session: -session.origin.get("at", 0))
 
 
-def end_all(person: Person) -> None:
-    for session in list(_all_of(person)):
+def end_all(person: Person, but: str | None = None) -> None:
+    for session in [each for each in _all_of(person) if each.key != but]:
         session.end()
 
 

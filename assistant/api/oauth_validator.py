@@ -22,7 +22,9 @@ class Validator(OAuth2Validator):
     def validate_scopes(self, client_id: str, scopes: list[str], client: Any, request: Any, *_: Any) -> bool:
         """Narrowed to what the client may have (RFC 6749, 3.3). The token's reply tells what is left."""
         # Every grant has a refresh token, so `offline_access` asks for nothing.
-        wanted = [each for each in scopes if each != "offline_access"] or Scopes().get_default_scopes(client)
+        wanted = [
+            each for each in scopes if each not in ("", "offline_access")
+        ] or Scopes().get_default_scopes(client)
         request.scopes = [each for each in Scopes().get_available_scopes(client) if each in wanted]
         return bool(request.scopes)
 

@@ -18,7 +18,8 @@ from assistant.web.middleware import CONTENT_POLICY
 LATEST_ANSWER = "00000000-0000-4000-8000-000000000000"
 """In an example. The documentation's page sends the id of the last answer that it got in its place."""
 _EXAMPLES: dict[str, dict[str, str | None]] = {
-    "QuestionRequest": {"q": "Which critical risks are open?", "previous": None},
+    "QuestionRequest": {"q": "What is overdue?", "previous": None},
+    "SavingRequest": {"answer_id": LATEST_ANSWER, "name": "Overdue"},
     "RatingRequest": {"answer_id": LATEST_ANSWER},
     "ChatPromptRequest": {"prompt": "What does a CSRF token protect against?"},
 }

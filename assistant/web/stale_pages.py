@@ -13,12 +13,16 @@ from django.utils.translation import gettext as _
 
 from assistant.web import drafts
 
+_DOWNLOADS = ("export", "records-export", "feedback-export", "report-file")
+"""Led to one of these, a browser would stay on the sign-in page."""
+
 
 def to_sign_in(request: HttpRequest) -> HttpResponse:
     # HTMX would follow a redirect, and put the sign-in page inside the palette.
     if request.headers.get("HX-Request"):
         return HttpResponse(status=401, headers={"X-Sign-In": reverse("sign-in")})
-    if request.method in ("GET", "HEAD") or drafts.keep(request):
+    is_a_download = getattr(request.resolver_match, "url_name", "") in _DOWNLOADS and _page_of(request)
+    if (request.method in ("GET", "HEAD") and not is_a_download) or drafts.keep(request):
         return redirect_to_login(request.get_full_path())
     messages.warning(request, _("Your session has ended, so nothing was done. Sign in, and try again."))
     return redirect_to_login(_page_of(request) or reverse("home"))

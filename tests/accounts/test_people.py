@@ -3,6 +3,7 @@ import re
 import pytest
 from django.test import Client
 
+from assistant.accounts import links
 from assistant.register.models import Person
 from tests.support.forms import Form
 from tests.support.imports import imported, record
@@ -173,3 +174,21 @@ def test_an_administrator_ends_all_of_someones_access():
     assert signed_in("auditor").post(address, {"end": "access"}).status_code == 403
     signed_in("admin").post(address, {"end": "access"})
     assert (who(session), api_status(token)) == (None, 401)
+
+
+@pytest.mark.parametrize("change", [{"is_active": None}, {"role": "auditor"}])
+def test_a_link_ends_when_its_maker_stops_being_an_administrator(change):
+    maker = Person.objects.create(username="eve", name="Eve", role="admin")
+    address = links.path_of(links.make(person("admin"), made_by=maker))
+    assert Client().get(address).status_code == 200
+
+    edit_person(signed_in("admin"), "eve", **change)
+
+    assert Client().get(address).status_code == 410
+
+
+def test_a_password_is_logged_however_it_is_set(monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "a rather long password")
+    run_command("changepassword", "ciso")
+
+    assert log_of("ciso")[-1] == ("Password chosen", "", "A command")

@@ -146,6 +146,31 @@ def test_an_identity_has_one_account_until_an_administrator_disconnects_it(sso):
     assert who(sso.sign_in("c")) is None
 
 
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_an_identity_that_is_taken_off_an_account_keeps_no_way_into_it(sso, configure, is_replaced):
+    stranger, token = sso.sign_in("wrong", by_link(), connecting), run_command("token", "ciso").strip()
+    choose_password(stranger)
+    assert who(stranger) == who(by_password()) == "ciso"
+
+    if is_replaced:
+        configure(require_single_sign_on=True)
+        assert who(sso.sign_in("right", start=following(link()))) == "ciso"
+        configure(require_single_sign_on=False)
+    else:
+        by_link("admin").post(f"/administration/people/{person('ciso').pk}/end/", {"end": "identity"})
+
+    assert (who(stranger), who(by_password()), api_status(token)) == (None, None, 401)
+
+
+def test_someone_whose_groups_cannot_be_applied_keeps_none_of_their_rights(sso, configure):
+    configure(oidc_roles=ROLES, oidc_scopes="grc-admins=*,lab=SCOPE-99")
+    client = sso.sign_in("mia", groups=["grc-admins"])
+    token = run_command("token", "mia").strip()
+
+    assert "ASKGRC_OIDC_SCOPES names" in sso.sign_in("mia", groups=["grc-staff", "lab"]).page.text
+    assert (who(client), api_status(token)) == (None, 401)
+
+
 def test_a_deactivation_holds_and_the_last_administrator_stays_one(sso, configure):
     configure(oidc_roles=ROLES)
     sso.sign_in("ann", groups=["grc-audit"])

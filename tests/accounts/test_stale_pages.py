@@ -48,6 +48,12 @@ def test_a_button_pressed_after_the_session_ended_leads_back_to_its_page(headers
     assert client.post(sign_in, {"username": "ciso", "password": PASSWORD}).url == page
 
 
+def test_an_export_after_the_session_ended_leads_back_to_its_list():
+    reply = Client().get("/register/risks/export.csv", headers=on("/register/risks/"))
+
+    assert reply.url == "/sign-in/?next=/register/risks/"
+
+
 def test_signing_out_after_the_session_ended_is_no_error():
     assert Client().post("/sign-out/").url == "/sign-in/"
 

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 from django.views.i18n import set_language
 
-from assistant.accounts import access, links, rules, sessions
+from assistant.accounts import access, rules, sessions
 from assistant.accounts.models import Change, Contact, Event
 from assistant.register.models import Person
 from assistant.web.guards import SignedInRequest
@@ -99,8 +99,6 @@ def _must_confirm(request: SignedInRequest) -> bool:
 def _save_password(request: SignedInRequest, form: SetPasswordForm) -> None:
     person = form.save(commit=False)
     person.save(update_fields=["password"])
-    links.end(person)
-    Event.record(person, Change.PASSWORD)
     update_session_auth_hash(request, person)
     request.session.pop(sessions.CAME_BY_LINK, None)
     messages.success(request, _("Your password is saved."))
