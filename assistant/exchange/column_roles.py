@@ -94,7 +94,7 @@ def roles_by_heading(texts: Texts, types: Mapping[str, ColumnType]) -> dict[str,
         if options:
             found[role] = min(options)[-1]
     days = [heading for heading, type_ in types.items() if type_ is DATE and heading not in found.values()]
-    dated = [heading for heading in days if not set(terms(heading)) & {*_PAST, *_PLANNED}]
+    dated = [heading for heading in days if not (set(terms(heading)) & {*_PAST, *_PLANNED} or _ends(heading))]
     if ColumnRole.EVENT not in found and len(dated) == 1:
         found[ColumnRole.EVENT] = dated[0]
     if owner := _owner(types):
@@ -102,6 +102,10 @@ def roles_by_heading(texts: Texts, types: Mapping[str, ColumnType]) -> dict[str,
     if ColumnRole.STATUS not in found and (status := _status_by_values(texts, types)):
         found[ColumnRole.STATUS] = status
     return found
+
+
+def _ends(heading: str) -> bool:
+    return place_in(heading, listed(ColumnRole.EXPIRY, "roles")) is not None
 
 
 def _may_fill(role: str, heading: str, cells: Sequence[str]) -> bool:

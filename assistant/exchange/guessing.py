@@ -64,8 +64,9 @@ def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:
     is_titled_so = bool(mentions(terms(titled), kind_titles(kind)))
     if kind.name == "measurements" and "value" not in headings:  # "Mesures de sécurité" are no readings.
         return False
-    if is_titled_so and not is_named and not is_unique(_texts(layout, titled), 0.5):
-        return False  # The column says where each row belongs, as the `Scope` of an incident does.
+    is_in_doubt = not is_named or _is_named_otherwise(name, kind)
+    if is_titled_so and is_in_doubt and not is_unique(_texts(layout, titled), 0.5):
+        return False  # The column says where each row belongs, as the `Audit` of a finding does.
     if _has_another_subject(layout, kind, name, is_named, is_titled_so):
         return False
     if is_named or is_titled_so:
@@ -84,19 +85,26 @@ def _is_about(layout: Layout, kind: List, name: str, is_named: bool) -> bool:
 
 
 def _has_another_subject(layout: Layout, kind: List, name: str, is_named: bool, is_titled_so: bool) -> bool:
-    own_words = {word for title in kind_titles(kind) for word in title}
-    in_name = tuple(word for word in subject_of(name) if word not in own_words)
-    leading = tuple(word for heading in layout.header[:2] for word in terms(heading) if word not in own_words)
-    is_named_otherwise = mentions(in_name, listed("other_subjects"))
+    in_name, is_named_otherwise = _besides(kind, subject_of(name)), _is_named_otherwise(name, kind)
+    leading = _besides(kind, terms(" ".join(layout.header[:2])))
     is_led_otherwise = mentions(leading, listed("other_subjects"))
     if is_named_otherwise and not _ends_with(name, kind):
         return bool(is_led_otherwise) or not (is_named and is_titled_so)
-    if is_led_otherwise and not (is_named or is_titled_so):
+    if is_led_otherwise and not is_titled_so and (is_named_otherwise or not is_named):
         return True
     # Under `Applications`, a `Vendor` after each `Application` is a detail of it.
     may_be_a_detail = kind.name in SYNONYMS["named_kinds"] and (is_named_otherwise or not is_named)
     is_led_by_its_subject = any(_lists_each(layout, heading, in_name) for heading in layout.header[:2])
     return bool(may_be_a_detail) and is_led_by_its_subject
+
+
+def _is_named_otherwise(name: str, kind: List) -> bool:
+    return bool(mentions(_besides(kind, subject_of(name)), listed("other_subjects")))
+
+
+def _besides(kind: List, said: tuple[str, ...]) -> tuple[str, ...]:
+    own_words = {word for title in kind_titles(kind) for word in title}
+    return tuple(word for word in said if word not in own_words)
 
 
 def _lists_each(layout: Layout, heading: str, subject: tuple[str, ...]) -> bool:

@@ -31,6 +31,7 @@ _MOST = 0.6
 _LONGEST_CHOICE = 60
 _FEW_WORDS = 3
 _DATED = re.compile(r"\b(date|due|deadline|echeance|expiry)\b")
+_SO_FAR = re.compile(r"\w \b(to date|a date)\b|\b(amount|balance|sum|total) due\b")
 _UNIT_IN_HEADING = re.compile(r"(?<![a-z])([km]?[€$£][km]?|%)(?![a-z])")
 
 
@@ -48,7 +49,8 @@ def infer_type(heading: str, cells: Sequence[str]) -> ColumnType:
 
     if all(map(meanings.yes_or_no, counts)):
         return YES_NO if all(meanings.yes_or_no(text) for text in set(given)) else CHOICE
-    is_dated = _DATED.search(fold(heading))
+    is_an_amount = _UNIT_IN_HEADING.search(heading.lower()) or _SO_FAR.search(fold(heading))
+    is_dated = _DATED.search(fold(heading)) and not is_an_amount
     if share(lambda text: dates.readings(text) and (is_dated or not numbers.readings(text))) >= _MOST:
         return DATE
     is_code = place_in(heading, listed("versions", "own")) is not None or share(_has_leading_zero) > 0.1

@@ -22,6 +22,7 @@ from assistant.query.sql import ByCodePoint, Chained, DayNumber, Differs, Joined
 from assistant.query.states import meaning_of
 from assistant.register.access import links_on, records_on, visible
 from assistant.register.column_types import NUMBER, PERSON, TEXT, keys_in, several
+from assistant.register.joint_names import people_in
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import Column, List
 from assistant.register.models import Record
@@ -242,7 +243,10 @@ class Compiler:
     def _is_person(self, column: Column, name: str) -> Q:
         account = self.names.account(name)
         aliases = [account.name, account.username] if account else [name]
-        by_text = Q(lookups.In(stored_value(column), [column.key_of(alias) for alias in aliases]))
+        keys = {column.key_of(alias) for alias in aliases}
+        shared = (each for each in column.values.values() if people_in(each.text)[1:])
+        keys |= {each.key for each in shared if keys & set(map(column.key_of, people_in(each.text)))}
+        by_text = Q(lookups.In(stored_value(column), sorted(keys)))
         if account and account.pk and column is column.of.role(ColumnRole.OWNER):
             return Q(owner_account=account) | by_text & Q(owner_account=None)
         return by_text

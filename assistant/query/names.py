@@ -13,6 +13,7 @@ from assistant.query.errors import Ambiguous, NotUnderstood
 from assistant.register import lists
 from assistant.register.access import sees_all, visible
 from assistant.register.column_types import keys_in
+from assistant.register.joint_names import people_in
 from assistant.register.lists import Column, List
 from assistant.register.models import Person, Record
 from assistant.register.storage import Stored, stored_value
@@ -79,7 +80,9 @@ class Names:
         if name == ME:
             return ME
         key = name_key(name)
-        texts = [*(value.text for value in self.values(column)), *(account.name for account in self.accounts)]
+        cells = [value.text for value in self.values(column)]
+        people = {*(each for text in cells for each in people_in(text)), *(a.name for a in self.accounts)}
+        texts = [*people, *(text for text in cells if name_key(text) == key)]
         # Of two names that differ only in punctuation, the very one that was given wins.
         texts.sort(key=lambda text: (value_key(text) != value_key(name), text))
         known = {name_key(full_name): full_name for full_name in reversed(texts)}

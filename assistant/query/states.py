@@ -80,7 +80,11 @@ def _against_target(list_: List, operators: dict[str, Operator]) -> Condition:
         raise _lacking(_("The {kinds} have no target and actual value."), list_)
     tests = {better: Compare(actual, operator, Field(target.key)) for better, operator in operators.items()}
     if list_.name == "indicators" and any(value.is_used for value in list_.columns["better"].values.values()):
-        return AnyOf(tuple(All((Among("better", (better,)), test)) for better, test in tests.items()))
+        sides = list_.columns["better"].values
+        meant = {better: tuple(key for key, v in sides.items() if v.meaning == better) for better in tests}
+        by_side = [All((Among("better", meant[better]), test)) for better, test in tests.items()]
+        by_default = [All((Empty("better"), tests[list_.better]))] if list_.better in tests else []
+        return AnyOf((*by_side, *by_default))
     if list_.better not in tests:
         message = _("Nothing says whether the {kinds} should be above or below their target.")
         raise Unsettled(message.format(kinds=list_.plural), list_.name)

@@ -138,6 +138,9 @@ class Column:
         if key in ("yes", "no") and not declared:
             return Value(key, text, key)
         value = Value(key, text, rank=meanings.rank_of(text), is_finished=meanings.is_finished(kind, text))
+        due = self.of.role(ColumnRole.DUE)
+        if due and not self.of.kind and meanings.outlives(text, due.heading):
+            value.is_finished = False
         if declared and declared.values:
             for built_in in filter(None, map(self.values.get, declared.values)):
                 if key in map(value_key, built_in.names):  # Someone has said what it means.

@@ -112,6 +112,12 @@ def is_finished(kind: str, status: str) -> bool | None:
     return False if spaced.endswith(endings) or is_under_way else None
 
 
+def outlives(status: str, due_heading: str) -> bool:
+    """An approved policy is not finished with: its next review can be overdue."""
+    recurs = not _STATUSES["recurring"].isdisjoint(map(term_key, name_key(due_heading).split()))
+    return recurs and term_key(_word_of(status)) in _STATUSES["in_good_standing"]
+
+
 @cache
 def scale(column: str) -> dict[str, int]:
     """By `term_key`, the number that a word stands for in a built-in column. Most have none."""

@@ -73,8 +73,12 @@ def _read(text: str) -> tuple[dict[str, float], str]:
 
 
 def _is_in_english_style(found: re.Match[str], digits: str) -> bool:
-    """£53,250 is not a price to a tenth of a penny: where the sign comes first, a comma marks thousands."""
-    return bool(found["before"]) and "," in digits and found["before"] not in ("€", "eur")
+    """£53,250 is not a price to a tenth of a penny: where the sign comes first, a comma marks thousands.
+
+    The Dutch and the Austrians also put the euro's first, but with a space after it.
+    """
+    is_continental = found["before"] in ("€", "eur") and found.end("before") < found.start("digits")
+    return bool(found["before"]) and "," in digits and not is_continental
 
 
 def plain(number: float) -> str:

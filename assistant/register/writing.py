@@ -22,6 +22,8 @@ from assistant.register.text import name_key, natural_key, words
 
 TITLE_LENGTH = 120
 _INDEXED_LENGTH = 500
+_SIDES = {"≥": "higher", ">": "higher", "≤": "lower", "<": "lower"}
+"""Which way is better, by the sign before a target."""
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|\n")
 
 
@@ -60,6 +62,9 @@ class Writer:
                 self._set_owner(record, column, text)
         if list_.name == "risks":
             self._set_level(record, followed_product and "level" not in cells)
+        if list_.name == "indicators" and "better" not in record.cells:
+            side = _SIDES.get(record.cells.get("target", "").lstrip()[:1], "")
+            _put(record.values, "better", self.parse(list_.columns["better"], side))
         if "sensitivity" in cells and "sensitivity" in record.values:
             value = list_.columns["sensitivity"].values[record.values["sensitivity"]]
             record.values["sensitivity"] = value.meaning

@@ -54,8 +54,8 @@ def rank(matrix: Matrix, pool: Pool, query: str, vector: np.ndarray, limit: int)
     near = np.flatnonzero(is_near | has_every_word)
     scores = _deviations(similarity, near, scale.spread) + WORDS_BONUS * held.shares[near] ** 2
     scores -= ENHANCEMENT_PENALTY * matrix.is_enhancement[pool.rows[near]]
-    is_clear = clarity > max(FLOOR, CLEAR * scale.usual) or bool(has_every_word.any())
-    return Ranked(_best(pool.rows[near], scores, limit), is_clear)
+    stands_out = clarity > max(FLOOR, CLEAR * scale.usual) and not held.lacks_an_acronym
+    return Ranked(_best(pool.rows[near], scores, limit), stands_out or bool(has_every_word.any()))
 
 
 def rank_alike(matrix: Matrix, pool: Pool, row: int, limit: int) -> Ranked:

@@ -70,6 +70,13 @@ def test_the_total_the_page_and_the_export_agree_and_are_in_order(embedding):
     assert len(embedding.requests) == 1
 
 
+def test_an_acronym_that_no_record_has_is_only_offered(ask):
+    assert found(ask("incidents about a till outage")) == ["INC-2"]
+    answer = ask("incidents about a KEV till outage")
+
+    assert (answer.outcome, len(answer.options)) == ("not_understood", 1)
+
+
 def test_a_narrower_question_finds_no_other_record(ask):
     wide = ask("incidents about phishing")
     closed = ask("only the closed ones", previous=wide.queries)

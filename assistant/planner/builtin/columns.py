@@ -22,7 +22,13 @@ ROLES = {
 """By the operator that stands for the column which has that role."""
 
 _PERIODS = {"yearly": r"\b(annu|year|an\b|pa\b)", "monthly": r"\b(month|mensu|mois)"}
-_TIME_UNITS = {"minute": r"\b(mins|minutes|min$)\b", "hour": r"\b(hours|hrs|heures|h)\b"}
+_TIME_UNITS = {
+    "minute": r"\b(mins|minutes|min$)\b",
+    "hour": r"\b(hours|hrs|heures|h)\b",
+    "day": r"\b(days|jours)\b",
+    "month": r"\b(months|mths|mois)\b",
+    "year": r"\b(years|yrs|ans|annees)\b",
+}
 _NO_MONEY = r"\b(days?|jours?|hours?|heures?|minutes?|[kmg]wh)\b"
 _CURRENCY = r"(?:[€$£]|eur|usd|gbp)"
 _IN_THOUSANDS = re.compile(rf"\bk ?{_CURRENCY}|[€$£] ?k\b|\(k\)|'?000s?\)", re.IGNORECASE)

@@ -114,7 +114,7 @@ class _Reader:
         is_foreign = sum(word.isalpha() and not is_real_word(word) for word in others) > _MOST_STRANGE_WORDS
         if is_foreign or not (has_news or len(others) < len(self._terms(run))):
             return None
-        if _begins_in(run, [*filter(_names_someone, self.names)]) or has_a_figure(topic):
+        if _begins_in(run, [*filter(self._names_someone, self.spans.names)]) or has_a_figure(topic):
             return None
         list_ = head.value.list if head else None
         is_asked_for = (
@@ -229,7 +229,23 @@ class _Reader:
             or (_begins_in(run, of_several) and not self._is_one_subject(run) and len(run) > 3)
             or all(context.tokens[at].key in likeness.listed("sorts_of_record") for at in run)
             or self._is_of_a_record(run)
+            or self._selects_records(run)
         )
+
+    def _selects_records(self, run: range) -> bool:
+        """It has a list's noun and one of that list's values, so the rest asks something of those records."""
+        lists = {noun.value.list for noun in self.nouns if noun.start in run}
+        values = (span for span in self.names if isinstance(span.value, Val) and span.cost == WORD)
+        return any(span.start in run and span.value.list in lists for span in values)
+
+    def _names_someone(self, span: Span) -> bool:
+        """Then the question is about that person, site or record, and no longer about a topic."""
+        match span.value:
+            case Val(column) if span in self.names and column.type is PERSON and span.places[1:]:
+                return True
+            case Rec(is_exact=True) if span in self.names and not span.places[1:]:
+                return True
+        return self.spans.is_a_proper_name(span)
 
     def _is_of_a_record(self, run: range) -> bool:
         """As "the IP address of the firewalls" is, or "Acme's credit rating"."""
@@ -248,15 +264,6 @@ def _begins_in(run: range, spans: list[Span] | tuple[Span, ...]) -> bool:
 
 def _first_beyond(frame: set[int], run: range) -> int:
     return next((at for at in run if at not in frame), run.stop)
-
-
-def _names_someone(span: Span) -> bool:
-    match span.value:
-        case Val(column):
-            return column.type is PERSON and len(span.places) > 1
-        case Rec(is_exact=is_exact):
-            return is_exact and len(span.places) == 1
-    return False
 
 
 def _is_a_test(span: Span) -> bool:

@@ -32,6 +32,8 @@ def is_an_order(spans: Spans) -> bool:
     before = context.words[:at]
     if not context.has_at("orders", at) or context.has("copulas", before) or context.has("relatives", before):
         return False
+    if at and any(span.end == at for span in spans.tagged("which")):  # What mark did she get?
+        return False
     here = [span for span in (*spans.operators, *spans.names) if span.start == at]
     edits_the_answer = context.previous and any(span.value in ("also", "except", "whatever") for span in here)
     if edits_the_answer or any(len(span.places) > 1 or isinstance(span.value, Noun) for span in here):

@@ -101,7 +101,8 @@ class BuiltInPlanner:
             return plan
         if found[1:]:
             raise TwoReadings(_("That can be read in more than one way. Which do you mean?"), _options(found))
-        if found[0].is_far_fetched and found[0].selections:
+        is_doubtful = found[0].is_far_fetched or (widely and _lacks_only_words(parse, found[0]))
+        if is_doubtful and found[0].selections:
             raise Unsure(_("I am not sure that I understood. Do you mean this?"), _options(found))
         reading = found[0].reading
         self.sure_queries, self.sure_plan = reading.queries, self._plan(parse, reading, found[0].selections)
@@ -164,6 +165,13 @@ class BuiltInPlanner:
         return NotUnderstood(
             _("I could not tell which records you mean. Name a kind, such as risks or suppliers.")
         )
+
+
+def _lacks_only_words(parse: Parse, candidate: Candidate) -> bool:
+    """Records may be on a topic without having its words, so that "none" would be unfounded."""
+    nodes = (node for query in candidate.reading.queries for node in tree.walk(query))
+    is_by_words = any(isinstance(node, tree.Words) for node in nodes)
+    return is_by_words and not parse.context.wants_the_very_words and not candidate.has_records
 
 
 def _is_the_rate(query: tree.Query) -> bool:

@@ -23,7 +23,8 @@ _QUOTED = re.compile(r"\"[^\"]+\"|“[^”]+”|«[^»]+»|(?<!\w)['‘][^'‘�
 _INFLECTION = re.compile(r"(?:(?<=\w{4})e{1,2}s?|(?<=\w{3})(?<!s)[sx])$")
 _DASHES = str.maketrans("‐‑–—−", "-----")
 _TOLD_APART_BY_ACCENT = ("où", "dû", "dès", "sûr")
-_PLURAL_ACRONYM = re.compile(r"[A-Z]{2,}s")
+_PLURAL_ACRONYM = re.compile(r"[A-Z][A-Z\d]+s")
+_PLURAL_IN_AUX = re.compile(r"(?<=\w{3})(?<!e)aux$")
 _IRREGULAR = {"ids": "id", "pays": "pays", "statuses": "statu", "criteria": "criterion"}
 _SHORT_YEAR = re.compile(r"(?<= )['’](?=\d\d\b)")
 
@@ -80,4 +81,4 @@ def key_of(word: str) -> str:
         return key_of(word[:-1])
     if irregular := _IRREGULAR.get(word.lower()):
         return irregular
-    return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", word_of(word)))
+    return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", _PLURAL_IN_AUX.sub("al", word_of(word))))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from assistant.planner.builtin import columns, likeness
+from assistant.planner.builtin import columns, likeness, words
 from assistant.planner.builtin.index import Index, Name
 from assistant.planner.builtin.lexicon import lexicon
 from assistant.planner.builtin.tokens import key_of, split, word_of
@@ -13,6 +13,7 @@ from assistant.register import words as register_words
 from assistant.register.catalog import Catalog
 from assistant.register.column_types import DATE, NUMBER, PERSON
 from assistant.register.countries import country_names
+from assistant.register.joint_names import people_in
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List, Value
 from assistant.register.text import CAMEL_HUMP, name_key
@@ -99,7 +100,9 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
 def _column_names(column: Column, language: str) -> Iterator[Name]:
     for text in filter(None, (column.heading, *column.names)):
         said = words_of(CAMEL_HUMP.sub(" ", text))
-        yield from (Name(column, each) for each in dict.fromkeys([said, words_of(text)]))
+        yield from (
+            Name(column, each) for each in dict.fromkeys([said, words_of(text), _spelt_out(column, said)])
+        )
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):
             yield Name(column, bare)
     if column.declared:
@@ -112,6 +115,12 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
             yield replace(name, cost=name.cost + 12 * is_the_owners)
         if column.type is DATE and not column.heading:  # "held", for the date on which it was
             yield Name(column, words_of(column.built_in_names(language)[0]), 3 + 14 * is_unused)
+
+
+def _spelt_out(column: Column, heading: tuple[str, ...]) -> tuple[str, ...]:
+    """`Est. Cost`, `No. of Homes`."""
+    forms = words.load("concepts")["short_forms"] | ({"no": "number"} if column.type is NUMBER else {})
+    return tuple(forms.get(word.lower(), word) for word in heading)
 
 
 def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
@@ -128,6 +137,8 @@ def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
         if column.key == SHEET:
             said = _without("containers", said)
         yield Name(meaning, said, is_fixed=(column.type is PERSON and len(said) > 1) or not said)
+        if column.type is PERSON and people_in(text)[1:]:
+            yield from (Name(meaning, words_of(each), is_fixed=True) for each in people_in(text))
         if column.type is PERSON and len(said) > 1:
             yield from (
                 Name(meaning, (word,), 3, is_fixed=True)

@@ -10,6 +10,7 @@ from assistant.query import tree
 _STEPS = (
     grouping.date_keys,
     grouping.comparison,
+    figures.lapse,
     figures.functions,
     ranking.ranking,
     grouping.groups,

@@ -5,8 +5,23 @@ from dataclasses import replace
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.building.draft import Draft, Unusable
 from assistant.query import tree
-from assistant.register.column_types import NUMBER
+from assistant.register.column_types import DATE, NUMBER
 from assistant.tools.compliance import compliance_rate
+
+
+def lapse(draft: Draft) -> None:
+    """How many days does it take, on average, to close one?"""
+    if "lapse" not in draft.marks:
+        return
+    dates, said = draft.take(lambda column: column.type is DATE), draft.subject.functions
+    dates.sort(key=lambda column: draft.context.places.get(column, 0))
+    if dates == [draft.list.role("closed")] and (event := draft.list.role("event")):
+        dates = [event, *dates]
+    if len(dates) != 2 or not said or "sum" in said:
+        raise Unusable
+    days = tree.Difference(tree.Field(dates[1].key), tree.Field(dates[0].key))
+    draft.set(measures=(*draft.query.measures, *(tree.Aggregate(function, days) for function in said)))
+    draft.subject = replace(draft.subject, functions=())
 
 
 def functions(draft: Draft) -> None:

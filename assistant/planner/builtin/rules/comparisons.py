@@ -24,7 +24,8 @@ _ADJECTIVES: dict[str, tuple[str, tree.Operator]] = {
     "heavier": ("weight", ">"),
     "lighter": ("weight", "<"),
 }
-_MINUTES = {"minute": 1, "hour": 60}
+_UNITS = ({"minute": 1, "hour": 60, "day": 1440}, {"month": 1, "year": 12})
+"""Those that convert exactly."""
 _TOO_LARGE_FOR_THOUSANDS = 10_000
 
 
@@ -64,15 +65,13 @@ def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
     yield _within(term, bound)
 
 
-@rule(Term, Bound, tuple(_MINUTES))
-def bounded_in_another_unit(match: Match, term: Term, bound: Bound) -> Meanings:
+@rule(Term, Bound, tuple(unit for family in _UNITS for unit in family))
+def bounded_in_a_unit(match: Match, term: Term, bound: Bound) -> Meanings:
     """Over two hours, of a column in minutes."""
     unit = term.column and columns.time_unit(term.column)
-    if unit and unit != match.tag and not bound.has_a_unit:
-        factor = _MINUTES[match.tag] / _MINUTES[unit]
-        yield _within(
-            term, Bound(tuple((operator, Num(num.value * factor)) for operator, num in bound.limits))
-        )
+    for sizes in (each for each in _UNITS if unit in each and match.tag in each and not bound.has_a_unit):
+        limits = ((op, Num(num.value * sizes[match.tag] / sizes[str(unit)])) for op, num in bound.limits)
+        yield _within(term, Bound(tuple(limits)))
 
 
 @rule(Term, ("or", "and"), Term, Bound)

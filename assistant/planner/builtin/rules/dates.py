@@ -82,7 +82,8 @@ def ago(match: Match, duration: Duration) -> Meanings:
 @either_way(Term, When)
 def dated(match: Match, term: Term, when: When) -> Meanings:
     if term.sort == "date":
-        yield Costly(_condition(match, term, when), match.is_turned - 3)
+        is_too_soon = term.column and _is_a_last_time(term.column) and _is_ahead(match, when)
+        yield Costly(_condition(match, term, when), match.is_turned - 3 + 8 * bool(is_too_soon))
     elif term.column and columns.holds_years(term.column):
         yield _in_years(term.column, when)
 
@@ -91,7 +92,7 @@ def dated(match: Match, term: Term, when: When) -> Meanings:
 def undated(match: Match, when: When) -> Meanings:
     """With no column said, it is one that is named elsewhere in the question, or else the list's own date."""
     context = match.context
-    is_ahead = when.has_year and all(day >= context.today for _operator, day in when.limits)
+    is_ahead = _is_ahead(match, when)
     for list_ in context.lists:
         dates = columns.dates_of(list_)
         for column in filter(columns.holds_years, list_.columns.values()) if not dates else ():
@@ -102,6 +103,10 @@ def undated(match: Match, when: When) -> Meanings:
             costs += [3] if _was_tested(match, column) else []
             if costs and not (is_ahead and len(dates) > 1 and _is_a_last_time(column)):
                 yield Costly(_condition(match, Term.of(column), when), min(costs))
+
+
+def _is_ahead(match: Match, when: When) -> bool:
+    return when.has_year and all(day >= match.context.today for _operator, day in when.limits)
 
 
 def _is_a_last_time(column: Column) -> bool:

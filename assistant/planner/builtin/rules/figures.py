@@ -35,6 +35,13 @@ def figure(match: Match, term: Term) -> Meanings:
         yield Costly(Part(term.list, measures=(measure,)), match.is_turned)
 
 
+@rule("generic", Part)
+def figure_after_its_sort(match: Match, part: Part) -> Meanings:
+    """Durée moyenne de conservation."""
+    if part.is_only("measures") and not match.gap() and match.context.language == "fr":
+        yield Costly(part, 8)
+
+
 @rule(tuple(_FUNCTIONS), ("and", "comma"), Part)
 def several_functions(match: Match, part: Part) -> Meanings:
     """The average, lowest and highest age."""
@@ -56,6 +63,19 @@ def both_extremes(match: Match, term: Term) -> Meanings:
 def several_figures(match: Match, first: Part, second: Part) -> Meanings:
     if first.list is second.list and first.is_only("measures") and second.is_only("measures"):
         yield Part(first.list, measures=first.measures + second.measures)
+
+
+@rule(("lapse", "day"))
+def lapse(match: Match) -> Meanings:
+    if any(column.type is DATE for column in match.context.columns):
+        yield from (Costly(Part(list_, marks=frozenset(["lapse"])), 4) for list_ in match.context.lists)
+
+
+@rule("between", Col, "to", Col)
+def two_dates(match: Match, first: Col, last: Col) -> Meanings:
+    if first.list is last.list and first.column.type is last.column.type is DATE:
+        mentions = (Mention(first.column), Mention(last.column))
+        yield Costly(Part(first.list, mentions=mentions, marks=frozenset(["lapse"])), 6)
 
 
 @rule("count", Col)

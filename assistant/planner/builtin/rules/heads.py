@@ -27,8 +27,9 @@ def of_a_noun(match: Match, noun: Noun) -> Meanings:
 
 @rule(Noun, Noun)
 def noun_said_twice(match: Match, first: Noun, second: Noun) -> Meanings:
-    """Jira issues."""
-    if first.list is second.list and len(match.gap()) < 2 and not match.gap_has("relatives"):
+    """Jira issues; actions in the treatment plan."""
+    longest_gap = 1 + (second.is_singular and match.gap_has("prepositions"))
+    if first.list is second.list and len(match.gap()) <= longest_gap and not match.gap_has("relatives"):
         yield Noun(first.list, first.is_singular and second.is_singular)
 
 

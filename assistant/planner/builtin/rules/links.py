@@ -184,6 +184,13 @@ def key_of_a_linked_record(match: Match, noun: Noun, keys: Keys) -> Meanings:
             )
 
 
+@rule(("by", "each"), Col)
+def by_a_column_of_a_linked_record(match: Match, col: Col) -> Meanings:
+    """Incidents by region, where sites have regions."""
+    if not match.begins_with("weak_by"):
+        yield from column_of_a_linked_record(match, col)
+
+
 @rule("which", Col)
 def column_of_a_linked_record(match: Match, col: Col) -> Meanings:
     """Which region has the most incidents, where sites have regions."""

@@ -4,6 +4,7 @@ from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Cond, Has
 from assistant.planner.builtin.merging import contradict
 from assistant.query import tree
+from assistant.register.lists import Column
 
 
 def opposite(cond: Cond | Has) -> tree.Condition:
@@ -60,8 +61,15 @@ def disjunction(match: Match, first: Cond, second: Cond) -> Meanings:
 
 @rule(Cond, "comma", Cond, "or", Cond)
 def disjunction_of_three(match: Match, first: Cond, second: Cond, third: Cond) -> Meanings:
-    if first.list is second.list is third.list:
+    is_apart = _tested(second) is _tested(third) is not _tested(first)  # Ann's, open or closed
+    if first.list is second.list is third.list and not (is_apart and _tested(third)):
         yield Costly(Cond(first.list, tree.any_of(first.condition, second.condition, third.condition)), -1)
+
+
+def _tested(cond: Cond) -> Column | None:
+    return (
+        cond.list.role("status") if cond.condition in (tree.Is("open"), tree.Is("finished")) else cond.column
+    )
 
 
 @rule(Cond, Cond, "or", Cond, Cond)

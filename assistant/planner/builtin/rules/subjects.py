@@ -30,7 +30,10 @@ def condition_before(match: Match, cond: Cond, subject: Subject) -> Meanings:
         # In "how many of those have a supplier", they are the subject.
         is_related = match.gap_has("copulas") or any(map(match.context.lexicon.relates, match.gap()))
         is_the_subject = isinstance(cond.condition, tree.Linked) and is_related
-        changed = replace(subject, conditions=(cond.condition, *subject.conditions))
+        if "every" in subject.marks and match.context.is_yes_or_no and not subject.predicate:
+            changed = replace(subject, predicate=(cond.condition,))  # Was a report filed for every fire?
+        else:
+            changed = replace(subject, conditions=(cond.condition, *subject.conditions))
         yield Costly(checked(changed), 6 * bool(is_taken or is_the_subject))
 
 

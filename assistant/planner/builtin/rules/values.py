@@ -48,6 +48,19 @@ def column_said_twice(match: Match, first: Col, second: Col) -> Meanings:
         yield Costly(Col(first.column, first.asks or second.asks), -3)
 
 
+@rule(Col, "or", Col)
+def either_word_for_an_owner(match: Match, first: Col, second: Col) -> Meanings:
+    """Owns or investigates, where each list has its own word for who is in charge."""
+    if all(each.column is each.list.role("owner") and not each.asks for each in (first, second)):
+        yield from (Costly(Col(each.column), -4) for each in (first, second))
+
+
+@rule(Col, "about")
+def told_about(match: Match, col: Col) -> Meanings:
+    if col.column.is_flag and match.typed(1).lower() == "about" and not match.gap():
+        yield Costly(col, 4)
+
+
 @either_way((Col, Val), "generic")
 def generic_noun(match: Match, thing: Col | Val) -> Meanings:
     """Priority level, Hardware type."""
@@ -164,7 +177,7 @@ def some_of_it(match: Match, col: Col) -> Meanings:
         values = match.context.names.values(column) if column.type is CHOICE else ()
         absent = tuple(each.text for each in values if key_of(each.text) in likeness.listed("absence"))
         lacks = tree.any_of(tree.Empty(column.key), *([tree.Among(column.key, absent)] if absent else []))
-        yield Costly(Has(col.list, tree.Not(lacks)), 7)
+        yield Costly(Has(col.list, tree.Not(lacks)), 17 if columns.is_naming(column) else 7)
 
 
 def _is_a_participle(match: Match, at: int) -> bool:

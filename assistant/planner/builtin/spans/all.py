@@ -6,6 +6,7 @@ from dataclasses import replace
 from assistant.planner.builtin import spelling
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
+from assistant.planner.builtin.items import Rec, Val
 from assistant.planner.builtin.lexicon import GLUE, RELATING
 from assistant.planner.builtin.spans import records
 from assistant.planner.builtin.spans.names import Namer
@@ -51,7 +52,8 @@ class Spans:
         self.verbs += [
             Span(at, at + 1, RELATING) for at, t in enumerate(tokens) if context.lexicon.relates(t.text)
         ]
-        self.names += [span for at in self.unexplained() for span in namer.affirmed(at)]
+        named = places_of(span for span in self.names if not span.places[1:] and span.cost <= WORD + 3)
+        self.names += [span for at in range(len(tokens)) if at not in named for span in namer.affirmed(at)]
         self.in_part = self.named_in_part(self.unexplained())
         context.unknown = set(self.unexplained(self.in_part))
         self.unknown = self.unexplained(s for s in self.in_part if not getattr(s.value, "is_vague", False))
@@ -59,6 +61,12 @@ class Spans:
 
     def tagged(self, *tags: str) -> list[Span]:
         return [span for span in self.operators if span.value in tags]
+
+    def is_a_proper_name(self, span: Span) -> bool:
+        """A whole value or title of several words, typed with their capitals."""
+        typed = [self.context.tokens[at].text for at in span.places if not self.passable[at]]
+        is_whole = span.cost <= WORD + 3 * isinstance(span.value, Rec) and isinstance(span.value, Val | Rec)
+        return is_whole and len(typed) > 1 and all(map(str.istitle, typed))
 
     def unexplained(self, besides: Iterable[Span] = ()) -> list[int]:
         known = places_of((*self.operators, *self.names, *self.figures, *self.verbs, *besides))

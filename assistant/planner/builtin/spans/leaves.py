@@ -26,6 +26,8 @@ from assistant.register.lists import List
 
 _LONGEST_TOPIC = 16
 _A_TOPICS_WORD = 14
+_SORTS = ("ascending", "descending")
+"""A trend that is `Increasing` comes before an order."""
 _SECTION = re.compile(r"[A-Za-z]{1,2}[.-]\d{1,2}|[A-Z]{2}")
 
 
@@ -48,7 +50,12 @@ def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
     has_a_value = any(isinstance(span.value, Val) for span in own)
     has_a_whole = context.previous or context.nouns or has_a_value or spans.tagged("everything", "everywhere")
     unused = (GLUE, RELATING) if has_a_whole else (GLUE, RELATING, "except")
-    operators = [span for span in spans.operators if span.value not in unused]
+    values = {span.places for span in own if isinstance(span.value, Val) and span.cost == WORD}
+    operators = [
+        replace(span, cost=span.cost + 2 * (span.places in values and span.value in _SORTS))
+        for span in spans.operators
+        if span.value not in unused
+    ]
     topics = _topics(spans) if widely else ()
     return [*operators, *own, *spans.figures, *_quotations(context), *topics, *_pronouns(spans)]
 
@@ -152,8 +159,11 @@ def _quotations(context: Context) -> Iterator[Span]:
 def _topics(spans: Spans) -> Iterator[Span]:
     grammar = places_of((*spans.operators, *spans.figures))
     content = [at for at, is_passable in enumerate(spans.passable) if not is_passable]
+    names = [span for span in spans.names if isinstance(span.value, Val) and spans.is_a_proper_name(span)]
     for first, start in enumerate(content):
         for count, last in enumerate(content[first:], start=1):
+            if any(start <= name.start and name.end <= last + 1 for name in names):
+                break
             if last - start < _LONGEST_TOPIC and not grammar.issuperset(range(start, last + 1)):
                 cost = 2 * WORD + _A_TOPICS_WORD * count
                 yield Span(start, last + 1, Text(spans.context.typed(start, last + 1)), cost, floor=cost)

@@ -16,6 +16,7 @@ from assistant.query import tree
 from assistant.query.serial import condition_from_json
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
 from assistant.register.countries import country_names, holds_countries
+from assistant.register.joint_names import people_in
 from assistant.register.kinds import SHEET
 from assistant.register.lists import Column, List, Value
 from assistant.register.text import name_key
@@ -36,6 +37,7 @@ class Namer:
         return [
             replace(span, cost=span.cost + 10) if _is_in_a_longer_name(span, found) else span
             for span in found
+            if not (isinstance(span.value, Noun) and _is_a_value_of_its_list(span, found))
         ]
 
     def affirmed(self, at: int) -> Iterator[Span]:
@@ -80,7 +82,9 @@ class Namer:
         said = self.context.words[found.start : found.end]
         is_singular = not any(word.endswith(("s", "x")) for word in said if len(word) > 3)
         is_empty = list_ in self.context.readable and list_ not in self.context.filled
-        is_a_verb = not found.is_whole and self.tokens[found.end - 1].text.endswith(("ed", "ing", "é", "és"))
+        last = self.tokens[found.end - 1]
+        is_a_verb = last.text.endswith(("ed", "ing", "é", "és")) and not found.is_whole
+        is_a_verb &= last.key != key_of(found.name.words[-1])  # the "training" of `Security Training`
         cost = WORD + found.cost + _EMPTY_LIST * is_empty + 12 * is_a_verb
         return Span(found.start, found.end, Noun(list_, is_singular), cost)
 
@@ -102,8 +106,13 @@ class Namer:
         ):
             return
         is_the_default = column is column.of.role("rank") and not found.is_whole
-        cost = WORD + found.cost - 2 * is_the_default + 8 * is_a_noun
+        cost = WORD + found.cost - 2 * is_the_default + 8 * (is_a_noun or self._is_past_doing(found, column))
         yield Span(found.start, found.end, Col(column, is_loose=not found.is_whole), cost)
+
+    def _is_past_doing(self, found: Found, column: Column) -> bool:
+        """What "did we fix" is not dated by `Fix By`."""
+        is_a_deadline = column is column.of.role("due") and found.name.words[-1].lower() == "by"
+        return is_a_deadline and self.context.words[found.end - 1] != "by" and self.context.says("past")
 
     def _ends_in_a_negation(self, found: Found) -> bool:
         """ "Risks have no…" is not `Risk No.`"""
@@ -138,10 +147,25 @@ class Namer:
             doubt += 8  # "To fix" is not the status `Fix in hand`.
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
         best += 15 * self._is_an_average(start, end, column)
-        doubt = None if is_in_part and self._is_counted(start) else doubt
+        if (is_in_part and self._is_counted(start)) or all(map(self._lacks_its_preposition, matches)):
+            doubt = None
+        options = [(name,) for name in self._people(start, end, names)] if column.type is PERSON else [names]
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
-        for each in [(name,) for name in names] if column.type is PERSON else [names]:
+        for each in options:
             yield Span(start, end, Val(column, each, doubt), WORD + best)
+
+    def _people(self, start: int, end: int, cells: tuple[str, ...]) -> list[str]:
+        """Of a cell that names several, the one who is meant."""
+        said, found = {token.key for token in self.tokens[start:end]}, []
+        for cell in cells:
+            found += [name for name in people_in(cell) if said <= set(keys_of(name))] or [cell]
+        return list(dict.fromkeys(found))
+
+    def _lacks_its_preposition(self, found: Found) -> bool:
+        """ "Le cours" is not `En cours`, nor "progress" `In progress`."""
+        first, *rest = map(key_of, found.name.words)
+        said = [token.key for token in self.tokens[max(found.start - 1, 0) : found.end]]
+        return first in likeness.listed("leading") and rest == said[-1:] and first not in said
 
     def _is_as_written(self, at: int, matches: list[Found]) -> bool:
         return any(found.name.words[0].lower() == self.tokens[at].text.lower() for found in matches)
@@ -166,7 +190,8 @@ class Namer:
         tags = {span.value for span in self.operators if (span.start, span.end) == (start, end)}
         is_status = column is list_.role("status")
         is_a_state = is_status and "open" in tags and list_.can_finish
-        is_slight = len(typed) < 2 or typed.isdigit() or all(self.passable[start:end]) or "they" in tags
+        is_slight = len(typed) < 2 or typed.isdigit() or "they" in tags
+        is_slight |= all(self.passable[start:end]) and end == start + 1  # but `En place` is a value
         is_slight |= "day" in tags and typed.lower() != names[0].lower()  # "Days" is not the `Day` shift.
         if column.type is NUMBER or set(names) <= {"yes", "no"} or is_a_state or is_slight:
             return None
@@ -218,4 +243,12 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
         and other.value.list is span.value.list
         and other.value.column is not span.value.column
         for other in others
+    )
+
+
+def _is_a_value_of_its_list(noun: Span, others: list[Span]) -> bool:
+    """Where a vendor's kind can be `Outsourcer`, that word is no other name for them all."""
+    values = (other for other in others if isinstance(other.value, Val) and other.value.column.key != SHEET)
+    return noun.cost > WORD + 4 and any(
+        (each.places, each.cost, each.value.list) == (noun.places, WORD, noun.value.list) for each in values
     )

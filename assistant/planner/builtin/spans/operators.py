@@ -34,6 +34,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
     for at, word in enumerate(said):
         if word == "me" and not context.has_at("before_me", at - 1):  # Make me a table.
             yield at, GLUE
+        if said[at : at + 2] == ["open", "the"] and context.lexicon.small.issuperset(said[:at]):
+            yield at, GLUE
         if word == "m" and said[at - 1 : at] and said[at - 1][0].isdigit():
             yield at, "million"
         if word in ("run", "ran") and said[at + 1 : at + 2] == ["out"] and _is_past(context, at):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
-from assistant.planner.builtin.index import Index, Name
+from assistant.planner.builtin.index import Found, Index, Name
 from assistant.planner.builtin.items import Val
 from assistant.planner.builtin.spelling import is_real_word
 from assistant.planner.builtin.tokens import word_of
@@ -17,7 +17,8 @@ from assistant.register.models import Person
 
 def people(context: Context, operators: list[Span], passable: list[bool]) -> Iterator[Span]:
     accounts = Index(name for account in context.names.accounts for name in _names(context, account))
-    found = [(f.start, f.end, f.name.meaning, f.cost) for f in accounts.find(context.tokens, passable)]
+    named = (f for f in accounts.find(context.tokens, passable) if not _is_a_plural(context, f))
+    found = [(f.start, f.end, f.name.meaning, f.cost) for f in named]
     found += [(span.start, span.end, ME, 0) for span in operators if span.value == "me"]
     pronouns = [at for at in range(len(context.words)) if context.has_at("one_person", at)]
     found += [(at, at + 1, name, 2) for at in pronouns for name in _last_person(context)]
@@ -27,6 +28,12 @@ def people(context: Context, operators: list[Span], passable: list[bool]) -> Ite
         for column in (column for list_ in context.readable for column in list_.columns_of(PERSON)):
             doubt = None if needs_a_verb else 0 if column is column.of.role("owner") else 8
             yield Span(first, end, Val(column, (name,), doubt), WORD + cost)
+
+
+def _is_a_plural(context: Context, found: Found) -> bool:
+    """ "Admins" are not the person called admin."""
+    is_a_role = len(found.name.words) == 1 and found.name.meaning.islower()
+    return is_a_role and context.words[found.end - 1] != word_of(found.name.words[0])
 
 
 def _names(context: Context, account: Person) -> Iterator[Name]:

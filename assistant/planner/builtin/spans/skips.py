@@ -36,11 +36,21 @@ def skips_of(spans: Spans) -> list[Span]:
     verbs = (span for span in spans.verbs if _only_relates(spans, span))
     return [
         *(Span(s.start, s.end, GLUE, _VERB * (s.places in headings), floor=0) for s in spans.tagged(GLUE)),
-        *(Span(s.start, s.end, RELATING, _VERB, WORD, (), True, _of_spending(spans, s)) for s in verbs),
+        *(_passed_over(spans, verb) for verb in verbs),
         *_echoes(spans),
         *(Span(s.start, s.end, GLUE, _PRONOUN, floor=WORD) for s in pronouns),
         *_asides(spans),
     ]
+
+
+def _passed_over(spans: Spans, verb: Span) -> Span:
+    """In "quel associé", a word that could be a verb is a heading."""
+    is_asked_for = any(span.end == verb.start for span in spans.tagged("which")) and any(
+        isinstance(span.value, Col) and (span.places, span.cost) == (verb.places, WORD)
+        for span in spans.names
+    )
+    cost = _VERB * (1 + is_asked_for)
+    return Span(verb.start, verb.end, RELATING, cost, WORD, (), True, _of_spending(spans, verb))
 
 
 def _of_spending(spans: Spans, verb: Span) -> tuple[frozenset[Column], ...]:
@@ -123,6 +133,8 @@ def _asides(spans: Spans) -> Iterator[Span]:
     for span in spans.tagged("asked_by"):  # Whoever wants to know is no condition.
         if 0 < span.start <= _LONGEST_ASKER:
             yield _aside(context, range(span.start))
+    tests = starts - {span.start for span in telling if isinstance(span.value, Noun)}
+    yield from (_aside(context, run) for run in _audiences(spans) if tests.isdisjoint(run))
     for clause in _clauses(spans):
         has_figures = any(map(str.isdigit, context.typed(clause.start, clause.stop)))
         is_about_the_asker = context.has("asides", context.words[clause.start : clause.stop])
@@ -131,6 +143,15 @@ def _asides(spans: Spans) -> Iterator[Span]:
         for run in (*runs, *_around_a_name(spans, clause)):
             if run and starts.isdisjoint(run):
                 yield _aside(context, run)
+
+
+def _audiences(spans: Spans) -> Iterator[range]:
+    """ "…for the audit committee", at the end of a question."""
+    context, end = spans.context, len(spans.context.words)
+    for start in range(max(end - _LONGEST_ASKER - 1, 1), end - 2):
+        is_for = context.has_at("purposes", start) and spans.passable[start + 1]
+        if is_for and context.has("audiences", context.words[start:]):
+            yield range(start, end)
 
 
 def _is_a_remark(spans: Spans, clause: range) -> bool:
