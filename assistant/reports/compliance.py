@@ -20,10 +20,7 @@ def rate_in_words(rate: Figure) -> str:
 
 
 def rate_definition() -> str:
-    return _(
-        "The compliance rate counts compliant requirements, "
-        "out of all but those whose status is not applicable."
-    )
+    return _("The compliance rate counts compliant requirements, out of all but those that do not apply.")
 
 
 def by_framework(reader: Reader, requirements: List) -> Iterator[Block]:

@@ -47,12 +47,16 @@ class Pack:
 
     def _previous_review(self) -> Record | None:
         """The last that was held before this one: of the same scope, if there is one."""
-        held, review = tree.Field("held_date"), self.review
+        held, review, person = tree.Field("held_date"), self.review, self.reader.person
         day = review and (review.values.get("held_date") or review.values.get("planned_date"))
         before = tree.Compare(held, "<", tree.Constant(min(day or "9", str(self.today))))
         with suppress(NotUnderstood):
             found = self.reader.select(tree.Query(_REVIEWS, before, order=tree.Order(held, True))).records
-            return (found.filter(scope=review.scope_id).first() if review else None) or found.first()
+            if review:
+                return found.filter(scope=review.scope_id).first() or found.first()
+            # One of a part of the register tells nothing of when the rest was last reviewed.
+            of_all = (each for each in found if _within_scope_of(each, person).reach == person.reach)
+            return next(of_all, None) or found.first()
         return None
 
     def contents(self, on_progress: Callable[[int, int], None]) -> tuple[Front, list[Block]]:
@@ -109,7 +113,10 @@ class Pack:
             for label, query in (figures or {capfirst(list_.plural): tree.Query(list_.name)}).items():
                 earlier = [self._count_then(query, self.since)] if self.since else []
                 rows.append([label, *earlier, format_number(self.reader.count(query) or 0)])
-        rows = rows or [[_("No data"), *[""] * (2 if self.since else 1)]]
+        lists = [self.reader.lists[name] for name in section.lists]
+        is_closed = lists and not any(may_read(self.reader.person, each) for each in lists)
+        absence = _("Not open to the author") if is_closed else _("No data")
+        rows = rows or [[absence, *[""] * (2 if self.since else 1)]]
         name = f"{number}. {section.title}"
         return [[Entry("" if at else name), *map(Entry, row)] for at, row in enumerate(rows)]
 

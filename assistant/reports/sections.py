@@ -20,10 +20,10 @@ from assistant.reports.blocks import Block
 from assistant.reports.exhibits import breakdown, by_status, open_records, records, titled
 from assistant.reports.reader import Reader
 from assistant.reports.targets import against_targets, has_targets
+from assistant.tools.applicability import not_ruled_out
 
 OPEN, FINISHED, OVERDUE = tree.Is("open"), tree.Is("finished"), tree.Is("overdue")
 OFF_TARGET, EXPIRED = tree.Is("off_target"), tree.Is("expired")
-NON_COMPLIANT = tree.Among("status", ("non_compliant",))
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,16 @@ def other_lists(person: Person) -> list[List]:
     ]
 
 
+def _non_compliant(list_: List) -> tree.Condition | None:
+    return tree.all_of(tree.Among("status", ("non_compliant",)), not_ruled_out(list_.catalog["requirements"]))
+
+
 def key_figures(list_: List) -> dict[str, tree.Condition | None]:
     """By label, what is counted. The register may not be able to tell some."""
     figures: dict[str, dict[str, tree.Condition | None]] = {
         "decisions": {_("Open decisions"): OPEN, _("Overdue decisions"): OVERDUE},
         "issues": {_("Open issues"): OPEN},
-        "requirements": {_("Non-compliant requirements"): NON_COMPLIANT},
+        "requirements": {_("Non-compliant requirements"): _non_compliant(list_)},
         "action_plans": {_("Open action plans"): OPEN, _("Overdue action plans"): OVERDUE},
         "indicators": {_("Indicators off target"): OFF_TARGET},
         "compliance_assessments": {_("Assessments planned or under way"): OPEN},
@@ -108,7 +112,7 @@ def _requirements(reader: Reader, list_: List, _since: date | None) -> Iterator[
     yield from compliance.by_framework(reader, list_)
     columns = [list_.columns[key] for key in ("framework", "number", "owner")]
     yield from records(
-        reader, _("Non-compliant requirements"), tree.Query(list_.name, NON_COMPLIANT), columns
+        reader, _("Non-compliant requirements"), tree.Query(list_.name, _non_compliant(list_)), columns
     )
 
 

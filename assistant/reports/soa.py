@@ -5,16 +5,16 @@ from collections import defaultdict
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assistant.exchange.vocabulary import listed, mentions, terms
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
+from assistant.query.names import Names
 from assistant.query.run import run
 from assistant.query.selection import Selection
-from assistant.register.access import may_read
+from assistant.register.access import catalog_of, may_read
 from assistant.register.display import Cell, Row
 from assistant.register.formats import format_day
-from assistant.register.lists import Column, List
-from assistant.register.meanings import is_placeholder, yes_or_no
+from assistant.register.lists import Column
+from assistant.register.meanings import is_placeholder
 from assistant.register.models import Person
 from assistant.register.text import natural_key
 from assistant.reports.blocks import Entry, Front, Table
@@ -22,6 +22,7 @@ from assistant.reports.compliance import rate_definition, rate_in_words
 from assistant.reports.exhibits import entry, titled
 from assistant.reports.orders import SoaOrder
 from assistant.reports.reader import Reader, one_record, scopes_of
+from assistant.tools.applicability import answer_in, flag_of, headed
 from assistant.tools.compliance import compliance_rate
 
 Counts = list[tuple[str, int | str]]
@@ -33,16 +34,22 @@ class Statement:
 
     def __init__(self, person: Person, order: SoaOrder):
         self.person, self.reader = person, Reader(person)
-        self.framework = one_record(person, "frameworks", order.framework) if order.framework else None
-        self.list = self.reader.lists["requirements"]
-        self.where = tree.Among("framework", (self.framework.reference,)) if self.framework else NO_FRAMEWORK
+        self.list, name = self.reader.lists["requirements"], order.framework
+        is_only_typed = name in typed_frameworks(person)
+        self.framework = one_record(person, "frameworks", name) if name and not is_only_typed else None
+        self.title = self.framework.shown_title if self.framework else name
+        self.where = (
+            tree.Among("framework", (self.framework.reference if self.framework else name,))
+            if name
+            else NO_FRAMEWORK
+        )
         self.selection = self.reader.unchecked(self.list, self.where)
         if not self.selection.tally.count:
             if self.framework:
                 raise NotUnderstood(_("This framework has no requirement that you can see."))
             raise NotUnderstood(_("Name a framework: you see no requirement that is in none."))
-        self.flags = _headed(self.list, "applicability")
-        self.reasons, self.proofs = _headed(self.list, "justification"), _headed(self.list, "evidence")
+        self.flag = flag_of(self.list)
+        self.reasons, self.proofs = headed(self.list, "justification"), headed(self.list, "evidence")
         self.status, self.owner = self.list.columns["status"], self.list.role("owner")
         self.rows = sorted(
             self.reader.rows(self.selection, self.list.shown), key=lambda row: natural_key(_number(row))
@@ -63,7 +70,7 @@ class Statement:
         ]
         return Front(
             str(SoaOrder.title),
-            framework.shown_title if framework else "",
+            self.title,
             self.person.name,
             facts,
         )
@@ -87,11 +94,11 @@ class Statement:
         return found
 
     def notes(self) -> list[str]:
-        if not self.flags:
+        if not self.flag:
             return [_("A requirement applies unless its status is not applicable."), rate_definition()]
         note = _("Whether a requirement applies is read from “{column}”, or else from its status.")
         doubt = _("It is to confirm if that cell is unclear, or is yes beside a status of not applicable.")
-        return [f"{note.format(column=self.flags[0].label)} {doubt}", rate_definition()]
+        return [f"{note.format(column=self.flag.label)} {doubt}", rate_definition()]
 
     def table(self) -> Table:
         plans = self._plans()
@@ -125,8 +132,8 @@ class Statement:
     def _applies(self, row: Row) -> Entry:
         value = self.status.values.get(row.record.values.get(self.status.key))
         is_excluded = bool(value and value.meaning == "not_applicable")
-        said = _cell(row, self.flags[0]).text if self.flags else ""
-        answer = _answer(said) if said else "no" if is_excluded else "yes"
+        said = _cell(row, self.flag).text if self.flag else ""
+        answer = answer_in(said) if said else "no" if is_excluded else "yes"
         if answer is None or (answer == "yes" and is_excluded):
             return Entry(_("To confirm"), "warn")
         return Entry(_("Yes") if answer == "yes" else _("No"))
@@ -153,20 +160,15 @@ class Statement:
         return found
 
 
-def _headed(list_: List, subject: str) -> list[Column]:
-    """A sheet may have several, such as one reason to include a control and one to exclude it."""
-    words = listed(subject, "soa")
-    found = [
-        c for c in list_.shown if c.key == subject or (not c.declared and mentions(terms(c.heading), words))
+def typed_frameworks(person: Person) -> list[str]:
+    """Those that a sheet of requirements names, and that have no record."""
+    column, names = catalog_of(person)["requirements"].columns["framework"], Names(person)
+    typed = [value.text for value in names.values(column) if names.is_held(column, value)]
+    return [
+        text
+        for text in typed
+        if may_read(person, column.of) and not names.records(column.linked, text).exists()
     ]
-    if subject != "applicability":
-        return found
-    return [column for column in found if any(_answer(value.text) for value in column.values.values())]
-
-
-def _answer(text: str) -> str | None:
-    others = {"yes": listed("included", "soa"), "no": listed("excluded", "soa")}
-    return yes_or_no(text) or next((answer for answer, words in others.items() if terms(text) in words), None)
 
 
 def _number(row: Row) -> str:

@@ -1,5 +1,7 @@
 """How far each framework is met."""
 
+from dataclasses import replace
+
 from django.utils.translation import gettext as _
 
 from assistant.query import tree
@@ -9,19 +11,15 @@ from assistant.query.selection import Selection
 from assistant.register.formats import format_percent
 from assistant.register.lists import List
 from assistant.register.models import Person
+from assistant.tools.applicability import not_ruled_out, with_status
 
 RATE = "compliance_rate"
 
 
 def compliance_rate(requirements: List) -> tree.Share:
-    """Compliant requirements, out of all but those that do not apply, in whatever words the list has."""
-    status = requirements.columns["status"]
-
-    def meaning(name: str) -> tree.Among:
-        values = (value for value in status.values.values() if value.meaning == name)
-        return tree.Among("status", tuple(name if value.key == name else value.text for value in values))
-
-    return tree.Share(meaning("compliant"), tree.Not(meaning("not_applicable")))
+    """Compliant requirements, out of all but those that do not apply."""
+    applies = tree.all_of(tree.Not(with_status(requirements, "not_applicable")), not_ruled_out(requirements))
+    return tree.Share(with_status(requirements, "compliant"), applies)
 
 
 def add_rates(person: Person, requirements: List, result: Result) -> None:
@@ -31,8 +29,13 @@ def add_rates(person: Person, requirements: List, result: Result) -> None:
             requirements.name, tree.Among("framework", (card.reference,)), (tree.Field("status"),)
         )
         statuses = run(Selection(person, query, is_lenient=True), 0)
+        counted = statuses
+        if applies := not_ruled_out(requirements):
+            counted = run(
+                Selection(person, replace(query, where=tree.all_of(query.where, applies)), is_lenient=True), 0
+            )
         meanings = {value.text: value.meaning for value in requirements.columns["status"].values.values()}
-        counts = [(meanings.get(group.value or "") or group.value, group.count) for group in statuses.groups]
+        counts = [(meanings.get(group.value or "") or group.value, group.count) for group in counted.groups]
         applicable = sum(count for meaning, count in counts if meaning != "not_applicable")
         card.facts.append(
             _rate(sum(count for meaning, count in counts if meaning == "compliant"), applicable)

@@ -16,6 +16,7 @@ from assistant.register.models import Person, Record
 from assistant.register.words import active_language
 from assistant.reports.orders import OWN_SECTION, Order, PackOrder, SoaOrder
 from assistant.reports.sections import SECTIONS, other_lists
+from assistant.reports.soa import typed_frameworks
 
 _LIST = "list-"
 
@@ -89,7 +90,7 @@ class SoaForm(OrderForm):
     document, subject, label = "soa", "framework", gettext_lazy("Framework")
 
     def subjects(self) -> list[tuple[str, str]]:
-        choices = self._choices("frameworks")
+        choices = [*self._choices("frameworks"), *((name, name) for name in typed_frameworks(self.person))]
         if _has_loose_requirements(self.person):
             choices.append(("", _("Requirements that are in no framework")))
         return choices

@@ -154,3 +154,18 @@ def test_a_wrong_order_is_refused_with_its_cause(pack, tmp_path, flags, message)
     with pytest.raises(CommandError, match=message):
         pack(*flags)
     assert not (tmp_path / "pack.docx").exists()
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "KPI,Target,Actual,Direction\nPatched,95,91,Higher is better\nClicks,5,4,Lower is better\n",
+        "Indicateur;Cible;Valeur actuelle\nPatched;≥ 95 %;91 %\nClicks;<= 5 %;4 %\n",
+    ],
+)
+def test_an_indicators_direction_is_read_from_its_owners_words_or_its_targets_sign(pack, sheet):
+    imported(sheet, name="KPIs.csv")
+
+    verdicts = {cells[0]: cells[-1] for cells in pack().rows("Indicators").values()}
+
+    assert (verdicts["Patched"], verdicts["Clicks"]) == ("Off target", "On target")

@@ -57,3 +57,19 @@ def test_a_sheet_of_ones_own_is_read_by_its_headings_and_stays_text(soa):
         cell.data_type for row in load_workbook("soa.xlsx").worksheets[1] for cell in row if cell.value
     } == {"s"}
     assert (summary["With a justification"], summary["Implemented"]) == (3, 1)
+
+
+def test_a_control_that_is_excluded_counts_in_no_rate_and_its_framework_needs_no_record(soa, pack, ask):
+    sheet = """Number,Control,Framework,Applicable (Y/N),Status
+1,Roles,Annex Z,Y,Implemented
+2,Screening,Annex Z,Y,Not implemented
+3,Outsourced development,Annex Z,N,Not implemented
+4,Cabling,Annex Z,N,
+"""
+    counts(imported(sheet, "--kind", "requirements", name="SoA.csv"))
+
+    summary, _rows = soa("--framework", "Annex Z")
+
+    assert (summary["Excluded"], summary["Compliance rate"]) == (2, "50% (1 of 2)")
+    assert "50% (1 of 2)" in ask("compliance rate of Annex Z").summary
+    assert "Outsourced development" not in pack().text
