@@ -21,6 +21,7 @@ from assistant.query.run import run
 from assistant.query.selection import Selection
 from assistant.query.topics import has_topic
 from assistant.register import catalog
+from assistant.register.formats import format_number
 from assistant.register.models import Person
 from assistant.register.words import active_language
 from config import env
@@ -102,8 +103,18 @@ def headline(results: Sequence[Result]) -> str:
 def figure_of(result: Result) -> str:
     """The one that was asked for, if it was one and not records."""
     query = result.query or {}
-    is_asked_for = "test" in query or ("measures" in query and "order" not in query)
+    is_asked_for = "test" in query or ("measures" in query and ("order" not in query or _is_of_one(result)))
     return result.figures[0].text if is_asked_for and result.figures else ""
+
+
+def _is_of_one(result: Result) -> bool:
+    query = result.query or {}
+    return query.get("limit") == 1 and "by" not in query
+
+
+def big_figure(result: Result) -> str:
+    """For a tile. A ranking has none: "who has the most?" does not ask how many records there are."""
+    return figure_of(result) or ("" if "limit" in (result.query or {}) else format_number(result.total))
 
 
 def _headline(result: Result) -> str:

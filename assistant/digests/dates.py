@@ -16,6 +16,7 @@ Queries = tuple[tree.Query, ...]
 class Pace(models.TextChoices):
     FIXED = "fixed", _("Stays as it is")
     DAY = "day", _("Moves each day")
+    DATE = "date", _("Moves each day, keeping its distance in months")
     WEEK = "week", _("Moves each week")
     MONTH = "month", _("Moves each month")
     QUARTER = "quarter", _("Moves each quarter")
@@ -38,6 +39,8 @@ def moved(day: date, pace: Pace, since: date, today: date) -> date:
         size = _MONTHS_IN[pace]
         begun = (today.year * 12 + today.month - 1) // size - (since.year * 12 + since.month - 1) // size
         return day + relativedelta(months=begun * size, day=31 if (day + _DAY).day == 1 else day.day)
+    if pace is Pace.DATE:
+        return today + relativedelta(day, since)
     if pace is Pace.WEEK:
         return day + (today - since) - timedelta(days=today.weekday() - since.weekday())
     return day + (today - since) if pace is Pace.DAY else day

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -114,6 +115,8 @@ def _deliver(digest: Digest, check_lock: Callable[[], None]) -> None:
     state = Digest.State.SHOWN
     if schedule.kind == Kind.WEBHOOK or (person.email and mail_server()):
         outward = news_for(person.without_phi(), schedule.question, only_their_own, recipient.told)
+        still_there = set(chain(*news.ids))  # What now rests on a `phi` record has not gone.
+        outward.gone = [each for each in outward.gone if each not in still_there]
         check_lock()
         _send(Message(digest, outward, news))
         state, memory["told"] = Digest.State.SENT, outward.ids or recipient.told

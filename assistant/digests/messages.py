@@ -120,7 +120,7 @@ class Message:
         for result in self.results:
             if result.groups and "by" in result.arguments:
                 yield _listed(_("As it stands"), list(map(_group, result.groups)), len(result.groups))
-            elif not figure_of(result):
+            elif not figure_of(result) or "order" in result.arguments:
                 yield _listed(_("As it stands"), list(map(_card, result.records)), result.total)
 
     def _footer(self, stop: str) -> list[str]:

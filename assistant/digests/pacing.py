@@ -12,29 +12,35 @@ from assistant.query import tree
 Ends = tuple[date | None, date | None]
 
 _DAY = timedelta(days=1)
-_PROBES = tuple(timedelta(days=days) for days in (10, 53, 229, 400))
+_PROBES = tuple(timedelta(days=days) for days in range(10, 430, 29))
 """A phrase is read again on these later days, to see how its dates move."""
 
 
 def paces_meant(queries: Queries, text: str, language: str, today: date) -> list[Pace]:
     """From the question's words. A date that none of them gave stays as its node has it."""
-    meant = {today: Pace.DAY} | dict(reversed(list(_days_meant(text, language, today))))
+    used = {day + near for _node, day in dates_in(queries, today) for near in (-_DAY, timedelta(), _DAY)}
+    meant = {today: Pace.DAY} | dict(reversed(list(_days_meant(text, language, today, used))))
 
     def pace(node: tree.Node, day: date) -> Pace:
         if isinstance(node, tree.Constant):  # A bound may be the eve of a period, or its morrow.
             near = (meant.get(each) for each in (day + _DAY, day - _DAY) if each != today)
             return meant.get(day) or next(filter(None, near), Pace.FIXED)
         # A planner counts from today any stretch that begins or ends today, as "this week" does on Monday.
-        is_said = meant.get(day) is Pace.WEEK or (meant.get(day) is Pace.FIXED and day != today)
+        is_said = meant.get(day) in (Pace.WEEK, Pace.DATE) or (meant.get(day) is Pace.FIXED and day != today)
         return meant[day] if is_said else Pace.DAY
 
     return [pace(node, day) for node, day in dates_in(queries, today)]
 
 
-def _days_meant(text: str, language: str, today: date) -> Iterator[tuple[date, Pace]]:
-    """The longest phrases first: "the last quarter of 2026" is not "last quarter"."""
+def _days_meant(text: str, language: str, today: date, used: set[date]) -> Iterator[tuple[date, Pace]]:
+    """The phrases that gave the most of the dates first, since "per month this year" has "month this".
+
+    Then the longest: "the last quarter of 2026" is not "last quarter".
+    """
     now, *later = (_phrases(text, language, today + ahead) for ahead in (timedelta(), *_PROBES))
-    for place in sorted(now, key=lambda place: place[0] - place[1]):
+    for place in sorted(
+        now, key=lambda place: (-sum(day in used for day in now[place]), place[0] - place[1])
+    ):
         for end, day in enumerate(now[place]):
             if day:
                 probed = [each.get(place, (None, None))[end] for each in later]
@@ -42,7 +48,6 @@ def _days_meant(text: str, language: str, today: date) -> Iterator[tuple[date, P
 
 
 def _pace_that_gives(probed: list[date | None], day: date, today: date) -> Pace:
-    """Three months ago is a varying number of days away, and moves each day."""
     fitting = (pace for pace in Pace if probed == [moved(day, pace, today, today + each) for each in _PROBES])
     return next(fitting, Pace.DAY)
 

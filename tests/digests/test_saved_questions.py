@@ -38,6 +38,7 @@ def test_an_answer_is_saved_from_the_palette_pinned_and_run_with_the_assistant_o
 def test_it_reads_later_as_the_same_words_would_then(ciso, ask, clock, days):
     periods = ["this month", "this week", "next quarter", "before the end of the year", "in the next 30 days"]
     periods += ["after 5 March 2031", "since yesterday", "more than 3 weeks ago", "last year"]
+    periods += ["per month this year", "per month last year", "in the last 3 months", "in the next 2 months"]
     clock.shift(timedelta(days=days))
     saved = {period: ciso.save(f"chores due {period}") for period in periods}
     clock.shift(timedelta(days=330))
@@ -48,6 +49,13 @@ def test_it_reads_later_as_the_same_words_would_then(ciso, ask, clock, days):
             for each in (reading, ciso.answer(saved[period])["results"][0]["reading"][0])
         )
         assert got == wanted, period
+
+
+def test_a_pinned_ranking_shows_its_figure_and_never_a_count_in_its_place(ciso):
+    ciso.save("what is the highest cost of a chore?", name="A", is_pinned=True)
+    ciso.save("who owns the most chores?", name="B", is_pinned=True)
+
+    assert sorted(ciso.page("/").texts(".pinned .figure")) == ["", "9,876"]
 
 
 def test_its_author_can_say_how_a_date_moves(ciso, clock):

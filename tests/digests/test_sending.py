@@ -100,6 +100,27 @@ def test_each_owner_is_reminded_of_their_own_records_in_their_language(ciso, clo
     Desk("auditor").schedule(saved, "reminders", expect=403)
 
 
+def test_joint_owners_are_each_reminded(ciso, clock, mail):
+    reimport(ACTIONS.replace("gateway,Hélène Marchand", "gateway,Hélène Marchand; Sophie Brennan"))
+    ciso.schedule(ciso.save("overdue chores"), "reminders")
+    later(clock)
+
+    assert re.findall(r"^- (C-\d)", body(mail.to("contributor@example.org")[0]), re.M) == ["C-1"]
+    assert "C-1" in ciso.ask("chores owned by Sophie Brennan").texts(".card .reference")
+
+
+def test_a_record_that_now_rests_on_phi_has_not_gone(ciso, clock, mail):
+    ciso.schedule(ciso.save("chores with a cost above the average cost"))
+    sheet = ACTIONS.replace("Care,300", "Care,-9000")
+    reimport(sheet.replace("SCOPE-3,phi", "SCOPE-3,ordinary"))
+    later(clock)
+    reimport(sheet)
+    later(clock)
+
+    assert "C-4" in body(mail.mails[0])
+    assert "Gone since" not in body(mail.mails[1])
+
+
 @pytest.mark.parametrize(
     ("question", "readers", "sheet", "missed"),
     [

@@ -10,7 +10,6 @@ from assistant.digests.models import Digest, Recipient, SavedQuestion
 from assistant.query import tree
 from assistant.query.serial import url_of
 from assistant.register.access import readable_lists, visible
-from assistant.register.formats import format_number
 from assistant.register.models import Person
 from assistant.register.roles import EDIT_RECORDS
 from assistant.web import overview
@@ -49,9 +48,7 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 def _pinned(person: Person, question: SavedQuestion) -> dict[str, Any]:
     answer = answers.at_a_glance(question, person)
-    figures = (
-        [answers.figure_of(each) or format_number(each.total) for each in answer.results] if answer else []
-    )
+    figures = filter(None, map(answers.big_figure, answer.results if answer else []))
     return {"question": question, "answer": answer, "figure": " · ".join(figures)}
 
 
