@@ -123,8 +123,9 @@ def _may_fill(role: str, heading: str, cells: Sequence[str]) -> bool:
 
 
 def _owner(types: Mapping[str, ColumnType]) -> str | None:
+    people = listed("people", "own")
     options = [
-        (place_in(heading, listed("people", "own")) or 0, at, heading)
+        (len(people) if (place := place_in(heading, people)) is None else place, at, heading)
         for at, (heading, type_) in enumerate(types.items())
         if type_ is PERSON and _names_an_owner(terms(heading))
     ]

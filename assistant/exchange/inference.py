@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from pathlib import Path
 from random import Random
 
 from assistant.exchange.vocabulary import listed, place_in
@@ -20,8 +22,9 @@ from assistant.register.column_types import (
     Uncomputed,
     parts_of,
 )
+from assistant.register.joint_names import people_in
 from assistant.register.lists import Column
-from assistant.register.text import fold, value_key
+from assistant.register.text import fold, name_key, value_key
 from assistant.register.writing import TITLE_LENGTH
 
 MOST_CHOICES = 500
@@ -77,7 +80,22 @@ def _type_of_words(heading: str, counts: Counter[str], distinct: int) -> ColumnT
     if is_person and is_brief:
         return PERSON
     repeats = len(counts) <= 0.7 * counts.total()
+    if repeats and _are_full_names(counts):
+        return PERSON
     return CHOICE if repeats or all(len(text.split()) <= _FEW_WORDS for text in counts) else TEXT
+
+
+def _are_full_names(texts: Collection[str]) -> bool:
+    """Under a heading that is no known word for a person: `Buyer`, `Registrar`."""
+    names = [name.split() for text in texts for name in people_in(text)]
+    are_shaped_so = all(1 < len(name) <= 4 and name[0].istitle() and name[-1][0].isupper() for name in names)
+    known = sum(name_key(name[0]).partition(" ")[0] in _first_names() for name in names if name)
+    return are_shaped_so and known > 1 and 2 * known >= len(names)
+
+
+@cache
+def _first_names() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("first_names.txt").read_text(encoding="utf-8").split())
 
 
 def _has_leading_zero(text: str) -> bool:

@@ -18,6 +18,14 @@ M-2,Mirror lost,D1,MAN,Vehicle damage,Yes,Ann Lee & Bob Ray,Fixed,2026-02-01,202
 M-3,Back strained,D2,EDI,Injury,No,Bob Ray,Triaged,2026-03-01,2026-05-01,,43000
 M-4,Fire door propped,D3,EDI,Injury,No,Cy Dunn,Triaged,2026-04-01,2028-06-01,,44000
 """,
+    "NC Log.csv": """\
+NC No,Issue,Buyer,Status,Mishap,Extensions,Duration (mins),Batches,Cost,Within Appetite?
+N1,Seal split,Nina Partridge,Complete,M-3,0,30,2,£100,Yes
+N2,Label wrong,Nina Partridge,In progress,M-1,2,300,3,£200,No
+N3,Pallet wet,Sean Tierney,In progress,M-4,0,500,4,£400,Yes
+N4,Lid loose,Sean Tierney,Complete,M-4,1,20,5,£800,Yes
+N5,Tape short,Sean Tierney,Complete,M-4,1,10,6,£1600,Yes
+""",
     "Mesures QSE.csv": """N°,Intitulé,Thème,Mise en œuvre,Détectée le,Geste commercial (€)
 Q1,Badges,Physique,En place,2026-05-01,"€1,200"
 Q2,Clôture,Physique,En place,2026-02-01,"€2,300"
@@ -34,17 +42,27 @@ RECORDS = {
     "mishaps investigated by Bob Ray": {"M-2", "M-3"},
     "mishaps of Bob, open or closed": {"M-2", "M-3"},
     "I need the injury mishaps for the audit committee": {"M-3", "M-4"},
+    "what does Nina Partridge own?": {"N1", "N2"},
+    "NCs that Sean still has to complete": {"N3"},
+    "NCs whose mishap is fixed": {"N2"},
+    "NCs with no extensions": {"N1", "N3"},
+    "NCs longer than 4 hours": {"N2", "N3"},
+    "NCs out of appetite": {"N2"},
+    "how long did N2 last?": {"N2"},
+    "mishaps that took more than 2 weeks to fix": {"M-2"},
     "la plus ancienne mesure QSE": {"Q2"},
 }
 FIGURES = {
     "was an MOR filed for every vehicle damage mishap?": True,
     "how many days does it take us on average to fix a mishap?": 15,
+    "what is the cost of the open NCs?": 600,
     "total spend to date of mishaps": 170_000,
     "toutes les mesures QSE du thème Physique sont-elles en place ?": True,
     "montant total des gestes commerciaux": 7500,
 }
 GROUPS = {
     "mishaps by station": {"MAN": 2, "EDI": 2},
+    "who has the most NCs?": {"Sean Tierney": 3},
     "mishaps by region": {"North": 3, "South": 1},
     "how many mishaps did we fix each month?": {"2026-01": 1, "2026-02": 1},
 }

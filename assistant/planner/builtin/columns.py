@@ -46,6 +46,11 @@ def numbers_about(list_: List, concept: str) -> list[Column]:
     return money if concept == "cost" and not found and len(money) == 1 else found
 
 
+def duration_of(list_: List) -> Column | None:
+    lengths = [each for each in numbers_about(list_, "duration") if each is not list_.role("target")]
+    return lengths[0] if len(lengths) == 1 else None
+
+
 def dates_of(list_: List) -> list[Column]:
     """Without those of a built-in kind that the owner's file does not have."""
     return [column for column in list_.columns_of(DATE) if column.heading or not list_.is_imported]
@@ -59,7 +64,20 @@ def is_money(column: Column) -> bool:
 
 def is_additive(column: Column) -> bool:
     """Cost by department is a total. Score by department could be anything."""
-    return column.type is NUMBER and (is_money(column) or likeness.means(column.heading, "additive"))
+    is_work = time_unit(column) and likeness.means(column.heading, "work")
+    return column.type is NUMBER and bool(
+        is_money(column) or is_work or likeness.means(column.heading, "additive")
+    )
+
+
+def is_a_count(column: Column) -> bool:
+    """Of things that a record has: `Extensions`, `No. of Homes`."""
+    said = name_key(column.heading).split()
+    has_a_plural = any(
+        word.endswith("s") and not word.endswith(("ss", "us")) and len(word) > 4 for word in said
+    )
+    is_counted = has_a_plural or said[:1] in (["no"], ["nb"], ["number"], ["nombre"])
+    return column.type is NUMBER and is_counted and not column.unit and not time_unit(column)
 
 
 def is_naming(column: Column) -> bool:

@@ -80,7 +80,10 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
     for text in filter(None, (list_.title, *list_.names, *(sheets if len(sheets) == 1 else ()))):
         said = words_of(text)
         yield Name(list_, said, is_fixed=True)
-        yield Name(list_, _without("containers", said) or said, 1)
+        yield from (
+            Name(list_, _without("containers", each) or each, 1)
+            for each in dict.fromkeys([said, _spelt_out(said)])
+        )
         others = [*likeness.other_phrases(said[:2])] if said[2:] else []  # "Main courante SSI"
         others += likeness.other_phrases(said[:1]) if len(said) == 2 and not list_.kind else []
         yield from (Name(list_, words_of(other), 4, is_fixed=True) for other in others)
@@ -101,7 +104,8 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
     for text in filter(None, (column.heading, *column.names)):
         said = words_of(CAMEL_HUMP.sub(" ", text))
         yield from (
-            Name(column, each) for each in dict.fromkeys([said, words_of(text), _spelt_out(column, said)])
+            Name(column, each)
+            for each in dict.fromkeys([said, words_of(text), _spelt_out(said, column.type is NUMBER)])
         )
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):
             yield Name(column, bare)
@@ -117,10 +121,10 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
             yield Name(column, words_of(column.built_in_names(language)[0]), 3 + 14 * is_unused)
 
 
-def _spelt_out(column: Column, heading: tuple[str, ...]) -> tuple[str, ...]:
-    """`Est. Cost`, `No. of Homes`."""
-    forms = words.load("concepts")["short_forms"] | ({"no": "number"} if column.type is NUMBER else {})
-    return tuple(forms.get(word.lower(), word) for word in heading)
+def _spelt_out(name: tuple[str, ...], is_a_number: bool = False) -> tuple[str, ...]:
+    """`Est. Cost`, `No. of Homes`, `Audit Recs`."""
+    forms = words.load("concepts")["short_forms"] | ({"no": "number"} if is_a_number else {})
+    return tuple(forms.get(word.lower()) or forms.get(key_of(word), word) for word in name)
 
 
 def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:

@@ -30,7 +30,9 @@ def functions(draft: Draft) -> None:
     has_a_figure = draft.query.measures or draft.marks & {"share", "compliance"}
     asks_how_much = "how_much" in draft.marks or any(each.asks == "how_much" for each in draft.mentions)
     is_of_all = "every" in draft.marks and draft.context.says("supposing")  # "What would it cost to fix all?"
-    asks_how_much |= is_of_all and any(columns.is_money(each.column) for each in draft.mentions)
+    asks_how_much |= (is_of_all or _asks_for_one_amount(draft)) and any(
+        columns.is_money(each.column) for each in draft.mentions
+    )
     if asks_how_much and not (said or has_a_figure or draft.is_one_record or subject.rank):
         if not any(each.column.type is NUMBER for each in draft.mentions):
             raise Unusable
@@ -50,6 +52,15 @@ def functions(draft: Draft) -> None:
         raise Unusable
     made = (tree.Aggregate(function, tree.Field(column.key)) for column in numbers for function in said)
     draft.set(measures=(*draft.query.measures, *made))
+
+
+def _asks_for_one_amount(draft: Draft) -> bool:
+    """What do we spend on them? What is the cost of the open actions?"""
+    context, subject = draft.context, draft.subject
+    is_one = any(tuple(context.words[: len(each)]) == each for each in context.lexicon.cues["one_thing"])
+    is_of_several = subject.head == "noun" and not subject.is_singular and len(draft.mentions) == 1
+    is_ours = context.says("spending") and context.says("us")
+    return (is_ours or (is_one and is_of_several)) and "every" not in draft.marks
 
 
 def rivalry(draft: Draft) -> None:

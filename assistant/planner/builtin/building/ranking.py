@@ -65,9 +65,8 @@ def _key(draft: Draft, rank: Rank) -> tree.Value:
         draft.take(lambda column: column is unasked[0])
         return tree.Field(unasked[0].key)
     list_, context = draft.list, draft.context
-    lengths = [each for each in columns.numbers_about(list_, "duration") if each is not list_.role("target")]
-    if context.says("lengths") and len(lengths) == 1:
-        return tree.Field(lengths[0].key)
+    if context.says("lengths") and (duration := columns.duration_of(list_)):
+        return tree.Field(duration.key)
     column = list_.role("rank") or list_.columns.get("priority") or list_.columns.get("criticality")
     if not column or context.says("lengths") or (draft.by and rank.sort == "sorted"):
         raise Unusable
@@ -157,7 +156,8 @@ def _of_records(draft: Draft, rank: Rank, order: tree.Order) -> None:
         raise Unusable  # "Whose risks add up to the most?" ranks people.
     draft.set(order=order, limit=limit)
     has_a_figure = isinstance(order.by, tree.Field) and sort_of(draft.list, order.by) in ("number", "date")
-    if limit == 1 and has_a_figure and (rank.by or draft.list.name == "measurements"):
+    asks_for_it = rank.by or "when" in draft.marks or draft.context.says("dates")
+    if limit == 1 and has_a_figure and (asks_for_it or draft.list.name == "measurements"):
         draft.set(measures=draft.query.measures or (_extreme(order),))
 
 

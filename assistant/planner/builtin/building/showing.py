@@ -47,6 +47,9 @@ def _refuse_leftovers(draft: Draft) -> None:
     keeps_nothing = (
         "only" in marks and draft.query == tree.Query(draft.list.name) and not draft.context.previous
     )
+    asks_who = "who" in draft.context.tags[0] and draft.is_one_record and mentions
+    if asks_who and all(each.column.is_flag or each.column.type.is_ordered for each in mentions):
+        raise Unusable
     if is_filtered_record or (keeps_nothing and not mentions):  # "Who approved CHG-6?"
         raise Unusable
     if counts_one_record or wants_other_records or has_nothing_distinct:

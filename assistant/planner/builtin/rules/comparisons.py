@@ -74,6 +74,13 @@ def bounded_in_a_unit(match: Match, term: Term, bound: Bound) -> Meanings:
         yield _within(term, Bound(tuple(limits)))
 
 
+@rule(Bound, ("minute", "hour"))
+def lasting_so_long(match: Match, bound: Bound) -> Meanings:
+    """Outages over four hours, where one column holds how long they were."""
+    for column in filter(None, map(columns.duration_of, match.context.lists)):
+        yield from (Costly(each, 9) for each in bounded_in_a_unit(match, Term.of(column), bound))
+
+
 @rule(Term, ("or", "and"), Term, Bound)
 @rule(Term, "and", Term, "both", Bound)
 def two_bounded(match: Match, first: Term, second: Term, bound: Bound) -> Meanings:

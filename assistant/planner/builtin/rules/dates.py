@@ -159,6 +159,12 @@ def so_long_between(match: Match, duration: Duration, first: Term, last: Term) -
     yield _lasting(first, last, match.tag, duration)
 
 
+@rule(tuple(_SPANS), Duration, "to", Col)
+def so_long_to_close(match: Match, duration: Duration, col: Col) -> Meanings:
+    if (event := col.list.role("event")) and col.column is col.list.role("closed"):
+        yield _lasting(Term.of(event), Term.of(col.column), match.tag, duration)
+
+
 def _lasting(first: Term, last: Term, comparison: str, duration: Duration) -> Costly | None:
     length = duration.length
     if first.list is not last.list or first == last or {first.sort, last.sort} != {"date"}:

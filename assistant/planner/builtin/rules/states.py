@@ -2,11 +2,13 @@
 
 from assistant.planner.builtin import columns, likeness
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
-from assistant.planner.builtin.items import Col, Cond, Noun, Rec
+from assistant.planner.builtin.items import Col, Cond, Noun, Rec, Val
+from assistant.planner.builtin.merging import is_finished
 from assistant.query import tree
 from assistant.query.states import applies
 from assistant.register.column_types import CHOICE
 from assistant.register.lists import Column, List
+from assistant.register.text import name_key
 
 _STATES: dict[str, tuple[tree.State, int]] = {
     "open": ("open", 1),
@@ -38,6 +40,13 @@ def state(match: Match) -> Meanings:
             )
 
 
+@rule("owing", (Val, Cond))
+def still_to_be_done(match: Match, end: Val | Cond) -> Meanings:
+    """What someone has to complete is not `Complete`."""
+    if is_finished(end.list, end.condition) and not match.gap() and not match.typed(1).endswith("ed"):
+        yield Costly(Cond(end.list, tree.Is("open")), -14)
+
+
 def _is_a_preposition(match: Match) -> bool:
     """The risks behind them."""
     context = match.context
@@ -62,6 +71,13 @@ def _has_other_endings(list_: List) -> bool:
 @rule(("misses", "meets"), "their", Col)
 def against_the_target(match: Match, col: Col) -> Meanings:
     yield _held_to(col.column, misses=match.tag == "misses")
+
+
+@rule("misses", Col)
+def not_within(match: Match, col: Col) -> Meanings:
+    """Out of appetite, where a column says `Within Appetite?`."""
+    if col.column.is_flag and name_key(col.column.heading).startswith(("within ", "in ", "dans ")):
+        yield Cond.on(col.column, tree.Among(col.column.key, ("no",)))
 
 
 @rule("not", "to", Col)

@@ -72,6 +72,9 @@ def _cost_of_distance(match: Match, subject: Subject) -> int:
     nodes = (node for each in subject.predicate for node in tree.walk(each))
     if not any(isinstance(node, tree.Linked) or getattr(node, "over", None) for node in nodes):
         return 0
+    is_bare = isinstance(last := subject.predicate[-1], tree.Linked) and not last.where
+    if is_bare and match.context.has("possessives", match.context.words[match.start : match.spans[0].end]):
+        return 10  # In "risks whose plan is closed", it is the plan's.
     if match.gap_has("copulas", -1) and not match.gap_has("relatives", -1) and not subject.has_verb:
         return -3
     return 10 if len(match.gap(-1)) == 1 and match.gap_has("of", -1) else 3

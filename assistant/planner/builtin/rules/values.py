@@ -33,6 +33,13 @@ def who(match: Match) -> Meanings:
             yield Costly(Col(column, asks=match.tag), 3 if column is list_.role("owner") else 9)
 
 
+@rule("lapse")
+def how_long(match: Match) -> Meanings:
+    for column in filter(None, map(columns.duration_of, match.context.lists)):
+        if "how_much" in match.context.tags[match.start]:
+            yield Costly(Col(column, asks="how_long"), 3)
+
+
 @rule("where")
 def where(match: Match) -> Meanings:
     for list_ in match.context.lists if match.start == 0 else ():
@@ -171,7 +178,11 @@ def some_of_it(match: Match, col: Col) -> Meanings:
         return  # "Not found by an audit" denies who found it.
     if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
-    if columns.is_additive(column) or (is_a_number and columns.is_about(column, "progress")):
+    if (
+        columns.is_additive(column)
+        or columns.is_a_count(column)
+        or (is_a_number and columns.is_about(column, "progress"))
+    ):
         yield Costly(Has(col.list, tree.Compare(tree.Field(column.key), ">", tree.Constant(0))), 7)
     else:
         values = match.context.names.values(column) if column.type is CHOICE else ()

@@ -85,7 +85,9 @@ def _lists(spans: Spans, named: list[Span], widely: bool) -> list[List]:
     headed = {span.value.list for span in named if isinstance(span.value, Noun | Rec)} | {
         context.previous_list
     }
-    has_a_noun = any(isinstance(span.value, Noun) and span.value.list in context.filled for span in named)
+    whole = [span for span in named if isinstance(span.value, Val | Col) and span.cost == WORD]
+    nouns = (span for span in named if isinstance(span.value, Noun) and not any(map(span.is_inside, whole)))
+    has_a_noun = any(span.value.list in context.filled for span in nouns)
     if not has_a_noun or spans.tagged("everything"):
         headed |= set(context.filled)
     elif widely:

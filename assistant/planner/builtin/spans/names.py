@@ -79,8 +79,11 @@ class Namer:
         return any(self.tokens[span.start].key not in map(key_of, found.name.words) for span in joints)
 
     def _noun(self, found: Found, list_: List) -> Span:
-        said = self.context.words[found.start : found.end]
-        is_singular = not any(word.endswith(("s", "x")) for word in said if len(word) > 3)
+        said = self.tokens[found.start : found.end]
+        plurals = (each for each in said if len(each.text) > 3 or each.text[:-1].isupper())  # "NCs" too
+        is_singular = not any(
+            each.text.endswith(("s", "x")) or each.word[3:].endswith("s") for each in plurals
+        )
         is_empty = list_ in self.context.readable and list_ not in self.context.filled
         last = self.tokens[found.end - 1]
         is_a_verb = last.text.endswith(("ed", "ing", "é", "és")) and not found.is_whole

@@ -36,6 +36,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             yield at, GLUE
         if said[at : at + 2] == ["open", "the"] and context.lexicon.small.issuperset(said[:at]):
             yield at, GLUE
+        if word == "last" and at == len(said) - 1 and said[:2] == ["how", "long"]:
+            yield at, GLUE
         if word == "m" and said[at - 1 : at] and said[at - 1][0].isdigit():
             yield at, "million"
         if word in ("run", "ran") and said[at + 1 : at + 2] == ["out"] and _is_past(context, at):

@@ -32,6 +32,10 @@ def skips_of(spans: Spans) -> list[Span]:
     headings |= {
         s.places for s in spans.names if isinstance(s.value, Val) and s.cost <= WORD + 3 and s.places[1:]
     }
+    small_values = (s for s in spans.names if isinstance(s.value, Val) and s.cost == WORD and s.places[1:])
+    headings |= {
+        range(s.end - 1, s.end) for s in small_values if all(spans.passable[s.start : s.end])
+    }  # À faire
     pronouns = (span for span in spans.tagged("them", "they", "their") if _is_idle(spans, span))
     verbs = (span for span in spans.verbs if _only_relates(spans, span))
     return [
