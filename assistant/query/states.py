@@ -19,6 +19,7 @@ from assistant.query.tree import (
     Today,
     Value,
 )
+from assistant.register import meanings
 from assistant.register.kinds import ColumnRole
 from assistant.register.lists import List
 
@@ -65,6 +66,8 @@ def _finished(list_: List, unsettled_are_finished: bool) -> Condition:
     if closed := list_.role(ColumnRole.CLOSED):
         return Not(Empty(closed.key))
     active = list_.columns[list_.roles[ColumnRole.ACTIVE]]
+    if meanings.is_finished("", active.heading.rstrip(" ?")):  # `Done?`
+        return Among(active.key, ("yes",))
     return Among(active.key, ("no",)) if "no" in active.values else Empty(active.key)
 
 

@@ -26,6 +26,12 @@ N3,Pallet wet,Sean Tierney,In progress,M-4,0,500,4,£400,Yes
 N4,Lid loose,Sean Tierney,Complete,M-4,1,20,5,£800,Yes
 N5,Tape short,Sean Tierney,Complete,M-4,1,10,6,£1600,Yes
 """,
+    "Site Improvement Plan.csv": """\
+Item,Improvement,Family,Critical,By when,Done?,Mins Down,Recovered,Price
+I1,Plan the rota,Staff,Yes,2026-01-01,Yes,30,£0,£500
+I2,Mend the roof,Estate,Yes,2026-01-01,No,200,£20,£300
+I3,Paint the hall,Estate,No,2028-01-01,No,100,£0,£400
+""",
     "Mesures QSE.csv": """N°,Intitulé,Thème,Mise en œuvre,Détectée le,Geste commercial (€)
 Q1,Badges,Physique,En place,2026-05-01,"€1,200"
 Q2,Clôture,Physique,En place,2026-02-01,"€2,300"
@@ -50,12 +56,18 @@ RECORDS = {
     "NCs out of appetite": {"N2"},
     "how long did N2 last?": {"N2"},
     "mishaps that took more than 2 weeks to fix": {"M-2"},
+    "overdue improvement plan items": {"I2"},
+    "improvements longer than two hours": {"I2"},
+    "improvements where we recovered nothing": {"I1", "I3"},
+    "mishaps still to be fixed": {"M-3", "M-4"},
+    "mishaps from 2026 that are not fixed": {"M-3", "M-4"},
     "la plus ancienne mesure QSE": {"Q2"},
 }
 FIGURES = {
     "was an MOR filed for every vehicle damage mishap?": True,
     "how many days does it take us on average to fix a mishap?": 15,
     "what is the cost of the open NCs?": 600,
+    "average price per critical improvement": 400,
     "total spend to date of mishaps": 170_000,
     "toutes les mesures QSE du thème Physique sont-elles en place ?": True,
     "montant total des gestes commerciaux": 7500,
@@ -63,6 +75,7 @@ FIGURES = {
 GROUPS = {
     "mishaps by station": {"MAN": 2, "EDI": 2},
     "who has the most NCs?": {"Sean Tierney": 3},
+    "which family of improvements costs the most?": {"Estate": 2},
     "mishaps by region": {"North": 3, "South": 1},
     "how many mishaps did we fix each month?": {"2026-01": 1, "2026-02": 1},
 }

@@ -47,8 +47,22 @@ def numbers_about(list_: List, concept: str) -> list[Column]:
 
 
 def duration_of(list_: List) -> Column | None:
-    lengths = [each for each in numbers_about(list_, "duration") if each is not list_.role("target")]
+    named = [each for each in numbers_about(list_, "duration") if each is not list_.role("target")]
+    lengths = named or [each for each in list_.columns_of(NUMBER) if _is_time_taken(each)]
     return lengths[0] if len(lengths) == 1 else None
+
+
+def _is_time_taken(column: Column) -> bool:
+    """`Mins Down` is. `Hours to Notify` and `RTO (h)` are not."""
+    is_a_wait = is_about(column, "limit") or not {"to", "per", "par"}.isdisjoint(
+        name_key(column.heading).split()
+    )
+    return time_unit(column) in ("minute", "hour") and not is_a_wait
+
+
+def adds_up(column: Column) -> bool:
+    """By route, the minutes of delay or the arrests are totals too."""
+    return is_additive(column) or is_a_count(column) or (column.type is NUMBER and _is_time_taken(column))
 
 
 def dates_of(list_: List) -> list[Column]:

@@ -70,7 +70,15 @@ def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
         if isinstance(each, tree.Compare) and isinstance(each.left, tree.Field)
     ]
     is_open = tree.Is("overdue") in conditions or tree.Is("open") in conditions
-    return len(set(keys)) < len(keys) or (is_open and any(is_finished(list_, each) for each in conditions))
+    is_unfinished = is_open or any(isinstance(c, tree.Not) and is_finished(list_, c.of) for c in conditions)
+    return (
+        len(set(keys)) < len(keys)
+        or (is_open and any(is_finished(list_, each) for each in conditions))
+        or (
+            is_unfinished
+            and tree.Field(list_.roles.get("closed", "")) in tree.compared(tree.all_of(*conditions))
+        )
+    )
 
 
 def _chosen_from(condition: tree.Condition) -> str | None:

@@ -50,6 +50,10 @@ def _names(list_: List, language: str) -> Iterator[Name]:
         column for column in columns.numbers_about(list_, "cost") if not columns.is_about(column, "cost")
     )
     yield from (Name(column, ("cost",), _OURS) for column in costs)
+    if duration := columns.duration_of(list_):
+        yield from (
+            Name(duration, (word,), _OURS, is_fixed=True) for word in words.load("concepts")["duration"]
+        )
     for column in list_.columns.values():
         yield from _column_names(column, language)
         if len(column.values) <= _MOST_VALUES and (column.key != SHEET or len(column.values) > 1):
@@ -80,6 +84,7 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
     for text in filter(None, (list_.title, *list_.names, *(sheets if len(sheets) == 1 else ()))):
         said = words_of(text)
         yield Name(list_, said, is_fixed=True)
+        yield from [Name(list_, said, 1)] if said[2:] else []  # the "improvement plan"
         yield from (
             Name(list_, _without("containers", each) or each, 1)
             for each in dict.fromkeys([said, _spelt_out(said)])

@@ -58,6 +58,7 @@ def _asks_for_one_amount(draft: Draft) -> bool:
     """What do we spend on them? What is the cost of the open actions?"""
     context, subject = draft.context, draft.subject
     is_one = any(tuple(context.words[: len(each)]) == each for each in context.lexicon.cues["one_thing"])
+    is_one |= any(context.places.get(each.column) == 0 for each in draft.mentions) and context.says("of_any")
     is_of_several = subject.head == "noun" and not subject.is_singular and len(draft.mentions) == 1
     is_ours = context.says("spending") and context.says("us")
     return (is_ours or (is_one and is_of_several)) and "every" not in draft.marks
@@ -108,6 +109,8 @@ def yes_or_no(draft: Draft) -> None:
         return
     base, predicate = _split(draft)
     is_of_each = "every" in draft.marks or draft.is_one_record
+    # A heading said in two parts gives its test twice, and it must not choose the records that it tests.
+    base = tree.all_of(*(each for each in tree.conjuncts(base) if each not in tree.conjuncts(predicate)))
     if query.order or (is_of_each and not predicate):
         raise Unusable
     has_some = tree.Compare(tree.COUNT, ">", tree.Constant(0))

@@ -85,7 +85,7 @@ def groups(draft: Draft) -> None:
     is_by_name = any(key.column and columns.is_naming(key.column) and not key.via for key in keys)
     if len(keys) > 2 or is_by_name or draft.is_one_record or draft.query.by or draft.query.order:
         raise Unusable
-    summed = [] if draft.query.measures else draft.take(columns.is_additive)
+    summed = [] if draft.query.measures else draft.take(columns.adds_up)
     sums = tuple(tree.Aggregate("sum", tree.Field(column.key)) for column in summed)
     draft.set(by=tuple(map(value_of, keys)), measures=draft.query.measures + sums)
 

@@ -95,7 +95,14 @@ def _summed_if_of_groups(draft: Draft, rank: Rank, by: tree.Value) -> tree.Value
     is_a_total = "sum" in subject.functions and (
         is_unsaid or (subject.head == "noun" and not subject.is_singular)
     )
-    return tree.Aggregate("sum", by) if names_groups and (is_a_total or (adds_up and is_unsaid)) else by
+    is_of_groups = is_a_total or (adds_up and (is_unsaid or _asks_which_sort(draft)))
+    return tree.Aggregate("sum", by) if names_groups and is_of_groups else by
+
+
+def _asks_which_sort(draft: Draft) -> bool:
+    """Which family of suppliers…?"""
+    context = draft.context
+    return "which" in context.tags[0] and context.has_at("of", 2) and context.begins_a_noun(3)
 
 
 def _is_descending(draft: Draft, rank: Rank, by: tree.Value) -> bool:

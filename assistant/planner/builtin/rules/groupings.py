@@ -10,7 +10,8 @@ _ADVERBS = {f"by_{tag}": unit for tag, unit in _UNITS.items()}
 
 @rule(Col)
 def key(match: Match, col: Col) -> Meanings:
-    if col.column.type is not PROSE and not col.asks:
+    is_an_adjective = col.column.is_flag and match.context.begins_a_noun(match.end)  # per critical supplier
+    if col.column.type is not PROSE and not (col.asks or is_an_adjective):
         yield Keys((Key(col.list, col.column),))
 
 

@@ -72,6 +72,14 @@ def apiece(match: Match, noun: Noun) -> Meanings:
         yield Costly(Part(noun.list, marks=frozenset(["noun"])), 6)
 
 
+@rule("each", Subject)
+def apiece_of_some(match: Match, subject: Subject) -> Meanings:
+    """The average spend per critical supplier."""
+    is_one = subject.head == "noun" and subject.is_singular and subject.is_plain() and subject.where
+    if is_one and match.context.has_operator("average"):
+        yield Costly(Part(subject.list, subject.all_conditions, marks=frozenset(["noun"])), 6)
+
+
 @rule("compliance")
 def compliance(match: Match) -> Meanings:
     requirements = match.context.catalog["requirements"]

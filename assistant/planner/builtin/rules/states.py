@@ -43,7 +43,8 @@ def state(match: Match) -> Meanings:
 @rule("owing", (Val, Cond))
 def still_to_be_done(match: Match, end: Val | Cond) -> Meanings:
     """What someone has to complete is not `Complete`."""
-    if is_finished(end.list, end.condition) and not match.gap() and not match.typed(1).endswith("ed"):
+    is_a_verb = match.gap() == ["be"] or not (match.gap() or match.typed(1).endswith("ed"))
+    if is_a_verb and is_finished(end.list, end.condition):
         yield Costly(Cond(end.list, tree.Is("open")), -14)
 
 

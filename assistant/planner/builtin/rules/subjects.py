@@ -105,7 +105,8 @@ def following_on(match: Match, subject: Subject) -> Meanings:
 @rule(Bound, Subject)
 def more_than_so_many(match: Match, bound: Bound, subject: Subject) -> Meanings:
     is_a_year = len(match.spans[0].places) == 1 and bound.last.value >= _FIRST_YEAR  # "2027 reviews"
-    if subject.head == "noun" and not (subject.threshold or bound.has_a_unit or is_a_year):
+    is_beside = not match.gap() or match.context.has("of_any", match.gap()[:1])
+    if subject.head == "noun" and is_beside and not (subject.threshold or bound.has_a_unit or is_a_year):
         yield replace(subject, threshold=bound)
 
 

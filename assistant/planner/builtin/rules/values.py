@@ -86,8 +86,15 @@ def column_of_its_list(match: Match, noun: Noun, col: Col) -> Meanings:
 
 @rule("will", Col)
 def future(match: Match, col: Col) -> Meanings:
-    if col.column.type is DATE:
+    if col.column.type.is_ordered:
         yield col
+
+
+@either_way(Col, "nothing")
+def none_of_it(match: Match, col: Col) -> Meanings:
+    """Recovered nothing."""
+    if columns.is_additive(col.column):
+        yield Cond.on(col.column, tree.Not(tree.Compare(tree.Field(col.column.key), ">", tree.Constant(0))))
 
 
 @rule((Cond, Col), ("yearly", "monthly"))

@@ -109,13 +109,16 @@ class Namer:
         ):
             return
         is_the_default = column is column.of.role("rank") and not found.is_whole
-        cost = WORD + found.cost - 2 * is_the_default + 8 * (is_a_noun or self._is_past_doing(found, column))
+        cost = (
+            WORD + found.cost - 2 * is_the_default + 8 * is_a_noun + 12 * self._is_past_doing(found, column)
+        )
         yield Span(found.start, found.end, Col(column, is_loose=not found.is_whole), cost)
 
     def _is_past_doing(self, found: Found, column: Column) -> bool:
         """What "did we fix" is not dated by `Fix By`."""
         is_a_deadline = column is column.of.role("due") and found.name.words[-1].lower() == "by"
-        return is_a_deadline and self.context.words[found.end - 1] != "by" and self.context.says("past")
+        last = self.context.words[found.end - 1]
+        return is_a_deadline and last != "by" and (self.context.says("past") or last.endswith("ed"))
 
     def _ends_in_a_negation(self, found: Found) -> bool:
         """ "Risks have no…" is not `Risk No.`"""
@@ -132,7 +135,10 @@ class Namer:
     def _values(self, start: int, end: int, column: Column, matches: list[Found]) -> Iterator[Span]:
         """The values that fit best. "Windows" takes each of `Windows 7` and `Windows 10`."""
         seen = self.context.names.values(column)
-        matches = [found for found in matches if found.name.meaning[1] in seen]
+        has_a_verb = self.context.has("copulas", self.context.words[start + 1 : end - 1])
+        matches = [
+            each for each in matches if each.name.meaning[1] in seen and (each.is_whole or not has_a_verb)
+        ]
         is_a_verb = start == 0 and end == 1 and self.context.has_at("definite", 1)  # "Identify the risks"
         is_a_verb |= self.context.words[:start] == ["qui"] and self.tokens[start].text.endswith(
             "e"
@@ -233,6 +239,13 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
             and span.cost > WORD + 2
         )
     if isinstance(span.value, Val) and span.cost > WORD:  # "Opened" is that heading, and not `Open`.
+        rivals = (
+            other for other in others if (other.places, other.value.list) == (span.places, span.value.list)
+        )
+        if span.cost >= WORD + 4 and any(
+            isinstance(each.value, Noun) and each.cost <= WORD + 6 for each in rivals
+        ):
+            return True  # In a log of errors, "error" is not the type `Pricing error`.
         return any(
             isinstance(other.value, Col)
             and (other.places, other.cost, other.value.list) == (span.places, WORD, span.value.list)
@@ -251,7 +264,12 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
 
 def _is_a_value_of_its_list(noun: Span, others: list[Span]) -> bool:
     """Where a vendor's kind can be `Outsourcer`, that word is no other name for them all."""
-    values = (other for other in others if isinstance(other.value, Val) and other.value.column.key != SHEET)
-    return noun.cost > WORD + 4 and any(
-        (each.places, each.cost, each.value.list) == (noun.places, WORD, noun.value.list) for each in values
-    )
+    for other in (
+        each for each in others if (each.places, each.value.list) == (noun.places, noun.value.list)
+    ):
+        match other.value:
+            case Val(column) if column.key != SHEET and other.cost == WORD:
+                return noun.cost > WORD + 4
+            case Col(column) if column is columns.duration_of(column.of) and other.cost <= WORD + 2:
+                return noun.cost > WORD + 4
+    return False

@@ -38,6 +38,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             yield at, GLUE
         if word == "last" and at == len(said) - 1 and said[:2] == ["how", "long"]:
             yield at, GLUE
+        if word == "will" and said[:at] in (["what"], ["how", "much"]) and "cost" in said:
+            yield at, GLUE
         if word == "m" and said[at - 1 : at] and said[at - 1][0].isdigit():
             yield at, "million"
         if word in ("run", "ran") and said[at + 1 : at + 2] == ["out"] and _is_past(context, at):
@@ -70,6 +72,8 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         return True
     is_a_code = len(token.text) > 1 and token.text.isupper() and token.text not in _NOT_CODES  # IT, US
     if is_a_code and span.value in (GLUE, "they") and len(span.places) == 1 and not context.text.isupper():
+        return True
+    if span.value == "except" and context.has_at("us", span.start - 1):  # How many did we lose?
         return True
     around = {other.value for other in others if span.is_inside(other)}
     return (
