@@ -21,7 +21,7 @@ _OWN_SETTINGS = {
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Start-up makes many objects and frees few. Servers set it back.
+    gc.set_threshold(100_000)  # Start-up and questions make many objects, and leave few in cycles.
     atexit.register(gc.freeze)  # Nor is there any use in collecting them on the way out.
     if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)

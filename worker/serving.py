@@ -40,7 +40,6 @@ class ServerCommand(command.Command):
 def settle_memory() -> None:
     """Otherwise each full collection goes through all that is loaded, and stalls every thread meanwhile."""
     gc.freeze()
-    gc.set_threshold(10_000)
 
 
 def become_a_server() -> None:

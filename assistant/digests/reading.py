@@ -13,7 +13,6 @@ from assistant.query.errors import Denied, NotUnderstood
 from assistant.query.footing import columns_used, lists_used, uses
 from assistant.query.names import ME, Names
 from assistant.query.paths import column_behind
-from assistant.query.resolve import list_named
 from assistant.query.selection import Selection
 from assistant.register import catalog
 from assistant.register.access import visible
@@ -103,7 +102,8 @@ def _differ(then: ByList, now: ByList) -> bool:
 
 def _without_hidden_choices(reader: Person, query: tree.Query) -> tree.Query:
     """A value that none of their records holds is unknown to them. Leaving it out changes no result."""
-    list_, names = list_named(reader, query.list), Names(reader)
+    names = Names(reader)
+    list_ = names.list_named(query.list)
     whole = catalog.current()[list_.name]
 
     def known(test: tree.Among) -> tuple[str, ...]:
@@ -154,7 +154,7 @@ def _may_be_shown(question: SavedQuestion, selection: Selection, list_: List, ho
 
 def _own(reader: Person, query: tree.Query) -> tree.Query:
     """Those of its records that the reader owns."""
-    if not (owner := list_named(reader, query.list).role("owner")):
+    if not (owner := Names(reader).list_named(query.list).role("owner")):
         raise Unanswerable
     own = tree.narrowed(query, tree.Among(owner.key, (ME,)))
     return replace(own, order=None if query.by else query.order, show=query.show)

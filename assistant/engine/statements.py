@@ -30,7 +30,6 @@ from assistant.query.selection import Selection
 from assistant.query.series import periods_of
 from assistant.query.topics import has_topic
 from assistant.register import catalog, ordinary
-from assistant.register.access import catalog_of
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
 from assistant.register.display import format_value, rows
 from assistant.register.formats import format_number
@@ -119,7 +118,8 @@ class _Highlights:
 
     def __init__(self, person: Person, query: tree.Query, total: int):
         self.person, self.query, self.total = person, query, total
-        self.list, self.names = catalog_of(person)[query.list], Names(person)
+        self.names = Names(person)
+        self.list = self.names.catalog[query.list]
         self.records = tree.narrowed(query)
 
     def statements(self) -> Iterator[Statement]:

@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 
 from django.db import Error as DatabaseError
 from django.db import connections
+from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.utils import timezone
 
 from assistant.jobs.models import Job
@@ -97,18 +98,23 @@ class _Poller:
 
     async def _wake_the_ready(self) -> None:
         waiters = self.waiters.copy()
-        has_result = await _run(_POLLING_THREAD, partial(_unfinished, {pk for pk, _ in waiters.values()}))
+        ids = (
+            {pk for pk, _ in waiters.values()},
+            {pk for pk, first_result in waiters.values() if first_result},
+        )
+        is_over = await _run(_POLLING_THREAD, partial(_with_news, *ids))
         for ready, (job_id, first_result) in waiters.items():
-            if job_id not in has_result or (first_result and has_result[job_id]):
+            if job_id in is_over and (first_result or is_over[job_id]):
                 ready.set()
 
 
-def _unfinished(job_ids: set[UUID]) -> dict[UUID, bool]:
-    """Those that are not over, each with whether it has a result to show meanwhile."""
+def _with_news(job_ids: set[UUID], wanted_early: set[UUID]) -> dict[UUID, bool]:
+    """Those that are over or have a result to show meanwhile, each with whether it is over."""
     now = timezone.now()
-    jobs = Job.objects.filter(pk__in=job_ids, deadline__gt=now).exclude(state=Job.State.DONE)
-    rows = jobs.values_list("pk", "first_result_at", "created")
-    return {pk: at is not None and now - created > _QUICK for pk, at, created in rows}
+    over = Q(state=Job.State.DONE) | Q(deadline__lte=now)
+    shows = Q(pk__in=wanted_early, first_result_at__isnull=False, created__lt=now - _QUICK)
+    jobs = Job.objects.filter((Q(pk__in=job_ids) & over) | shows)
+    return dict(jobs.values_list("pk", ExpressionWrapper(over, BooleanField())))
 
 
 _pollers: WeakKeyDictionary[asyncio.AbstractEventLoop, _Poller] = WeakKeyDictionary()

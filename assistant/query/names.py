@@ -9,9 +9,10 @@ from django.db.models.functions import Concat
 from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
-from assistant.query.errors import Ambiguous, NotUnderstood
+from assistant.query.errors import Ambiguous, Denied, NotUnderstood
 from assistant.register import lists
-from assistant.register.access import sees_all, visible
+from assistant.register.access import catalog_of, may_read, sees_all, visible
+from assistant.register.catalog import Catalog
 from assistant.register.column_types import keys_in
 from assistant.register.joint_names import people_in
 from assistant.register.lists import Column, List
@@ -26,6 +27,23 @@ class Names:
     def __init__(self, person: Person):
         self.person = person
         self._held: dict[Column, set[str]] = {}
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """Read once, since a question makes a dozen selections."""
+        return catalog_of(self.person)
+
+    def list_named(self, name: str) -> List:
+        """An own list that is closed to the asker is as unknown as one that does not exist."""
+        titled = (
+            each for each in self.catalog.values() if each.title and name_key(each.title) == name_key(name)
+        )
+        list_ = self.catalog.get(name) or next((each for each in titled if may_read(self.person, each)), None)
+        if list_ and may_read(self.person, list_):
+            return list_
+        if list_ and list_.kind:
+            raise Denied
+        raise NotUnderstood(_("There is no list named “{name}”.").format(name=name), [name])
 
     def values(self, column: Column) -> list[lists.Value]:
         """The built-in ones, and those of the asker's records. A hidden one is as unknown as any word."""

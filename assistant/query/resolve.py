@@ -47,27 +47,14 @@ from assistant.query.tree import (
     required_changes,
     walk,
 )
-from assistant.register.access import catalog_of, may_read
+from assistant.register.access import may_read
 from assistant.register.column_types import PROSE, TEXT
 from assistant.register.lists import Column, List
-from assistant.register.models import Person
-from assistant.register.text import name_key, words
+from assistant.register.text import words
 
 _LONGEST_PATH = 3
 _MOST_LINKS = _LONGEST_PATH + 1  # A group's address may take one more than its query did.
 _MOST_WORDS = 40
-
-
-def list_named(person: Person, name: str) -> List:
-    """An own list that is closed to the asker is as unknown as one that does not exist."""
-    lists = catalog_of(person)
-    titled = (each for each in lists.values() if each.title and name_key(each.title) == name_key(name))
-    list_ = lists.get(name) or next((each for each in titled if may_read(person, each)), None)
-    if list_ and may_read(person, list_):
-        return list_
-    if list_ and list_.kind:
-        raise Denied
-    raise NotUnderstood(_("There is no list named “{name}”.").format(name=name), [name])
 
 
 class Resolver:
@@ -85,7 +72,7 @@ class Resolver:
 
     def query(self, query: Query) -> Query:
         """Raises Denied or NotUnderstood."""
-        list_ = list_named(self.person, query.list)
+        list_ = self.names.list_named(query.list)
         if query.having and not query.by:
             raise misplaced("having")
         if query.per and (query.by or not query.order):
@@ -147,7 +134,7 @@ class Resolver:
             case Words(text) if 0 < len(text.split()) <= _MOST_WORDS and (words(text) or self.is_lenient):
                 return condition
             case About(topic, like) if like:
-                of = list_named(self.person, like)
+                of = self.names.list_named(like)
                 named = self.condition(of, Among("reference", (topic,)))
                 assert isinstance(named, Among)
                 return self.pin(list_, replace(condition, topic=named.values[0], like=of.name))
@@ -329,7 +316,7 @@ class Resolver:
     def hop(self, list_: List, name: str) -> Hop:
         hop = hop_named(list_, name)
         if not may_read(self.person, hop.to):
-            list_named(self.person, hop.to.name)  # which refuses as it would have for that list
+            self.names.list_named(hop.to.name)  # which refuses as it would have for that list
             raise Denied
         return hop
 

@@ -16,7 +16,7 @@ from assistant.query.limits import time_limit
 from assistant.query.names import Names
 from assistant.query.past import Extent, checked_extent, day_of_reading
 from assistant.query.paths import day_in
-from assistant.query.resolve import Resolver, list_named
+from assistant.query.resolve import Resolver
 from assistant.query.results import Chip
 from assistant.query.series import bounded, each_period, periods_of
 from assistant.query.tallies import Tally, overall, tally
@@ -42,9 +42,10 @@ class Selection:
         names: Names | None = None,
         is_dry: bool = False,
     ):
-        self.list, self.given, self.is_lenient = list_named(person, query.list), query, is_lenient
+        names = names or Names(person)
+        self.list, self.given, self.is_lenient = names.list_named(query.list), query, is_lenient
         self.person = person.on(day_of_reading(query))
-        self.names = names if names and names.person.day == self.person.day else Names(self.person)
+        self.names = names if names.person.day == self.person.day else Names(self.person)
         self.compiler, self.describer = Compiler(self.names, overall), Describer(self.names)
         self.topics = Topics(person.on(None))
         self.notices: list[str] = []

@@ -21,9 +21,10 @@ _last: tuple[object, dict[str, Any], Catalog] | None = None
 def current() -> Catalog:
     """The same object for as long as it says the same, since caches and comparisons go by identity."""
     global _last
-    last, revision, whole = _last, Revision.current(), catalog.current()
+    last, revision = _last, Revision.current()
     if last and last[0] == revision:
         return last[2]
+    whole = catalog.current()
     marked = dict(Version.objects.filter(is_phi=True).values_list("list").annotate(Count("pk")))
     described = {name: describe(list_) for name, list_ in whole.items()}
     for name in marked.keys() & whole.keys():

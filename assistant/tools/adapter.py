@@ -9,7 +9,6 @@ from assistant.query import tree
 from assistant.query.errors import NotUnderstood
 from assistant.query.members import spelling
 from assistant.query.names import Names
-from assistant.query.resolve import list_named
 from assistant.query.results import Chip
 from assistant.register.access import visible
 from assistant.register.lists import Column, List
@@ -61,7 +60,7 @@ def _prepared(person: Person, argument: Argument, value: Any, depth: int) -> Any
         return _with_those_meant(Names(person), argument.column, value)
     if not argument.other:
         return value
-    other = list_named(person, argument.other.name)
+    other = Names(person).list_named(argument.other.name)
     if argument.schema is ID:
         reference = visible(person, other).filter(pk=value).values_list("reference", flat=True).first()
         if not reference and argument.column:

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from assistant.query import tree
 from assistant.query.errors import NotUnderstood
 from assistant.query.names import Names
-from assistant.query.resolve import list_named
 from assistant.query.results import Result
 from assistant.query.run import QUERY, run
 from assistant.query.selection import Selection
@@ -81,7 +80,7 @@ class ListsTool(Tool):
 
     def run(self, person: Person, given: Any, max_records: int) -> Result:
         arguments, names = validated(_OF_LISTS, given), Names(person)
-        lists = [list_named(person, arguments["list"])] if arguments else readable_lists(person)
+        lists = [Names(person).list_named(arguments["list"])] if arguments else readable_lists(person)
         counts = {list_: visible(person, list_).count() for list_ in lists}
         described = [
             describe_list(names, list_, with_values=True) | {"records": count}
@@ -108,7 +107,7 @@ class NamedTool(Tool):
         return _schema(self.arguments(BUILT_IN[self.kind]))
 
     def run(self, person: Person, given: Any, max_records: int) -> Result:
-        list_ = list_named(person, self.kind)
+        list_ = Names(person).list_named(self.kind)
         arguments = validated(self.arguments(list_), given)
         if self.needs_one_of and not arguments.keys() & self.needs_one_of:
             message = _("{tool} needs one of these arguments: {names}.")
@@ -129,7 +128,7 @@ class NamedTool(Tool):
         if min(wanted, result.total) > max_records:
             result.notices.append(_("An answer shows {count} records at most.").format(count=max_records))
         if self.name == COMPLIANCE_SUMMARY:
-            add_rates(person, list_named(person, "requirements"), result)
+            add_rates(person, Names(person).list_named("requirements"), result)
         return result
 
 

@@ -11,7 +11,7 @@ from assistant.planner.builtin.tokens import Token, clean, tokenise
 from assistant.planner.plan import Question
 from assistant.query import tree
 from assistant.query.names import Names
-from assistant.register.access import catalog_of, may_read, visible
+from assistant.register.access import may_read, visible
 from assistant.register.lists import Column, List
 from assistant.register.models import Revision
 
@@ -23,7 +23,7 @@ class Context:
         self.names, self.person, self.language = names, names.person, language
         self.text, self.record, self.can_embed = clean(question.text), question.record, can_embed
         self.catalog, self.lexicon, self.today = (
-            catalog_of(self.person),
+            names.catalog,
             lexicon(language),
             timezone.localdate(),
         )
