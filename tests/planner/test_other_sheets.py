@@ -110,6 +110,28 @@ def test_what_has_no_sure_reading_is_declined(ask):
     assert {ask(question).outcome for question in DECLINED} == {"not_understood"}
 
 
+def test_a_value_comes_before_a_word_of_grammar(ask):
+    imported(
+        """Ref,Duty,Frequency,Stage,Received On,Suivi par
+O1,File the return,Quarterly,Draft,2026-01-05,Ann Lee
+O2,Pay the levy,Quarterly,Received,2026-02-05,
+O3,Renew the permit,Monthly,Closed,2026-05-05,Bob Ray
+""",
+        "--list",
+        "Duties",
+        name="Duties.csv",
+    )
+    totals = {
+        "count of quarterly duties": 2,
+        "draft duties": 1,
+        "duties received by quarter": 3,
+        "quels duties ne sont suivis par personne ?": 1,
+    }
+
+    assert [each.total for each in ask("open mishaps and closed duties for Bob Ray").results] == [1, 1]
+    assert {q: sum(result.total for result in ask(q).results) for q in totals} == totals
+
+
 def test_a_value_comes_before_another_name_for_its_list(ask):
     imported("Vendor,Kind,Gets data\nAcme,Outsourcer,No\nBolt,SDK,Yes\nCog,SDK,Yes\n", name="Vendors.csv")
 

@@ -1,6 +1,6 @@
 """What a question's first words make of it: one to answer with yes or no, or an order."""
 
-from assistant.planner.builtin.items import Noun, Rec
+from assistant.planner.builtin.items import Noun, Rec, Val
 from assistant.planner.builtin.spans import Spans
 
 
@@ -35,6 +35,11 @@ def is_an_order(spans: Spans) -> bool:
     if at and any(span.end == at for span in spans.tagged("which")):  # What mark did she get?
         return False
     here = [span for span in (*spans.operators, *spans.names) if span.start == at]
+    is_a_value = any(
+        isinstance(span.value, Val) and span.value.values[0].lower() == context.words[at] for span in here
+    )
+    if is_a_value and any(isinstance(span.value, Noun) and span.start == at + 1 for span in spans.names):
+        return False  # draft policies
     edits_the_answer = context.previous and any(span.value in ("also", "except", "whatever") for span in here)
     if edits_the_answer or any(len(span.places) > 1 or isinstance(span.value, Noun) for span in here):
         return False

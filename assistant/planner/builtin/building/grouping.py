@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.building.draft import Draft, Unusable, value_of
@@ -11,6 +12,7 @@ from assistant.query import tree
 from assistant.query.paths import Hop, column_behind
 from assistant.register.column_types import CHOICE, NUMBER, YES_NO
 from assistant.register.lists import Column, List
+from assistant.register.text import name_key
 
 _UNIT_OF_TWO: dict[int, Unit] = {2: "month", 6: "quarter", 24: "year"}
 """By the months that two periods in a row span."""
@@ -20,9 +22,14 @@ def date_keys(draft: Draft) -> None:
     for keys in (draft.by, draft.each):
         keys[:] = [key if key.column else replace(key, column=draft.the_date()) for key in keys]
     # "Held each year" are those with a date held, whatever their status has become.
-    dated = {key.column.key.removesuffix("_date") for key in draft.by + draft.each if key.unit and key.column}
-    said = tree.conjuncts(draft.query.where)
-    draft.set(where=tree.all_of(*(c for c in said if c not in [tree.Among("status", (d,)) for d in dated])))
+    dates = [key.column for key in draft.by + draft.each if key.unit and key.column]
+    named = {word for column in dates for word in name_key(column.heading or column.key).split()}
+
+    def is_its_date(condition: tree.Condition) -> bool:
+        is_a_status = isinstance(condition, tree.Among) and condition.column == draft.list.roles.get("status")
+        return is_a_status and {*map(name_key, getattr(condition, "values", ()))} <= named
+
+    draft.set(where=tree.all_of(*filterfalse(is_its_date, tree.conjuncts(draft.query.where))))
 
 
 def comparison(draft: Draft) -> None:

@@ -139,7 +139,17 @@ def two_subjects(match: Match, first: Subject, second: Subject) -> Meanings:
     if first.where and second.where and first.list is second.list:
         yield Costly(replace(first, conditions=(either(first.where, second.where),), predicate=()), 5)
     elif first.where and second.where:
-        yield Costly(Several((first, second)), 4)
+        yield Costly(Several((_for_the_same_person(first, second), second)), 4)
+
+
+def _for_the_same_person(first: Subject, second: Subject) -> Subject:
+    """Open risks and late actions for Ann."""
+    owner, their_owner = first.list.role("owner"), second.list.role("owner")
+    match second.predicate[-1:]:
+        case (tree.Among(key, names),) if owner and their_owner and key == their_owner.key:
+            if not any(getattr(each, "column", None) == owner.key for each in first.all_conditions):
+                return replace(first, conditions=(*first.conditions, tree.Among(owner.key, names)))
+    return first
 
 
 @rule(Subject, "and", Subject)

@@ -26,8 +26,8 @@ from assistant.register.lists import List
 
 _LONGEST_TOPIC = 16
 _A_TOPICS_WORD = 14
-_SORTS = ("ascending", "descending")
-"""A trend that is `Increasing` comes before an order."""
+_ALSO_VALUES = ("ascending", "descending", "by_month", "by_quarter", "by_year")
+"""A trend that is `Increasing` comes before an order, and a frequency that is `Monthly` before a grouping."""
 _SECTION = re.compile(r"[A-Za-z]{1,2}[.-]\d{1,2}|[A-Z]{2}")
 
 
@@ -52,7 +52,7 @@ def leaves_of(spans: Spans, skips: list[Span], widely: bool) -> list[Span]:
     unused = (GLUE, RELATING) if has_a_whole else (GLUE, RELATING, "except")
     values = {span.places for span in own if isinstance(span.value, Val) and span.cost == WORD}
     operators = [
-        replace(span, cost=span.cost + 2 * (span.places in values and span.value in _SORTS))
+        replace(span, cost=span.cost + 6 * (span.places in values and span.value in _ALSO_VALUES))
         for span in spans.operators
         if span.value not in unused
     ]

@@ -37,7 +37,7 @@ class Namer:
         return [
             replace(span, cost=span.cost + 10) if _is_in_a_longer_name(span, found) else span
             for span in found
-            if not (isinstance(span.value, Noun) and _is_a_value_of_its_list(span, found))
+            if not (isinstance(span.value, Noun) and _is_a_part_of_its_list(span, found))
         ]
 
     def affirmed(self, at: int) -> Iterator[Span]:
@@ -262,7 +262,7 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
     )
 
 
-def _is_a_value_of_its_list(noun: Span, others: list[Span]) -> bool:
+def _is_a_part_of_its_list(noun: Span, others: list[Span]) -> bool:
     """Where a vendor's kind can be `Outsourcer`, that word is no other name for them all."""
     for other in (
         each for each in others if (each.places, each.value.list) == (noun.places, noun.value.list)
@@ -272,4 +272,6 @@ def _is_a_value_of_its_list(noun: Span, others: list[Span]) -> bool:
                 return noun.cost > WORD + 4
             case Col(column) if column is columns.duration_of(column.of) and other.cost <= WORD + 2:
                 return noun.cost > WORD + 4
+            case Col(column) if column.type is CHOICE and other.cost == WORD:
+                return noun.cost > WORD + 7
     return False

@@ -50,6 +50,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             yield at, GLUE
         if word == "jamais" and "plus" in said[max(at - 3, 0) : at] and not {"ne", "n"} & set(said[:at]):
             yield at, GLUE  # la plus haute jamais relevée
+        if word == "personne" and said[at - 1] in ("par", "a") and {"ne", "n"} & set(said[:at]):
+            yield at, "empty"
         if word in ("ne", "n"):  # "Ne … plus" is a negation, and "ne … que" is "only".
             reach = range(at + 1, min(at + _FRENCH_NEGATION_REACH, len(said)))
             half = next((p for p in reach if context.has_at("negations", p) or said[p] in ("que", "qu")), at)
