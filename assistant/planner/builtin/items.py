@@ -222,6 +222,10 @@ class Key:
 class Keys:
     keys: tuple[Key, ...]
 
+    @property
+    def list(self) -> List:
+        return self.keys[0].list
+
 
 @dataclass(frozen=True)
 class Rank:

@@ -163,7 +163,9 @@ def _of_records(draft: Draft, rank: Rank, order: tree.Order) -> None:
         raise Unusable  # "Whose risks add up to the most?" ranks people.
     draft.set(order=order, limit=limit)
     has_a_figure = isinstance(order.by, tree.Field) and sort_of(draft.list, order.by) in ("number", "date")
-    asks_for_it = rank.by or "when" in draft.marks or draft.context.says("dates")
+    asks_for_it = rank.by or (
+        subject.head != "none" and ("when" in draft.marks or draft.context.says("dates"))
+    )
     if limit == 1 and has_a_figure and (asks_for_it or draft.list.name == "measurements"):
         draft.set(measures=draft.query.measures or (_extreme(order),))
 

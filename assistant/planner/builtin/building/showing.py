@@ -30,7 +30,8 @@ def shown(draft: Draft) -> None:
 
 def _refuse_leftovers(draft: Draft) -> None:
     mentions, marks = draft.mentions, draft.marks
-    counts_one_record = draft.is_one_record and "count" in marks and not mentions
+    asks_for_a_number = "count" in marks or ("how_much" in marks and not draft.query.measures)
+    counts_one_record = draft.is_one_record and asks_for_a_number and not mentions
     wants_other_records = any(
         m.is_a_noun or (m.column.is_link and draft.subject.head == "them") for m in mentions
     )

@@ -49,12 +49,12 @@ def two_keys(match: Match, first: Keys, second: Keys) -> Meanings:
 @rule(Keys, "axis")
 def along_an_axis(match: Match, keys: Keys) -> Meanings:
     """Owner down the side."""
-    yield Part(keys.keys[0].list, by=keys.keys, marks=frozenset(["grouped"]))
+    yield Part(keys.list, by=keys.keys, marks=frozenset(["grouped"]))
 
 
 @rule("each", Keys)
 def each(match: Match, keys: Keys) -> Meanings:
-    yield Costly(Part(keys.keys[0].list, each=keys.keys), -6)
+    yield Costly(Part(keys.list, each=keys.keys), -6)
 
 
 @rule(("each", "by"), Col)
@@ -66,7 +66,7 @@ def per_person(match: Match, col: Col) -> Meanings:
 @rule("by", Keys)
 @rule("by", "their", Keys)
 def by(match: Match, keys: Keys) -> Meanings:
-    list_ = keys.keys[0].list
+    list_ = keys.list
     if match.begins_with("weak_by"):  # They give a ranking its key, but ask for no breakdown.
         yield Costly(Part(list_, by=keys.keys, marks=frozenset(["weakly"])), 8)
     elif not match.context.has("indefinite", match.gap()[:1]):

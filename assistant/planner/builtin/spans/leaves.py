@@ -86,7 +86,8 @@ def _lists(spans: Spans, named: list[Span], widely: bool) -> list[List]:
         context.previous_list
     }
     whole = [span for span in named if isinstance(span.value, Val | Col) and span.cost == WORD]
-    nouns = (span for span in named if isinstance(span.value, Noun) and not any(map(span.is_inside, whole)))
+    nouns = (span for span in named if isinstance(span.value, Noun))
+    nouns = (span for span in nouns if span.cost <= WORD + 2 or not any(map(span.is_inside, whole)))
     has_a_noun = any(span.value.list in context.filled for span in nouns)
     if not has_a_noun or spans.tagged("everything"):
         headed |= set(context.filled)
