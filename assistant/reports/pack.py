@@ -40,6 +40,8 @@ class Pack:
         self.since = date.fromisoformat(self.previous.values["held_date"]) if self.previous else order.since
         if self.since and self.since >= self.today:
             raise NotUnderstood(_("The day to compare with must be in the past."))
+        if later := self._this_and_later_reviews():
+            self.reader.bounds["decisions"] = tree.Not(tree.Among("review", later))
         self.sections = _sections(person, order.sections)
         lists = (self.reader.lists[name] for section in self.sections for name in section.lists)
         self.filled = [list_ for list_ in lists if self.reader.has(list_)]
@@ -58,6 +60,14 @@ class Pack:
             of_all = (each for each in found if _within_scope_of(each, person).reach == person.reach)
             return next(of_all, None) or found.first()
         return None
+
+    def _this_and_later_reviews(self) -> tuple[str, ...]:
+        """If it has been held. Their decisions are not those of earlier reviews."""
+        if not (day := self.review and self.review.values.get("held_date")):
+            return ()
+        since = tree.Compare(tree.Field("held_date"), ">=", tree.Constant(day))
+        reviews = self.reader.unchecked(self.reader.lists[_REVIEWS], since).records
+        return tuple(reviews.values_list("reference", flat=True))
 
     def contents(self, on_progress: Callable[[int, int], None]) -> tuple[Front, list[Block]]:
         blocks = list(self._summary())

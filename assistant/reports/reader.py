@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -24,12 +25,16 @@ class Reader:
     def __init__(self, person: Person):
         self.person, self.lists = person, catalog_of(person)
         self._read: set[List] = set()
+        self.bounds: dict[str, tree.Condition] = {}
+        """By list, what a record must meet to be in this document."""
 
     def has(self, list_: List) -> bool:
         return visible(self.person, list_).exists()
 
     def select(self, query: tree.Query) -> Selection:
         """Raises NotUnderstood, also where a column is empty throughout: "none" would mislead."""
+        if bound := self.bounds.get(query.list):
+            query = replace(query, where=tree.all_of(query.where, bound))
         try:
             selection = Selection(self.person, query)
         except Denied:

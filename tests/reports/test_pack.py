@@ -77,6 +77,13 @@ def test_a_review_of_one_scope_is_given_that_scope_and_the_review_before_it(pack
     assert "(MR-1" in dict(front.facts)["Compared with"]
 
 
+def test_a_past_review_is_given_only_the_decisions_of_earlier_ones(pack, ask):
+    made = pack("--review", "MR-3")
+
+    assert set(re.findall(r"\bDEC-\d+", made.text)) == {f"DEC-{number}" for number in range(1, 9)}
+    assert ask("decisions of MR-1 or MR-2").results[0].total == 8 < ask("decisions").results[0].total
+
+
 def test_an_own_list_shows_what_changed_and_its_text_stays_text(pack):
     in_a_scope_of_its_own()
     first = "F-1,Door,Open,2099-02-01\nF-2,Lock,Open,2099-02-01\nF-3,Key,Open,2099-02-01\nF-4,Gate,Closed,\n"
