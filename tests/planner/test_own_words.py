@@ -140,3 +140,16 @@ F4,Wall,Fixed,"£2,000",2026-03-01,2026-03-05,2026-06-01
     assert {
         q: [card.reference for each in ask(q).results for card in each.records] for q in expected
     } == expected
+
+
+def test_a_unit_agrees_with_its_number(ask):
+    imported("Ref,Title,Lag,Délai\nL1,Mail,1 day,1 jour\nL2,Chat,2 days,2 jours\n", name="Outages.csv")
+    expected = {
+        "total lag of outages": "3 days",
+        "average lag of outages": "1.5 days",
+        "total lag of L1": "1 day",
+        "total délai of outages": "3 jours",
+        "average délai of outages": "1.5 jour",
+    }
+
+    assert {question: ask(question).results[0].figures[0].text for question in expected} == expected
