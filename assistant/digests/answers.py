@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 from uuid import UUID
 
+from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from assistant.digests.dates import Queries
@@ -118,7 +119,11 @@ def big_figure(result: Result) -> str:
 
 
 def _headline(result: Result) -> str:
-    return figure_of(result) or catalog.current()[result.kind or ""].counted(result.total)
+    records = catalog.current()[result.kind or ""].counted(result.total)
+    ranks_groups = {"by", "limit"} <= (result.query or {}).keys()
+    return figure_of(result) or (
+        _("ranked over {records}").format(records=records) if ranks_groups else records
+    )
 
 
 def _answer(reader: Person, queries: Queries) -> Answer:

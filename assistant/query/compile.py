@@ -243,6 +243,8 @@ class Compiler:
     def _is_person(self, column: Column, name: str) -> Q:
         account = self.names.account(name)
         aliases = [account.name, account.username] if account else [name]
+        if account and any("@" in value.text for value in column.values.values()) and account.email:
+            aliases.append(account.email)
         keys = {column.key_of(alias) for alias in aliases}
         shared = (each for each in column.values.values() if people_in(each.text)[1:])
         keys |= {each.key for each in shared if keys & set(map(column.key_of, people_in(each.text)))}

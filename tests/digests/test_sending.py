@@ -47,6 +47,13 @@ def test_a_digest_tells_what_is_new_and_gone_and_only_counts_phi(ciso, clock, ma
     assert "Quéroult" in ciso.page(re.search(r"Open it in askgrc: (\S+)", body(second))[1]).text
 
 
+def test_the_subject_of_a_ranking_gives_no_count_as_its_answer(ciso, clock, mail):
+    ciso.schedule(ciso.save("who owns the most chores?"))
+    later(clock)
+
+    assert "Monday's question: ranked over 5 " in mail.mails[0]["Subject"]
+
+
 def test_no_word_or_figure_of_a_phi_record_is_mailed(ciso, clock, mail):
     for question in ('chores containing "Quéroult"', "total cost of chores", "chores by team"):
         ciso.schedule(ciso.save(question))
@@ -100,8 +107,11 @@ def test_each_owner_is_reminded_of_their_own_records_in_their_language(ciso, clo
     Desk("auditor").schedule(saved, "reminders", expect=403)
 
 
-def test_joint_owners_are_each_reminded(ciso, clock, mail):
-    reimport(ACTIONS.replace("gateway,Hélène Marchand", "gateway,Hélène Marchand; Sophie Brennan"))
+@pytest.mark.parametrize(
+    "owners", ["Hélène Marchand; Sophie Brennan", "Contributor@example.org; sbrennan@example.org"]
+)
+def test_joint_owners_are_each_reminded_by_name_or_by_mail_address(ciso, clock, mail, owners):
+    reimport(ACTIONS.replace("gateway,Hélène Marchand", f"gateway,{owners}"))
     ciso.schedule(ciso.save("overdue chores"), "reminders")
     later(clock)
 
