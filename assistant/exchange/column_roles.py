@@ -53,6 +53,7 @@ def reference_heading(title: str, texts: Texts, rows: int, is_link: Callable[[st
 def names_something_else(heading: str, title: str) -> bool:
     about = tuple(word for word in terms(heading) if (word,) not in listed("keys", "own"))
     subject = subject_of(title)
+    subject = tuple(word for word in subject if (word,) not in listed("keys", "own")) or subject
     return bool(about) and subject[-1:] != about[:1] and not set(subject) <= set(about)
 
 
@@ -139,7 +140,8 @@ def _names_an_owner(said: tuple[str, ...]) -> bool:
 def _status_by_values(texts: Texts, types: Mapping[str, ColumnType]) -> str | None:
     for heading in (heading for heading, type_ in types.items() if type_ is CHOICE):
         known = [meanings.is_finished("", text) for text in set(texts[heading])]
-        if {True, False} == set(known) and len(known) > 2:
+        is_a_phase = True in known and place_in(heading, listed("phases", "own")) is not None
+        if is_a_phase or ({True, False} == set(known) and len(known) > 2):
             return heading
     return None
 
@@ -156,11 +158,20 @@ def pair_with_target(list_: List) -> None:
 
     others = [column for column in list_.columns_of(NUMBER) if column.heading and column is not target]
     best = [column for column in others if fit(column) == max(map(fit, others)) and any(fit(column))]
+    if not (best or about):  # A bare `Target` is for the figure beside it.
+        best = [each for each in others if _is_beside(each, target) and target.unit in ("", each.unit)]
     if len(best) != 1:
         return
     list_.roles[ColumnRole.ACTUAL] = best[0].key
-    said = terms(f"{target.label} {best[0].label}")
-    if mentions(said, listed("higher_is_better", "own")):
+    said = terms(" ".join([target.label, best[0].label, *best[0].key.split("_")]))
+    said += ("hour",) if "h" in (target.unit, best[0].unit) else ()  # and not the "H" of "H&S"
+    is_a_service_level = "sla" in said and "%" in (target.unit, best[0].unit)  # In hours, it is a deadline.
+    if is_a_service_level or mentions(said, listed("higher_is_better", "own")):
         list_.better = list_.better or "higher"
     elif mentions(said, listed("lower_is_better", "own")) or list_.name == "risks":
         list_.better = list_.better or "lower"
+
+
+def _is_beside(one: Column, other: Column) -> bool:
+    headed = [column for column in one.of.columns.values() if column.heading]
+    return other in headed and abs(headed.index(one) - headed.index(other)) == 1

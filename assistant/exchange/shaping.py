@@ -170,7 +170,10 @@ class Shaper:
             self.guessed_from_phi.append(heading)
             return TEXT
         # In a list of partners, `Partner name` is the title.
-        names_its_rows = type_ is PERSON and not column_roles.names_something_else(heading, self.list.title)
+        nouns = (self.list.title, *(h for h, column in self.columns.items() if column.key == "reference"))
+        names_its_rows = type_ is PERSON and not all(
+            column_roles.names_something_else(heading, each) for each in nouns
+        )
         return (
             TEXT if names_its_rows and "name" in heading.lower() and is_unique(self.texts[heading]) else type_
         )
