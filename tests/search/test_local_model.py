@@ -10,6 +10,7 @@ from django.core.management import CommandError
 from assistant.errors import ModelError, ModelMissing
 from assistant.policy.models import AuditEntry
 from assistant.providers import local
+from tests.support.imports import imported
 from tests.support.register import ROOT, run_command
 from tests.support.semantic import numbers
 from tests.support.stacks import once_for_both
@@ -27,8 +28,15 @@ def test_the_demo_is_searched_across_languages_with_nothing_sent(ask):
         local.LocalModel(local.DEFAULT_MODELS[0], settings.HOME).prepare()
     except ModelMissing as error:
         pytest.skip(error.detail)
+    imported("Ref,Object,Engineer,Repair Cost\nL1,Vase,Ann Lee,10\nL2,Clock,Bob Ray,20\n", name="Loans.csv")
     run_command("rebuild_semantic_index")
 
+    translated, resembling = ask("combien de prêts ?"), ask("combien de loans par prêteur ?")
+    assert (translated.results[0].total, translated.notices) == (
+        2,
+        ["J’ai lu «\xa0prêts\xa0» comme «\xa0loans\xa0»."],
+    )
+    assert resembling.outcome == ask("prêts réparés").outcome == "not_understood"
     assert ask("séparation des tâches").results[0].records[0].title == "Segregation of duties"
     assert ask("recette de crêpes").outcome == "not_understood"
     assert ask("requirements about the weather tomorrow").outcome == "not_understood"

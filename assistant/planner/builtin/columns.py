@@ -84,6 +84,19 @@ def is_additive(column: Column) -> bool:
     )
 
 
+def is_a_scale(column: Column) -> bool:
+    """A score, a rate or a year, of which a total means nothing."""
+    return bool(
+        column.declared
+        or column.bounds
+        or column is column.of.role("rank")
+        or "%" in column.unit + column.heading
+        or holds_years(column)
+        or is_an_identifier(column)
+        or is_about(column, "scale")
+    )
+
+
 def is_a_count(column: Column) -> bool:
     """Of things that a record has: `Extensions`, `No. of Homes`."""
     said = name_key(column.heading).split()

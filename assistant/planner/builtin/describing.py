@@ -13,6 +13,7 @@ from assistant.planner.builtin.lexicon import GLUE
 from assistant.planner.builtin.spans.all import Spans, places_of
 from assistant.planner.builtin.spelling import is_real_word
 from assistant.register.column_types import PERSON
+from assistant.register.countries import holds_countries
 from assistant.register.lists import List
 from assistant.search.thesaurus import Term, has_a_figure, terms_of
 
@@ -24,6 +25,8 @@ _MOST_WORDS, _LONGEST_LEAD_IN, _MOST_STRANGE_WORDS = 20, 8, 2
 class Sought:
     topic: str
     list: List | None
+    may_be_a_filter: bool = False
+    """As "electric buses" may, where `Electric` is a value, and nothing says which records are buses."""
 
 
 def sought(spans: Spans) -> Sought | None:
@@ -36,7 +39,7 @@ class _Reader:
         self.spans, self.context, concepts = spans, spans.context, words.load("concepts")
         self.names = [span for span in spans.names if span.cost <= WORD + 2]
         self.nouns = [s for s in spans.names if isinstance(s.value, Noun) and s.cost <= WORD + 5]
-        self.computing = spans.tagged(*concepts["computing"])
+        self.computing = [*spans.tagged(*concepts["computing"]), *_breakdowns(spans)]
         self.testing = [*spans.tagged(*concepts["testing"]), *spans.figures, *filter(_is_a_test, self.names)]
         self.frame = places_of(spans.tagged(*_FRAME))
         self.framing = {at for at in range(len(self.context.words)) if self.context.has_at("framing", at)}
@@ -124,7 +127,12 @@ class _Reader:
             list_ and list_.name == "frameworks" and not is_asked_for
         ):  # What they say is in their requirements.
             list_ = context.catalog["requirements"]
-        return Sought(topic, list_)
+        return Sought(topic, list_, not head and self._has_a_value_then_a_plural(run))
+
+    def _has_a_value_then_a_plural(self, run: range) -> bool:
+        values = (span for span in self.names if isinstance(span.value, Val) and span.value.doubt is not None)
+        nouns = (span.end for span in values if span.start == run.start and span.end in run)
+        return any(self.context.words[at].endswith("s") for at in nouns)
 
     @cached_property
     def end(self) -> int:
@@ -243,7 +251,11 @@ class _Reader:
         match span.value:
             case Val(column) if span in self.names and column.type is PERSON and span.places[1:]:
                 return True
+            case Val(column) if span in self.names and holds_countries(column):
+                return True
             case Rec(is_exact=True) if span in self.names and not span.places[1:]:
+                return True
+            case Rec(is_exact=True) if span in self.spans.names and "who" in self.context.tags[0]:
                 return True
         return self.spans.is_a_proper_name(span)
 
@@ -256,6 +268,15 @@ class _Reader:
             for span in named
             if span.value.is_one and span.end == run.stop and span.value.list.name != "scopes"
         )
+
+
+def _breakdowns(spans: Spans) -> list[Span]:
+    """By quarter, per site. "Caused by a supplier" is none."""
+    keys = {span.start for span in spans.tagged("month", "quarter", "year")}
+    headings = (span for span in spans.names if isinstance(span.value, Col) and span.cost == WORD)
+    keys |= {span.start for span in headings if span.end == len(spans.context.words)}
+    joints = (span for span in spans.tagged("by", "each") if not spans.context.has_at("weak_by", span.start))
+    return [span for span in joints if span.end in keys]
 
 
 def _begins_in(run: range, spans: list[Span] | tuple[Span, ...]) -> bool:

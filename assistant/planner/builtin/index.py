@@ -78,6 +78,8 @@ def _runs(
     for at in range(start, min(start + _LONGEST_NAME, len(tokens))):
         free = {position: cost for position, cost in hits[at].items() if position not in used}
         if not free:
+            if _is("conjunctions", tokens[at].text) and not any(_is("conjunctions", w) for w in name.words):
+                return
             if (passable[at] and tokens[at].word not in ",;:") or _is("joints", tokens[at].text):
                 continue
             return

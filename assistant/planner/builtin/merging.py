@@ -60,6 +60,7 @@ def checked(subject: Subject) -> Subject | None:
 
 def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
     """Two values or periods of a column that holds one: no reading gives "none" for that reason."""
+    conditions += tuple(part for each in conditions for part in _parts_of(each))
     keys = [
         key for key in map(_chosen_from, set(conditions)) if key and list_.columns[key].type is not CHOICES
     ]
@@ -79,6 +80,10 @@ def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
             and tree.Field(list_.roles.get("closed", "")) in tree.compared(tree.all_of(*conditions))
         )
     )
+
+
+def _parts_of(condition: tree.Condition) -> tuple[tree.Condition, ...]:
+    return condition.of if isinstance(condition, tree.All) and not tree.is_range(condition) else ()
 
 
 def _chosen_from(condition: tree.Condition) -> str | None:

@@ -11,6 +11,7 @@ from assistant.planner import refusals
 from assistant.planner.builtin import mood
 from assistant.planner.builtin.choosing import Candidate, candidates, label_of
 from assistant.planner.builtin.context import Context
+from assistant.planner.builtin.glosses import Glosses, glosses_of
 from assistant.planner.builtin.items import Col, Noun
 from assistant.planner.builtin.lexicon import detect_language
 from assistant.planner.builtin.reading import Parse, Reading
@@ -61,8 +62,13 @@ class BuiltInPlanner:
     def parse(self) -> Parse:
         return self._parse(self.language)
 
-    def _parse(self, language: str) -> Parse:
-        return Parse(Context(self.names, self.question, language, self.previous, self.can_embed))
+    def _parse(self, language: str, glosses: Glosses | None = None) -> Parse:
+        context = Context(self.names, self.question, language, self.previous, self.can_embed)
+        return Parse(context, glosses.meant if glosses else {})
+
+    @cached_property
+    def _glosses(self) -> Glosses:
+        return glosses_of(self.parse.spans)
 
     def plan(self) -> Plan:
         """Raises NotUnderstood unless every word that carries meaning is accounted for."""
@@ -75,17 +81,26 @@ class BuiltInPlanner:
             if readings := parse.readings(widely):
                 return self._choose(parse, readings, widely)
         search, refusal = searches(self.parse.spans), self._refusal()
-        if not search.queries:
-            raise refusal
-        if not search.is_clear:
-            raise Unsure(refusal.message, [nearest_records(list(map(_step, search.queries)))], refusal.words)
-        return self._searching(self.parse, search.queries)
+        if search.queries and search.is_clear:
+            return self._searching(self.parse, search.queries)
+        options = self._guesses()
+        options += [nearest_records(list(map(_step, search.queries)))] if search.queries else []
+        raise Unsure(refusal.message, options, refusal.words) if options else refusal
+
+    def _guesses(self) -> list[Option]:
+        """What the question would mean, were its unknown words the headings that they resemble."""
+        readings = self._glosses.meant and self._parse(self.language, self._glosses).readings(widely=False)
+        with suppress(NotUnderstood):
+            return _options(candidates(self.names, readings)) if readings else []
+        return []
 
     def _attempts(self) -> Iterator[tuple[Parse, bool]]:
         yield self.parse, False
         has_foreign_words = any(map(str.isalpha, "".join(self.parse.unknown_words)))
         if len(self.parse.context.tokens) <= _TOO_FEW_TO_TELL_THE_LANGUAGE and has_foreign_words:
             yield self._parse(next(each for each in words.LANGUAGES if each != self.language)), False
+        if self._glosses.are_translations:
+            yield self._parse(self.language, self._glosses), False
         yield self.parse, True
 
     def _choose(self, parse: Parse, readings: list[Reading], widely: bool) -> Plan:

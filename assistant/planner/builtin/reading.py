@@ -1,7 +1,7 @@
 """A question's readings: the queries that account for every word of it, the likeliest first."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from assistant.planner.builtin.chart import Chart
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import Span
 from assistant.planner.builtin.items import (
+    Noun,
     Several,
     Subject,
 )
@@ -26,6 +27,10 @@ _BY_LINK = 8
 """Counting what each record is linked to beats grouping by the link, which misses those with none."""
 _NOBODY = 9
 """For a ranking that tells of no person, where the question opens with "who"."""
+_OTHER_RECORDS = 16
+"""For the records of another list, where the question opens with "which risks"."""
+_NO_VERDICT = 8
+"""For a breakdown, where the question asks for a yes or a no."""
 _OWN_QUESTION, _FRAGMENT = 8, -14
 """After an answer, words with no noun are likelier a follow-up than a question of their own."""
 _ACROSS = 14
@@ -45,8 +50,8 @@ class Reading:
 
 
 class Parse:
-    def __init__(self, context: Context):
-        self.context, self.spans = context, Spans(context)
+    def __init__(self, context: Context, glosses: Mapping[str, str]):
+        self.context, self.spans = context, Spans(context, glosses)
         context.is_yes_or_no = mood.is_yes_or_no(self.spans)
 
     def readings(self, widely: bool) -> list[Reading]:
@@ -89,11 +94,25 @@ class Parse:
             -1 if context.says("identifiers") else 1
         )
         cost += 2 * is_unsettled + _NOBODY * _ranks_no_one(context, subject, query)
+        cost += _OTHER_RECORDS * (not is_across and self._gives_other_records(query))
+        cost += _NO_VERDICT * bool(
+            context.is_yes_or_no and query.by and not subject.marks & {"compare", "grouped"}
+        )
         if follows_on:
             cost += _FRAGMENT * (subject.head == "none")
         elif context.previous and subject.head != "noun":
             cost += _OWN_QUESTION
         return Reading((query,), cost, subject, strain, span.asides, follows_on, is_across)
+
+    def _gives_other_records(self, query: tree.Query) -> bool:
+        context = self.context
+        if "which" not in context.tags[0] or query != tree.Query(query.list, query.where, show=query.show):
+            return False
+        asked = (
+            span.value for span in self.spans.names if span.start == 1 and span.places in context.plain_nouns
+        )
+        lists = {each.list.name for each in asked if isinstance(each, Noun) and not each.is_singular}
+        return bool(lists) and query.list not in lists
 
     def _query(self, subject: Subject, skips_a_verb: bool) -> tuple[tree.Query | None, bool]:
         """And whether it follows on from the last."""

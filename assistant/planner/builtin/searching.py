@@ -28,7 +28,8 @@ def searches(spans: Spans) -> Searches:
         return Searches((tree.Query(wanted.list.name, tree.About(wanted.topic)),))
     if context.can_embed:
         names, is_clear = lists_about(context.person, context.filled, wanted.topic)
-        return Searches(tuple(tree.Query(name, tree.About(wanted.topic)) for name in names), is_clear)
+        queries = tuple(tree.Query(name, tree.About(wanted.topic)) for name in names)
+        return Searches(queries, is_clear and not wanted.may_be_a_filter)
     said = " ".join(key_words(wanted.topic))
     records = visible(context.person, *([wanted.list] if wanted.list else context.filled))
     holding = records.filter(has_words(said)).order_by().values_list("list", flat=True).distinct()

@@ -37,11 +37,11 @@ def intended(word: str, candidates: Collection[str]) -> str | None:
     return min(nearest, key=lambda candidate: OSA.distance(slip, candidate))
 
 
-def is_real_word(word: str) -> bool:
+def is_real_word(word: str, languages: Collection[str] = LANGUAGES) -> bool:
     with _loading:  # or every waiting thread would load its own
-        return fold(word) in _dictionary()
+        return any(fold(word) in _dictionary(language) for language in languages)
 
 
 @cache
-def _dictionary() -> frozenset[str]:
-    return frozenset(fold(word) for language in LANGUAGES for word in SpellChecker(language=language))
+def _dictionary(language: str) -> frozenset[str]:
+    return frozenset(map(fold, SpellChecker(language=language)))

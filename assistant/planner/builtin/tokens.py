@@ -25,6 +25,7 @@ _DASHES = str.maketrans("‐‑–—−", "-----")
 _TOLD_APART_BY_ACCENT = ("où", "dû", "dès", "sûr")
 _PLURAL_ACRONYM = re.compile(r"[A-Z][A-Z\d]+s")
 _PLURAL_IN_AUX = re.compile(r"(?<=\w{3})(?<!e)aux$")
+_PLURAL_IN_IES = re.compile(r"(?<=\w{2}[^aeo])y$")
 _IRREGULAR = {"ids": "id", "pays": "pays", "statuses": "statu", "criteria": "criterion"}
 _SHORT_YEAR = re.compile(r"(?<= )['’](?=\d\d\b)")
 
@@ -81,4 +82,4 @@ def key_of(word: str) -> str:
         return key_of(word[:-1])
     if irregular := _IRREGULAR.get(word.lower()):
         return irregular
-    return _INFLECTION.sub("", re.sub(r"(?<=\w{3})y$", "ie", _PLURAL_IN_AUX.sub("al", word_of(word))))
+    return _INFLECTION.sub("", _PLURAL_IN_IES.sub("ie", _PLURAL_IN_AUX.sub("al", word_of(word))))

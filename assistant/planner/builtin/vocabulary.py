@@ -8,10 +8,10 @@ from functools import lru_cache, partial
 from assistant.planner.builtin import columns, likeness, words
 from assistant.planner.builtin.index import Index, Name
 from assistant.planner.builtin.lexicon import lexicon
-from assistant.planner.builtin.tokens import key_of, split, word_of
+from assistant.planner.builtin.tokens import key_of, keys_of, split, word_of
 from assistant.register import words as register_words
 from assistant.register.catalog import Catalog
-from assistant.register.column_types import DATE, NUMBER, PERSON
+from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON
 from assistant.register.countries import country_names
 from assistant.register.joint_names import people_in
 from assistant.register.kinds import SHEET
@@ -103,6 +103,17 @@ def _list_names(list_: List, language: str) -> Iterator[Name]:
     title = list_.role("title")
     if title and len(words_of(title.heading)) == 1 and _without("keys", words_of(title.heading)):
         yield Name(list_, words_of(title.heading), 4, is_fixed=True)
+    if not (title or list_.kind):
+        yield from _noun_of_its_sorts(list_)
+
+
+def _noun_of_its_sorts(list_: List) -> Iterator[Name]:
+    """Where records have no titles, and `Vehicle Type` comes right after their key, they are vehicles."""
+    headed = (each for each in list_.columns.values() if each.heading and each.key != "reference")
+    said = words_of(next((each.heading for each in headed), ""))
+    noun = _without("joints", _without("sorts", said))
+    if len(noun) == 1 and _without("sorts", said) != said:
+        yield Name(list_, noun, 3, is_fixed=True)
 
 
 def _column_names(column: Column, language: str) -> Iterator[Name]:
@@ -114,6 +125,8 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
         )
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):
             yield Name(column, bare)
+        if column.type is CHOICE and (rest := _without_its_lists_name(column, said)):
+            yield Name(column, rest, _OURS, is_fixed=True)
     if column.declared:
         is_unused = column.of.is_imported and not column.heading and column.key not in ("level", "reference")
         cost = _OURS + 14 * is_unused + 4 * bool(column.heading)
@@ -124,6 +137,11 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
             yield replace(name, cost=name.cost + 12 * is_the_owners)
         if column.type is DATE and not column.heading:  # "held", for the date on which it was
             yield Name(column, words_of(column.built_in_names(language)[0]), 3 + 14 * is_unused)
+
+
+def _without_its_lists_name(column: Column, said: tuple[str, ...]) -> tuple[str, ...]:
+    """In the `NC Log`, "type" is the `NC Type`."""
+    return said[1:] if said and key_of(said[0]) in keys_of(column.of.title) else ()
 
 
 def _spelt_out(name: tuple[str, ...], is_a_number: bool = False) -> tuple[str, ...]:
@@ -146,6 +164,8 @@ def _value_names(column: Column, value: Value, language: str) -> Iterator[Name]:
         if column.key == SHEET:
             said = _without("containers", said)
         yield Name(meaning, said, is_fixed=(column.type is PERSON and len(said) > 1) or not said)
+        if "&" in text:
+            yield Name(meaning, tuple(split(text)), is_fixed=True)
         if column.type is PERSON and people_in(text)[1:]:
             yield from (Name(meaning, words_of(each), is_fixed=True) for each in people_in(text))
         if column.type is PERSON and len(said) > 1:

@@ -33,6 +33,7 @@ def functions(draft: Draft) -> None:
     asks_how_much |= (is_of_all or _asks_for_one_amount(draft)) and any(
         columns.is_money(each.column) for each in draft.mentions
     )
+    asks_how_much |= _opens_with_a_quantity(draft)
     if asks_how_much and not (said or has_a_figure or draft.is_one_record or subject.rank):
         if not any(each.column.type is NUMBER for each in draft.mentions):
             raise Unusable
@@ -62,6 +63,15 @@ def _asks_for_one_amount(draft: Draft) -> bool:
     is_of_several = subject.head == "noun" and not subject.is_singular and len(draft.mentions) == 1
     is_ours = context.says("spending") and context.says("us")
     return (is_ours or (is_one and is_of_several)) and "every" not in draft.marks
+
+
+def _opens_with_a_quantity(draft: Draft) -> bool:
+    """Days lost to slips."""
+    context, subject = draft.context, draft.subject
+    match draft.mentions:
+        case [only] if subject.head == "none" and subject.where and not context.previous:
+            return context.places.get(only.column) == 0 and columns.adds_up(only.column) and not draft.marks
+    return False
 
 
 def rivalry(draft: Draft) -> None:

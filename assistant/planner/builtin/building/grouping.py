@@ -92,16 +92,26 @@ def groups(draft: Draft) -> None:
     is_by_name = any(key.column and columns.is_naming(key.column) and not key.via for key in keys)
     if len(keys) > 2 or is_by_name or draft.is_one_record or draft.query.by or draft.query.order:
         raise Unusable
-    summed = [] if draft.query.measures else draft.take(columns.adds_up)
-    sums = tuple(tree.Aggregate("sum", tree.Field(column.key)) for column in summed)
-    draft.set(by=tuple(map(value_of, keys)), measures=draft.query.measures + sums)
+    draft.set(by=tuple(map(value_of, keys)), measures=draft.query.measures or tuple(_unsaid_figures(draft)))
+
+
+def _unsaid_figures(draft: Draft) -> Iterator[tree.Aggregate]:
+    """Cost by site is a total. Where the heading does not tell which is meant, the average is given too."""
+    yield from (tree.Aggregate("sum", tree.Field(column.key)) for column in draft.take(columns.adds_up))
+    for column in () if "count" in draft.marks else draft.take(_is_a_quantity):
+        yield from (tree.Aggregate(function, tree.Field(column.key)) for function in ("sum", "average"))
+
+
+def _is_a_quantity(column: Column) -> bool:
+    return column.type is NUMBER and not columns.is_a_scale(column)
 
 
 def _second_keys(draft: Draft) -> Iterator[Column]:
     """Statuses by owner; how many are red, amber, green, by owner."""
     yield from draft.take(lambda column: column.type in (CHOICE, YES_NO))
     if "grouped" in draft.marks:
-        yield from draft.take(lambda column: column.type is NUMBER and not columns.is_additive(column))
+        is_a_figure = columns.is_additive if "count" in draft.marks else _is_a_quantity
+        yield from draft.take(lambda column: column.type is NUMBER and not is_a_figure(column))
     for each in tree.conjuncts(draft.query.where):
         if isinstance(each, tree.Among) and each.values[1:]:
             column = draft.list.columns[each.column]

@@ -147,6 +147,9 @@ def _within_groups(draft: Draft, order: tree.Order) -> None:
     if others or "weakly" in draft.marks or draft.query.measures:
         raise Unusable
     is_a_figure = subject.head == "none" and not subject.limit and not draft.context.previous
+    is_a_figure &= not any(
+        "which" in tags for at, tags in draft.context.tags.items() if at > 1
+    )  # …which firm?
     if is_a_figure and sort_of(draft.list, order.by) != "ranked":
         draft.set(by=(value_of(key),), measures=(_extreme(order),))
     else:

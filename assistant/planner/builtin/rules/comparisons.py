@@ -12,6 +12,7 @@ from assistant.register.column_types import NUMBER
 from assistant.register.lists import Column
 
 _OF_DATES: dict[str, tree.Operator] = {"after": ">", "before": "<"}
+_TO_THE_DAY: dict[str, tree.Operator] = {"same_day": "=", "until": "<=", "since": ">="}
 _DEGREES: dict[str, tree.Operator] = {"more": ">", "less": "<"}
 _OPERATORS: dict[str, tree.Operator] = {**COMPARISONS, **OPEN_ENDED, **_OF_DATES, **_DEGREES, "same": "="}
 _INEQUALITIES = ("above", "below", "at_least", "at_most")
@@ -160,7 +161,7 @@ def _is_in(term: Term, unit: str) -> bool:
     if not unit or not term.column:
         return unit in ("", "days")
     if unit == "%":
-        return term.column.unit in ("%", "")
+        return term.column.unit == "%" or not (term.column.unit or columns.is_money(term.column))
     return columns.is_money(term.column) if unit == "money" else columns.counts_days(term.column)
 
 
@@ -226,6 +227,18 @@ def on_the_same_day(match: Match, left: Term, right: Term) -> Meanings:
         yield Costly(_compared(left, "=", right), -2)
 
 
+@rule(Term, ("same_day", "until", "since"), Term)
+@rule(Term, ("same_day", "until", "since"), "their", Term)
+@rule(Term, "and", Term, "same_day")
+def up_to_the_same_day(match: Match, left: Term, right: Term) -> Meanings:
+    """Resolved the same day they were opened; completed on or before the target date."""
+    tag = "same_day" if "same_day" in match.tags else match.tag
+    is_a_deadline = tag == "until" and right.column and columns.looks_ahead(right.column)
+    is_plain = tag == "same_day" or match.spans[1].places[1:] or is_a_deadline
+    if left.sort == "date" and is_plain and not (left.column and columns.looks_ahead(left.column)):
+        yield _compared(left, _TO_THE_DAY[tag], right)
+
+
 @rule(Term, ("not", "by"), Term)
 @rule(Term, "who", "not", Term)
 def is_its_or_not(match: Match, left: Term, right: Term) -> Meanings:
@@ -269,6 +282,14 @@ def against_a_limit(match: Match, limit: Term) -> Meanings:
     if list_.name == "indicators" and limit.column is list_.role("target"):
         test = tree.Compare(tree.Field("value"), operator, tree.Field("target", ("indicator",)))
         yield Costly(Cond.on(match.context.catalog["measurements"].columns["value"], test), 9)
+
+
+@rule("overspent")
+def overspent(match: Match) -> Meanings:
+    for list_ in match.context.lists:
+        for budget in columns.numbers_about(list_, "budget"):
+            if spent := columns.measured_against(budget):
+                yield Costly(Cond(list_, tree.Compare(spent, ">", tree.Field(budget.key))), 3)
 
 
 def _compared(left: Term, operator: tree.Operator, right: Term) -> Cond | None:

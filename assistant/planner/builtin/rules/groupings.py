@@ -11,7 +11,9 @@ _ADVERBS = {f"by_{tag}": unit for tag, unit in _UNITS.items()}
 @rule(Col)
 def key(match: Match, col: Col) -> Meanings:
     is_an_adjective = col.column.is_flag and match.context.begins_a_noun(match.end)  # per critical supplier
-    if col.column.type is not PROSE and not (col.asks or is_an_adjective):
+    is_a_verb = col.is_loose and match.context.lexicon.relates(match.typed(0))  # logged against
+    is_a_verb &= col.column.type is DATE and match.context.follows_a_noun(match.start)
+    if col.column.type is not PROSE and not (col.asks or is_an_adjective or is_a_verb):
         yield Keys((Key(col.list, col.column),))
 
 

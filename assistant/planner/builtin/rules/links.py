@@ -217,7 +217,7 @@ def of_the_last_answer(match: Match, subject: Subject) -> Meanings:
 
 @rule(Cond)
 def implied_link(match: Match, cond: Cond) -> Meanings:
-    """A column that only the linked list has: "incidents at tier 1"."""
+    """A column that only the linked list has: "incidents at tier 1", "vans that have had a collision"."""
     is_own = (
         cond.column and not cond.column.declared and isinstance(cond.condition, tree.Among | tree.Compare)
     )
@@ -225,5 +225,7 @@ def implied_link(match: Match, cond: Cond) -> Meanings:
         return
     values = cond.condition.values if isinstance(cond.condition, tree.Among) else ()
     if all(name_key(value) in name_key(match.context.text) for value in values):
-        for link in _links_to(match, cond.list):
-            yield Costly(Cond(link.of, tree.Linked(link.key, "some", cond.condition)), 22)
+        for list_, hop in _hops_to(match, cond.list):
+            is_an_event_of_theirs = list_ in match.context.named and match.context.says("perfect") and values
+            if list_ is not cond.list and (not hop.is_incoming or is_an_event_of_theirs):
+                yield Costly(Cond(list_, tree.Linked(hop.name, "some", cond.condition)), 22)

@@ -6,6 +6,7 @@ from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Col, Cond, Mention, Noun, Num, Part, Subject
 from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.planner.builtin.merging import limit_of
+from assistant.planner.builtin.tokens import keys_of
 from assistant.query import tree
 from assistant.register.column_types import NUMBER
 from assistant.register.text import name_key
@@ -42,11 +43,18 @@ def mark(match: Match) -> Meanings:
     )
     if match.tag == "how_much" and is_of_a_noun and context.language == "fr":  # "Combien d'incidents" counts.
         return
-    if match.tag == "share" and _is_a_unit(match):
+    if match.tag == "share" and (_is_a_unit(match) or _ends_a_heading(match)):
         return
     is_a_noun |= match.end == len(context.words) or match.start == 0
+    is_a_noun |= bool(context.tags[match.end] & {"by", "each"}) and match.typed(0).lower() == "rate"
     if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
         yield from marked(match, match.tag, 3 if match.tag in _WEAK_MARKS else 1)
+
+
+def _ends_a_heading(match: Match) -> bool:
+    """The "pass rate" is the column `Pass %`."""
+    before = match.context.tokens[match.start - 1].key if match.start else ""
+    return any(keys_of(column.heading)[-2:] == (before, "%") for column in match.context.columns)
 
 
 def _is_a_unit(match: Match) -> bool:
@@ -103,8 +111,10 @@ def asked_for(match: Match, col: Col) -> Meanings:
     before = match.context.tags[match.start - 1] | match.context.tags[match.spans[1].start - 1]
     if before & {"above", "below"} and col.column.type is NUMBER:
         return  # "Under their target" compares.
+    is_about_its_contents = match.tag == "which" and match.gap()[-1:] == ["in"]  # What's in scope?
     if match.tag != "where" or col.column.type.has_values:
-        yield Costly(Part(col.list, mentions=(Mention(col.column, True, match.tag, col.is_a_noun),)), 3)
+        asked = Mention(col.column, True, match.tag, col.is_a_noun)
+        yield Costly(Part(col.list, mentions=(asked,)), 3 + 8 * is_about_its_contents)
 
 
 @rule(Part, ("and", "comma"), Part)

@@ -133,7 +133,8 @@ def for_the_longest(match: Match) -> Meanings:
             yield Costly(Part(list_, (state,), rank=Rank("time", False, tree.Field(since.key))), -2)
 
 
-@rule("longest", "not", Term)
+@rule("longest", ("not", "since"), Term)
+@rule("longest", "since", "their", Term)
 def longest_without(match: Match, term: Term) -> Meanings:
     """Has gone longest without a test."""
     if term.sort == "date" and term.column and columns.looks_back(term.column):
@@ -150,7 +151,8 @@ def most_common(match: Match) -> Meanings:
 @rule(("most", "fewest"), Subject)
 @rule(("highest", "lowest"), "count", Subject)
 def most_of(match: Match, subject: Subject) -> Meanings:
-    if subject.head == "noun" and not subject.rank and (not subject.is_singular or match.gap_has("of", -1)):
+    is_many = not subject.is_singular or match.gap_has("of", -1) or match.begins_with("uncounted", -1)
+    if subject.head == "noun" and not subject.rank and is_many:
         yield Costly(replace(subject, rank=Rank("count", _RANKS[match.tag].descending)), -2)
 
 

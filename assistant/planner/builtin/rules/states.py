@@ -40,6 +40,14 @@ def state(match: Match) -> Meanings:
             )
 
 
+@rule("valid")
+def not_expired(match: Match) -> Meanings:
+    is_a_verb = match.typed(0).lower().endswith(("é", "és", "ée", "ées"))  # validé
+    for list_ in () if is_a_verb else match.context.lists:
+        if expiry := list_.role("expiry"):
+            yield Costly(Cond.on(expiry, tree.Compare(tree.Field(expiry.key), ">=", tree.Today())), 12)
+
+
 @rule("owing", (Val, Cond))
 def still_to_be_done(match: Match, end: Val | Cond) -> Meanings:
     """What someone has to complete is not `Complete`."""
@@ -89,6 +97,7 @@ def not_at_the_target(match: Match, col: Col) -> Meanings:
 
 @rule(Col, "not", "meets")
 @rule("meets", "not", Col)
+@rule("meets", "not", "their", Col)
 @rule("misses", "meets", Col)
 @rule("misses", "meets", "their", Col)
 def target_not_met(match: Match, col: Col) -> Meanings:

@@ -134,11 +134,11 @@ def except_those(match: Match, subject: Subject) -> Meanings:
 @rule(Subject, ("or", "and"), Subject)
 def two_subjects(match: Match, first: Subject, second: Subject) -> Meanings:
     are_said = {first.head, second.head} <= {"noun", "record"}
-    if not (are_said and second.is_plain() and first.is_plain("count", "every")):
+    if not (are_said and second.is_plain("every") and first.is_plain("count", "every")):
         return
     if first.where and second.where and first.list is second.list:
         yield Costly(replace(first, conditions=(either(first.where, second.where),), predicate=()), 5)
-    elif first.where and second.where:
+    elif first.where and second.where and not match.begins_with("contrasts", 1):
         yield Costly(Several((_for_the_same_person(first, second), second)), 4)
 
 

@@ -17,6 +17,7 @@ from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.planner.builtin.tokens import key_of
 from assistant.query import tree
 from assistant.register.column_types import CHOICE, DATE, NUMBER, PERSON, TEXT
+from assistant.register.lists import Column
 
 
 @rule(tuple(columns.ROLES))
@@ -60,6 +61,38 @@ def either_word_for_an_owner(match: Match, first: Col, second: Col) -> Meanings:
     """Owns or investigates, where each list has its own word for who is in charge."""
     if all(each.column is each.list.role("owner") and not each.asks for each in (first, second)):
         yield from (Costly(Col(each.column), -4) for each in (first, second))
+
+
+@either_way("owner", Val)
+def held_by_a_team(match: Match, val: Val) -> Meanings:
+    """Owned by Finance; assigned to a contractor."""
+    if _can_hold_records(val.column) and val.doubt is not None:
+        yield Costly(Cond.on(val.column, val.condition), 14)
+
+
+@rule(Col, "owner")
+def team_that_holds(match: Match, col: Col) -> Meanings:
+    """Which squad owns it?"""
+    if _can_hold_records(col.column) and not match.gap():
+        yield Costly(col, 14)
+
+
+def _can_hold_records(column: Column) -> bool:
+    return column.type is CHOICE and columns.is_about(column, "holders")
+
+
+@either_way("certified", Col)
+def certified(match: Match, col: Col) -> Meanings:
+    """Where a column of yes and no is headed with a standard's name alone."""
+    if col.column.is_flag and not col.is_loose and not match.gap() and col.column.heading.isupper():
+        yield Costly(col, 4)
+
+
+@rule("whatever", Col, "and", Val)
+def any_but(match: Match, col: Col, val: Val) -> Meanings:
+    """Any site but Hull."""
+    if val.column is col.column and match.begins_with("contrasts", 2):
+        yield Cond.on(val.column, tree.Not(val.condition))
 
 
 @rule(Col, "about")

@@ -1,6 +1,6 @@
 """The spans of one question, found once its slips are corrected."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from assistant.planner.builtin import spelling
@@ -20,8 +20,8 @@ from assistant.register.access import visible
 
 
 class Spans:
-    def __init__(self, context: Context):
-        self.context = context
+    def __init__(self, context: Context, glosses: Mapping[str, str]):
+        self.context, self.glosses = context, glosses
         self.index = vocabulary(context.catalog, context.language)
         self.records = visible(context.person, *context.filled)
         self.slips: dict[str, str] = {}
@@ -54,6 +54,7 @@ class Spans:
         ]
         named = places_of(span for span in self.names if not span.places[1:] and span.cost <= WORD + 3)
         self.names += [span for at in range(len(tokens)) if at not in named for span in namer.affirmed(at)]
+        self.names += namer.by_initials(self.unexplained())
         self.in_part = self.named_in_part(self.unexplained())
         context.unknown = set(self.unexplained(self.in_part))
         self.unknown = self.unexplained(s for s in self.in_part if not getattr(s.value, "is_vague", False))
@@ -83,6 +84,9 @@ class Spans:
         context, token = self.context, self.context.tokens[at]
         if at not in self.unknown or token.quote is not None:
             return [token]
+        if gloss := self.glosses.get(token.text):
+            self.slips[token.text] = gloss
+            return [replace(token, text=gloss)]
         for (prefix,) in sorted(context.lexicon.cues["negative_prefixes"]):
             rest = replace(token, text=token.text[len(prefix) :])
             if token.word.startswith(prefix) and len(rest.text) > 3 and any(self.index.find([rest], [False])):

@@ -26,6 +26,7 @@ from assistant.register.lists import List
 
 _LONGEST_TOPIC = 16
 _A_TOPICS_WORD = 14
+_A_DOUBTFUL_NOUN = 3 * WORD + 2
 _ALSO_VALUES = ("ascending", "descending", "by_month", "by_quarter", "by_year")
 """A trend that is `Increasing` comes before an order, and a frequency that is `Monthly` before a grouping."""
 _SECTION = re.compile(r"[A-Za-z]{1,2}[.-]\d{1,2}|[A-Z]{2}")
@@ -86,9 +87,13 @@ def _lists(spans: Spans, named: list[Span], widely: bool) -> list[List]:
         context.previous_list
     }
     whole = [span for span in named if isinstance(span.value, Val | Col) and span.cost == WORD]
-    nouns = (span for span in named if isinstance(span.value, Noun))
-    nouns = (span for span in nouns if span.cost <= WORD + 2 or not any(map(span.is_inside, whole)))
-    has_a_noun = any(span.value.list in context.filled for span in nouns)
+    nouns = [span for span in named if isinstance(span.value, Noun)]
+    around = (span for span in whole if any(noun.is_inside(span) for noun in nouns))
+    headed |= {
+        span.value.list for span in around if isinstance(span.value, Col) and not span.value.column.declared
+    }
+    nouns = [span for span in nouns if span.cost <= WORD + 2 or not any(map(span.is_inside, whole))]
+    has_a_noun = any(span.value.list in context.filled and span.cost < _A_DOUBTFUL_NOUN for span in nouns)
     if not has_a_noun or spans.tagged("everything"):
         headed |= set(context.filled)
     elif widely:

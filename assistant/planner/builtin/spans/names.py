@@ -1,7 +1,7 @@
 """The runs of words that name the register's lists, columns and values."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from assistant.planner.builtin import columns, likeness
@@ -10,7 +10,8 @@ from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.index import Found
 from assistant.planner.builtin.items import Col, Cond, Noun, Val
 from assistant.planner.builtin.lexicon import stem
-from assistant.planner.builtin.tokens import key_of, keys_of
+from assistant.planner.builtin.spans.initials import spelt_out
+from assistant.planner.builtin.tokens import Keys, key_of, keys_of
 from assistant.planner.builtin.vocabulary import vocabulary
 from assistant.query import tree
 from assistant.query.serial import condition_from_json
@@ -33,7 +34,7 @@ class Namer:
         self.tokens, self.index = context.tokens, vocabulary(context.catalog, context.language)
 
     def spans(self) -> list[Span]:
-        found = [*self._of_the_register(), *self._other_countries()]
+        found = [*self._named(self.index.find(self.tokens, self.passable)), *self._other_countries()]
         return [
             replace(span, cost=span.cost + 10) if _is_in_a_longer_name(span, found) else span
             for span in found
@@ -52,9 +53,12 @@ class Namer:
                         others = tree.Not(tree.Among(column.key, (value.key,)))
                         yield Span(at, at + 1, Cond.on(column, others), WORD + 4)
 
-    def _of_the_register(self) -> Iterator[Span]:
+    def by_initials(self, clues: list[int]) -> Iterator[Span]:
+        return self._named(spelt_out(self.index, self.tokens, self.passable, set(clues)))
+
+    def _named(self, names: Iterable[Found]) -> Iterator[Span]:
         values = defaultdict(list)
-        for found in self.index.find(self.tokens, self.passable):
+        for found in names:
             match found.name.meaning:
                 case List() as list_ if self._may_name(list_) and not self._has_a_joint(found):
                     yield self._noun(found, list_)
@@ -78,26 +82,40 @@ class Namer:
         joints = (span for span in self.operators if span.value in ("by", "each") and span.start in inner)
         return any(self.tokens[span.start].key not in map(key_of, found.name.words) for span in joints)
 
-    def _noun(self, found: Found, list_: List) -> Span:
+    def _is_plural(self, found: Found) -> bool:
         said = self.tokens[found.start : found.end]
-        plurals = (each for each in said if len(each.text) > 3 or each.text[:-1].isupper())  # "NCs" too
-        is_singular = not any(
-            each.text.endswith(("s", "x")) or each.word[3:].endswith("s") for each in plurals
-        )
+        long = (each for each in said if len(each.text) > 3 or each.text[:-1].isupper())  # "NCs" too
+        return any(each.text.endswith(("s", "x")) or each.word[3:].endswith("s") for each in long)
+
+    def _only_qualifies(self, found: Found, list_: List) -> bool:
+        """Beside a column `Next FRA Due`, "FRAs" are not the `FRA Actions`."""
+        said = self.tokens[found.end - 1].key
+        if found.share == 1 or not self._is_plural(found) or said == key_of(found.name.words[-1]):
+            return False
+        others = (each for each in self.context.filled if each is not list_)
+        dates = (column for other in others for column in other.columns_of(DATE))
+        return any(said in keys_of(column.heading) for column in dates)
+
+    def _noun(self, found: Found, list_: List) -> Span:
         is_empty = list_ in self.context.readable and list_ not in self.context.filled
         last = self.tokens[found.end - 1]
         is_a_verb = last.text.endswith(("ed", "ing", "é", "és")) and not found.is_whole
         is_a_verb &= last.key != key_of(found.name.words[-1])  # the "training" of `Security Training`
         cost = WORD + found.cost + _EMPTY_LIST * is_empty + 12 * is_a_verb
-        return Span(found.start, found.end, Noun(list_, is_singular), cost)
+        cost += 22 * self._only_qualifies(found, list_)
+        return Span(found.start, found.end, Noun(list_, not self._is_plural(found)), cost)
 
     def _column(self, found: Found, column: Column) -> Iterator[Span]:
         said = tuple(token.key for token in self.tokens[found.start : found.end])
-        is_a_noun = not found.is_whole and (
-            set(said) <= set(keys_of(column.of.title))
-            or any(isinstance(name.meaning, List) for name in self.index.fixed.get(said, ()))
-        )
-        if is_a_noun and (column.is_flag or columns.is_an_identifier(column)):
+        lists = set() if found.is_whole else self._lists_named(said, column.of)
+        is_a_noun = bool(lists)
+        is_its_records = column.of in lists and not column.is_link and self._is_plural(found)
+        if is_its_records or (is_a_noun and (column.is_flag or columns.is_an_identifier(column))):
+            return
+        is_a_multiplier = said[0] in ("k", "m") and self._is_after_a_figure(
+            found.start
+        )  # £5m, of `Cover (£m)`
+        if is_a_multiplier or self._is_a_clause(found, column):
             return
         is_elided = self.context.text[self.tokens[found.end - 1].end :][:1] in ("'", "’") and said == ("n",)
         is_itself = column.key == "scope" and column.of.name == "scopes"
@@ -113,6 +131,20 @@ class Namer:
             WORD + found.cost - 2 * is_the_default + 8 * is_a_noun + 12 * self._is_past_doing(found, column)
         )
         yield Span(found.start, found.end, Col(column, is_loose=not found.is_whole), cost)
+
+    def _lists_named(self, said: Keys, own: List) -> set[List]:
+        named = {name.meaning for name in self.index.fixed.get(said, ()) if isinstance(name.meaning, List)}
+        return named | ({own} if set(said) <= set(keys_of(own.title)) else set())
+
+    def _is_a_clause(self, found: Found, column: Column) -> bool:
+        """ "Every risk has an owner" does not say `Risk Owner`."""
+        first, verb = self.tokens[found.start], found.start + 1
+        return (
+            verb < found.end - 1
+            and self.context.has_at("copulas", verb)
+            and self.tokens[verb].key not in map(key_of, found.name.words)
+            and bool(self._lists_named((first.key,), column.of))
+        )
 
     def _is_past_doing(self, found: Found, column: Column) -> bool:
         """What "did we fix" is not dated by `Fix By`."""
@@ -153,9 +185,15 @@ class Namer:
         is_in_part = all(found.share < 1 for found in matches)
         is_in_part |= self.context.words[start - 1 : start] == ["to"] and not any(f.is_whole for f in matches)
         if doubt is not None and is_in_part and column is column.of.role("status"):
-            doubt += 8  # "To fix" is not the status `Fix in hand`.
+            # "To fix" is not the status `Fix in hand`, nor "raised" `CAPA raised`.
+            doubt += 8 + 8 * self.context.lexicon.relates(self.context.typed(start, end))
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
         best += 15 * self._is_an_average(start, end, column)
+        is_only_a_verb = best >= likeness.SYNONYM and self.context.lexicon.relates(
+            self.context.typed(start, end)
+        )
+        if is_only_a_verb and column is not column.of.role("status"):  # "Spend" is not `Pass`, as "passé" is.
+            doubt = None
         if (is_in_part and self._is_counted(start)) or all(map(self._lacks_its_preposition, matches)):
             doubt = None
         options = [(name,) for name in self._people(start, end, names)] if column.type is PERSON else [names]
@@ -174,7 +212,8 @@ class Namer:
         """ "Le cours" is not `En cours`, nor "progress" `In progress`."""
         first, *rest = map(key_of, found.name.words)
         said = [token.key for token in self.tokens[max(found.start - 1, 0) : found.end]]
-        return first in likeness.listed("leading") and rest == said[-1:] and first not in said
+        leading = likeness.listed("leading")
+        return first in leading and rest == said[-1:] and leading.isdisjoint(said)
 
     def _is_as_written(self, at: int, matches: list[Found]) -> bool:
         return any(found.name.words[0].lower() == self.tokens[at].text.lower() for found in matches)
@@ -191,7 +230,10 @@ class Namer:
 
     def _is_counted(self, at: int) -> bool:
         """ "10,000 customers" is not the value `Customer App`."""
-        return at > 0 and self.tokens[at - 1].text[0].isdigit() and self.context.words[at].endswith("s")
+        return self._is_after_a_figure(at) and self.context.words[at].endswith("s")
+
+    def _is_after_a_figure(self, at: int) -> bool:
+        return at > 0 and self.tokens[at - 1].text[0].isdigit()
 
     def _doubt(self, start: int, end: int, column: Column, names: tuple[str, ...]) -> int | None:
         """Some values say nothing without their column: `Yes`, `A`, `3`, and `Open`, which is a state."""
@@ -234,10 +276,7 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
     """Then its column is less likely meant: "in progress" is a status."""
     if isinstance(span.value, Noun):  # `Risk Tier` has no noun in it.
         headings = (other for other in others if isinstance(other.value, Col) and other.cost == WORD)
-        return (
-            any(span.is_inside(other) and span.start > other.start for other in headings)
-            and span.cost > WORD + 2
-        )
+        return span.cost > WORD + 2 and any(_is_no_noun(span, heading) for heading in headings)
     if isinstance(span.value, Val) and span.cost > WORD:  # "Opened" is that heading, and not `Open`.
         rivals = (
             other for other in others if (other.places, other.value.list) == (span.places, span.value.list)
@@ -255,7 +294,7 @@ def _is_in_a_longer_name(span: Span, others: list[Span]) -> bool:
     return isinstance(span.value, Col) and any(
         isinstance(other.value, Col | Val)
         and span.is_inside(other)
-        and other.cost <= WORD + 7
+        and other.cost <= WORD + (2 if span.cost == WORD and span.places[1:] else 7)
         and other.value.list is span.value.list
         and other.value.column is not span.value.column
         for other in others
@@ -275,3 +314,12 @@ def _is_a_part_of_its_list(noun: Span, others: list[Span]) -> bool:
             case Col(column) if column.type is CHOICE and other.cost == WORD:
                 return noun.cost > WORD + 7
     return False
+
+
+def _is_no_noun(noun: Span, heading: Span) -> bool:
+    """ "Tier" is a column of the suppliers, before it is the French for them."""
+    column = heading.value.column
+    is_its_own = column.of is noun.value.list and not (columns.is_naming(column) or column.is_link)
+    return (noun.is_inside(heading) and noun.start > heading.start) or (
+        is_its_own and noun.places == heading.places and noun.cost > WORD + 4
+    )

@@ -24,6 +24,7 @@ from assistant.search.thesaurus import terms_of
 
 _VERB, _PRONOUN, _CLAUSE, _ECHO = 24, 16, 40, 14
 _LONGEST_ASKER = 4
+_NO_ASIDE = ("not", "except", "only", "overdue", "open", "how_much", "sum")
 _ENDS_A_CLAUSE = re.compile(r"[.?!(]| - ")
 
 
@@ -32,6 +33,7 @@ def skips_of(spans: Spans) -> list[Span]:
     headings |= {
         s.places for s in spans.names if isinstance(s.value, Val) and s.cost <= WORD + 3 and s.places[1:]
     }
+    headings |= {s.places for s in spans.names if isinstance(s.value, Noun) and s.cost <= WORD + 1}  # cases
     small_values = (s for s in spans.names if isinstance(s.value, Val) and s.cost == WORD and s.places[1:])
     headings |= {
         range(s.end - 1, s.end) for s in small_values if all(spans.passable[s.start : s.end])
@@ -84,6 +86,11 @@ def _echoes(spans: Spans) -> Iterator[Span]:
             )
             if column.type is NUMBER and column.heading and is_meant and not is_a_participle:
                 parts[span.start].add(column)
+    amounts = {
+        s.value.column for s in spans.names if isinstance(s.value, Col) and columns.is_money(s.value.column)
+    }
+    for at in (at for at in range(len(context.words)) if amounts and context.has_at("money", at)):
+        parts[at] |= amounts
     operators = places_of(span for span in spans.operators if span.value not in (GLUE, RELATING, "generic"))
     for at in parts.keys() - operators:
         yield Span(at, at + 1, GLUE, _ECHO, floor=WORD, echoes=(frozenset(parts[at]),))
@@ -116,7 +123,10 @@ def _is_idle(spans: Spans, pronoun: Span) -> bool:
     context = spans.context
     named = [span for span in (*spans.names, *spans.in_part) if isinstance(span.value, Noun | Rec)]
     people = [
-        span for span in spans.names if isinstance(span.value, Val) and span.value.column.type is PERSON
+        span
+        for span in spans.names
+        if isinstance(span.value, Val | Col) and span.value.column.type is PERSON
+        if isinstance(span.value, Val) or any(each.end == span.start for each in spans.tagged("each"))
     ]
     before = {span.end for span in named + people if span.end <= pronoun.start}
     if context.follows_a_hyphen(pronoun.start):
@@ -133,7 +143,7 @@ def _asides(spans: Spans) -> Iterator[Span]:
     """Words in which the asker only says why they ask. They name nothing, and the answer tells of them."""
     context = spans.context
     telling = [span for span in spans.names if span.cost <= WORD + 3 and not _is_idle_in_an_aside(span.value)]
-    starts = {span.start for span in (*telling, *spans.tagged("not", "except", "only", "overdue", "open"))}
+    starts = {span.start for span in (*telling, *spans.tagged(*_NO_ASIDE))}
     for span in spans.tagged("asked_by"):  # Whoever wants to know is no condition.
         if 0 < span.start <= _LONGEST_ASKER:
             yield _aside(context, range(span.start))
