@@ -79,7 +79,6 @@ def test_a_question_is_read_as(read, question):
         "risks we have never reviewed",
         "action plans due 01/02/2027",
         "action plans due on 31 February 2027",
-        "contracts ending in 2026 and 2028",
         "biens supports sous garantie",
         "How many security incidents did we have last month?",
         "close RISK-7",

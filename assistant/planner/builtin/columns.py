@@ -145,6 +145,10 @@ def looks_back(column: Column) -> bool:
     return column is column.of.role("event") or name_key(column.heading).startswith(("last", "derni"))
 
 
+def is_a_last_time(column: Column) -> bool:
+    return looks_back(column) and column is not column.of.role("event")
+
+
 def magnitude(column: Column) -> float:
     """A column may be in thousands: `Budget (k€)`."""
     said = f"{column.heading} {column.unit}"

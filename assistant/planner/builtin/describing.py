@@ -273,7 +273,7 @@ class _Reader:
 def _breakdowns(spans: Spans) -> list[Span]:
     """By quarter, per site. "Caused by a supplier" is none."""
     keys = {span.start for span in spans.tagged("month", "quarter", "year")}
-    headings = (span for span in spans.names if isinstance(span.value, Col) and span.cost == WORD)
+    headings = (span for span in spans.names if isinstance(span.value, Col) and span.cost <= WORD + 4)
     keys |= {span.start for span in headings if span.end == len(spans.context.words)}
     joints = (span for span in spans.tagged("by", "each") if not spans.context.has_at("weak_by", span.start))
     return [span for span in joints if span.end in keys]

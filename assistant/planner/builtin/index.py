@@ -84,12 +84,15 @@ def _runs(
                 continue
             return
         position = min(free, key=free.__getitem__)
+        if any(each > position and _denies(name, each, position) for each in used):
+            return
         used[position] = free[position]
         left_out = [name.words[each] for each in content if each not in used]
         ends_in_a_negation = left_out and _is("essential", tokens[at].text)  # "fiche non soldée"
         if (
             ends_in_a_negation
             or any(_is("essential", word) for word in left_out)
+            or (0 not in used and _is("essential_first", name.words[0]))
             or (left_out and all(passable[start : at + 1]))
         ):
             continue
@@ -98,6 +101,11 @@ def _runs(
         cost += 12 * _is_turned_round(name, used, tokens[start : at + 1])
         is_whole = not left_out and set(used.values()) == {SAME}
         yield Found(start, at + 1, name, cost, is_whole, len(used) / (len(used) + len(left_out)))
+
+
+def _denies(name: Name, *positions: int) -> bool:
+    """Such a word keeps its place: "started and not…" is not `Not started`, nor "no risk" `Risk No`."""
+    return any(_is("denials", name.words[position]) for position in positions)
 
 
 def _is_turned_round(name: Name, used: Used, said: Sequence[Token]) -> bool:

@@ -266,6 +266,8 @@ class Part:
     limit: int | None = None
     threshold: Bound | None = None
     """On the number of records: "more than ten"."""
+    having: tree.Condition | None = None
+    """What each group's figures must meet, or those of all the records."""
     dropped: tuple[Column, ...] = ()
     """Those whose conditions a follow-up takes away: "whatever the status"."""
     time: Time | None = None
@@ -306,9 +308,8 @@ class Subject(Part):
     def is_plain(self, *marks: str) -> bool:
         """It is a list and conditions, and nothing more but these marks."""
         shaping = (self.mentions, self.by, self.each, self.functions, self.measures, self.rank, self.limit)
-        return not any(
-            (*shaping, self.threshold, self.dropped, self.rival, self.time, self.marks - set(marks))
-        )
+        tests = (self.threshold, self.having, self.rival)
+        return not any((*shaping, *tests, self.dropped, self.time, self.marks - set(marks)))
 
 
 @dataclass(frozen=True)

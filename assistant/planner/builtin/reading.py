@@ -28,8 +28,8 @@ _BY_LINK = 8
 _NOBODY = 9
 """For a ranking that tells of no person, where the question opens with "who"."""
 _OTHER_RECORDS = 16
-"""For the records of another list, where the question opens with "which risks"."""
-_NO_VERDICT = 8
+"""For the records of another list, where the question opens with "risks" or "which risks"."""
+_NO_VERDICT = 16
 """For a breakdown, where the question asks for a yes or a no."""
 _OWN_QUESTION, _FRAGMENT = 8, -14
 """After an answer, words with no noun are likelier a follow-up than a question of their own."""
@@ -77,6 +77,8 @@ class Parse:
         query, follows_on = self._query(subject, span.skips_a_verb)
         if not query or _counts_a_topic(subject, query) or not _uses_one_of_each(query, span.echoes):
             return None
+        if context.is_yes_or_no and query.order and not query.test:  # A ranking says neither.
+            return None
         if is_unsettled := bool(query.test and has_topic(query)):  # The nearest records settle no yes or no.
             query = tree.Query(query.list, subject.where)
         if span.skips_a_verb and _is_bare(subject, query) and not self._asks_for_the_list(subject, query):
@@ -94,10 +96,10 @@ class Parse:
             -1 if context.says("identifiers") else 1
         )
         cost += 2 * is_unsettled + _NOBODY * _ranks_no_one(context, subject, query)
-        cost += _OTHER_RECORDS * (not is_across and self._gives_other_records(query))
-        cost += _NO_VERDICT * bool(
-            context.is_yes_or_no and query.by and not subject.marks & {"compare", "grouped"}
-        )
+        has_no_verdict = context.is_yes_or_no and query.by and not subject.marks & {"compare", "grouped"}
+        off_the_point = _NO_VERDICT * bool(has_no_verdict)
+        off_the_point += _OTHER_RECORDS * (not is_across and self._gives_other_records(query))
+        cost, strain = cost + off_the_point, strain + off_the_point
         if follows_on:
             cost += _FRAGMENT * (subject.head == "none")
         elif context.previous and subject.head != "noun":
@@ -106,11 +108,10 @@ class Parse:
 
     def _gives_other_records(self, query: tree.Query) -> bool:
         context = self.context
-        if "which" not in context.tags[0] or query != tree.Query(query.list, query.where, show=query.show):
+        if query != tree.Query(query.list, query.where, show=query.show):
             return False
-        asked = (
-            span.value for span in self.spans.names if span.start == 1 and span.places in context.plain_nouns
-        )
+        start = int("which" in context.tags[0])
+        asked = (s.value for s in self.spans.names if s.start == start and s.places in context.plain_nouns)
         lists = {each.list.name for each in asked if isinstance(each, Noun) and not each.is_singular}
         return bool(lists) and query.list not in lists
 
@@ -146,6 +147,8 @@ class Parse:
         ):
             return True  # "When was RISK-12 first entered?" is not about its plans.
         match query:
+            case tree.Query(where=tree.Linked(quantifier="none")) if query.test:  # "Are none of the plans…?"
+                return True
             case _ if query != tree.Query(query.list, query.where) or self.context.says("things"):
                 return False
             case tree.Query(where=tree.Among(key)):

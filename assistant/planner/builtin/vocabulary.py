@@ -123,6 +123,8 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
             Name(column, each)
             for each in dict.fromkeys([said, words_of(text), _spelt_out(said, column.type is NUMBER)])
         )
+        if column.type is DATE and (in_full := _as_another_date_spells_it(column, said)) != said:
+            yield Name(column, in_full)
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):
             yield Name(column, bare)
         if column.type is CHOICE and (rest := _without_its_lists_name(column, said)):
@@ -142,6 +144,17 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
 def _without_its_lists_name(column: Column, said: tuple[str, ...]) -> tuple[str, ...]:
     """In the `NC Log`, "type" is the `NC Type`."""
     return said[1:] if said and key_of(said[0]) in keys_of(column.of.title) else ()
+
+
+def _as_another_date_spells_it(column: Column, said: tuple[str, ...]) -> tuple[str, ...]:
+    """`Cal Due`, beside `Last Calibrated`."""
+    known = [word for other in column.of.columns_of(DATE) for word in words_of(other.heading)]
+
+    def in_full(short: str) -> str:
+        longer = (word for word in known if word.lower().startswith(short.lower()) and word[len(short) + 2 :])
+        return next(longer, short) if short[2:] else short
+
+    return tuple(map(in_full, said))
 
 
 def _spelt_out(name: tuple[str, ...], is_a_number: bool = False) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ _STEPS = (
     figures.rivalry,
     figures.share,
     grouping.threshold,
+    grouping.having,
     figures.yes_or_no,
     showing.shown,
 )

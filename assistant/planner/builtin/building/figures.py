@@ -47,12 +47,20 @@ def functions(draft: Draft) -> None:
     if not numbers and draft.list.name == "measurements" and not is_a_count:
         numbers = [draft.list.columns["value"]]
     counts_records = is_a_count or draft.by or draft.each or subject.rank or subject.head == "noun"
-    if not numbers and said == ["sum"] and counts_records:  # "in total"
+    if not numbers and said == ["sum"] and counts_records and not _is_of_an_amount(draft):  # "in total"
         return
     if not numbers or (numbers[1:] and said[1:]):
         raise Unusable
     made = (tree.Aggregate(function, tree.Field(column.key)) for column in numbers for function in said)
     draft.set(measures=(*draft.query.measures, *made))
+
+
+def _is_of_an_amount(draft: Draft) -> bool:
+    """ "Total cost of…" and "a share of the total cost" are not about a number of records."""
+    context = draft.context
+    places = (at for column, at in context.places.items() if column and column.type is NUMBER)
+    totals = [at - 1 for at in places if at and "sum" in context.tags[at - 1]]
+    return context.opening in totals or bool(totals and "share" in draft.marks)
 
 
 def _asks_for_one_amount(draft: Draft) -> bool:
@@ -81,7 +89,11 @@ def rivalry(draft: Draft) -> None:
     operator, rival = draft.subject.rival
     conditions, key = draft.subject.all_conditions, rival.column and rival.column.key
     own = [each for each in conditions if isinstance(each, tree.Among) and each.column == key]
-    if len(own) != 1 or not replace(draft.subject, rival=None).is_plain("compare"):
+    if (
+        len(own) != 1
+        or own[0] == rival.condition
+        or not replace(draft.subject, rival=None).is_plain("compare")
+    ):
         raise Unusable
     first, second = tree.Aggregate(where=own[0]), tree.Aggregate(where=rival.condition)
     where = tree.all_of(

@@ -146,3 +146,15 @@ def threshold(draft: Draft) -> None:
         draft.query = tree.Query(link.linked.name, bound.on(count))
     else:
         draft.set(by=by, having=bound.on(tree.COUNT))
+
+
+def having(draft: Draft) -> None:
+    if not (test := draft.subject.having):
+        return
+    keys = draft.take(columns.is_groupable)
+    if keys[1:] or draft.query.by or draft.subject.threshold or not (keys or draft.is_yes_or_no):
+        raise Unusable
+    if keys:
+        draft.set(by=(tree.Field(keys[0].key),), having=test)
+    else:
+        draft.set(test=test)

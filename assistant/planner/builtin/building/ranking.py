@@ -16,8 +16,11 @@ def ranking(draft: Draft) -> None:
             raise Unusable
         return
     is_of_one = draft.is_one_record and draft.names_one
-    if ("share" in draft.marks and not rank.by) or (is_of_one and not rank.by and rank.sort == "time"):
+    if is_of_one and (draft.is_yes_or_no or (not rank.by and rank.sort == "time")):
         raise Unusable
+    if "share" in draft.marks and not rank.by:
+        _by_share(draft, rank)
+        return
     by = _summed_if_of_groups(draft, rank, rank.by or _key(draft, rank))
     order = tree.Order(by, _is_descending(draft, rank, by))
     if rank.sort == "next":
@@ -30,6 +33,16 @@ def ranking(draft: Draft) -> None:
         _within_groups(draft, order)
     else:
         _of_records(draft, rank, order)
+
+
+def _by_share(draft: Draft, rank: Rank) -> None:
+    """Which site has the highest percentage of open findings?"""
+    where = draft.subject.where
+    if rank.sort != "size" or rank.descending is None or len(tree.conjuncts(where)) != 1 or not where:
+        raise Unusable
+    draft.marks -= {"share"}
+    draft.set(where=None, measures=(tree.Share(where),))
+    _of_groups(draft, rank, tree.Order(tree.Share(where), rank.descending))
 
 
 def _has_keys(draft: Draft) -> bool:
@@ -134,6 +147,8 @@ def _of_groups(draft: Draft, rank: Rank, order: tree.Order) -> None:
     if len(keys) != 1 or draft.is_one_record:
         raise Unusable
     by = value_of(keys.pop())
+    if by == getattr(order.by, "of", None):  # "The total cost of the top 3 by cost" has no groups.
+        raise Unusable
     # "Who has the most, Marc or Priya?" shows both.
     tests = (each for each in tree.conjuncts(draft.query.where) if isinstance(each, tree.Among))
     shows_all = rank.sort == "sorted" or any(

@@ -36,6 +36,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         m.is_a_noun or (m.column.is_link and draft.subject.head == "them") for m in mentions
     )
     has_nothing_distinct = "distinct" in marks and not mentions and "count" not in marks
+    has_nothing_distinct |= draft.names_one and "distinct" in {*marks, *(each.asks for each in mentions)}
     used = [
         draft.list.columns.get(node.column) for node in tree.walk(draft.query) if isinstance(node, tree.Field)
     ]

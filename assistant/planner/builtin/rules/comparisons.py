@@ -5,7 +5,7 @@ from assistant.planner.builtin.building import narrowed_to
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import Bound, Col, Cond, Noun, Num, Subject, Term, Val
 from assistant.planner.builtin.lexicon import PARTICIPLES
-from assistant.planner.builtin.rules.numbers import COMPARISONS, OPEN_ENDED, OPPOSITES
+from assistant.planner.builtin.rules.numbers import COMPARISONS, EXTREMES, OPEN_ENDED, OPPOSITES
 from assistant.query import tree
 from assistant.query.paths import column_behind
 from assistant.register.column_types import NUMBER
@@ -63,7 +63,31 @@ def days_to_close(match: Match, last: Term) -> Meanings:
 @rule(Term, Bound)
 @rule(Term, "either", Bound)
 def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
-    yield _within(term, bound)
+    yield within(term, bound)
+
+
+@rule(Term, Bound, "or", Bound)
+def bounded_either_way(match: Match, term: Term, first: Bound, second: Bound) -> Meanings:
+    """Below 5 or above 12; of 5 or 12."""
+    one, other = within(term, first), within(term, second)
+    if one and other and (first.limits[0][0] == "=") == (second.limits[0][0] == "="):
+        yield Cond(term.list, tree.any_of(one.condition, other.condition), term.column)
+
+
+@rule(Term, "not", Bound)
+def out_of_a_range(match: Match, term: Term, bound: Bound) -> Meanings:
+    if bound.limits[1:]:
+        sides = (Bound.of(OPPOSITES[operator], num) for operator, num in bound.limits)
+        yield from bounded_either_way(match, term, *sides)
+    elif bound.limits[0][0] == "=" and not match.begins_with("determiners", 1):
+        yield Costly(within(term, Bound.of("!=", bound.last)), 2)
+
+
+@rule(tuple(EXTREMES), Term, Num)
+def bounded_by_an_extreme(match: Match, term: Term, num: Num) -> Meanings:
+    """A minimum score of 12."""
+    if match.gap_is_only("of", -1):
+        yield Costly(within(term, Bound.of(EXTREMES[match.tag], num)), -2)
 
 
 @rule(Term, Bound, tuple(unit for family in _UNITS for unit in family))
@@ -72,7 +96,7 @@ def bounded_in_a_unit(match: Match, term: Term, bound: Bound) -> Meanings:
     unit = term.column and columns.time_unit(term.column)
     for sizes in (each for each in _UNITS if unit in each and match.tag in each and not bound.has_a_unit):
         limits = ((op, Num(num.value * sizes[match.tag] / sizes[str(unit)])) for op, num in bound.limits)
-        yield _within(term, Bound(tuple(limits)))
+        yield within(term, Bound(tuple(limits)))
 
 
 @rule(Bound, ("minute", "hour"))
@@ -86,10 +110,17 @@ def lasting_so_long(match: Match, bound: Bound) -> Meanings:
 @rule(Term, "and", Term, "both", Bound)
 def two_bounded(match: Match, first: Term, second: Term, bound: Bound) -> Meanings:
     """Likelihood or impact above 3."""
-    one, other = _within(first, bound), _within(second, bound)
+    one, other = within(first, bound), within(second, bound)
     if one and other and one.list is other.list and one != other:
         joint = tree.AnyOf if match.tag == "or" else tree.All
         yield Costly(Cond(one.list, joint((one.condition, other.condition))), 8)
+
+
+@rule("neither", Term, "nor", Term, Bound)
+def neither_bounded(match: Match, first: Term, second: Term, bound: Bound) -> Meanings:
+    one, other = within(first, bound), within(second, bound)
+    if one and other and one.list is other.list and one != other:
+        yield Costly(Cond(one.list, tree.Not(tree.AnyOf((one.condition, other.condition)))), -4)
 
 
 @rule(Bound, Term)
@@ -98,7 +129,14 @@ def bounded_before(match: Match, bound: Bound, term: Term) -> Meanings:
     if match.gap_is_only("in_quantities") and not is_an_article:
         # "5 highest scores" and "top 10 by cost" test nothing.
         is_bare = bound.limits[0][0] == "=" and not bound.has_a_unit
-        yield Costly(_within(term, bound), 7 if is_bare else 1)
+        yield Costly(within(term, bound), 7 if is_bare else 1)
+
+
+@rule(Bound, "to", Term)
+def so_many_days_to(match: Match, bound: Bound, term: Term) -> Meanings:
+    """Over 90 days to answer, of `Response Time (days)`."""
+    if bound.last.unit == "days" and term.column:
+        yield Costly(within(term, bound), 2)
 
 
 @rule(tuple(COMPARISONS), Term, Num)
@@ -107,7 +145,7 @@ def bounded_before(match: Match, bound: Bound, term: Term) -> Meanings:
 def bounded_around(match: Match, term: Term, num: Num) -> Meanings:
     """Above level 12; a greater weight than 10; 4 days or more."""
     if match.gap_is_only("of", -1):
-        yield _within(term, Bound.of(_OPERATORS[match.tag], num))
+        yield within(term, Bound.of(_OPERATORS[match.tag], num))
 
 
 @rule(tuple(_ADJECTIVES), Num)
@@ -116,13 +154,13 @@ def bounded_by_an_adjective(match: Match, num: Num) -> Meanings:
     concept, operator = _ADJECTIVES[match.tag]
     for list_ in match.context.lists:
         for column in columns.numbers_about(list_, concept):
-            yield _within(Term.of(column), Bound.of(operator, num))
+            yield within(Term.of(column), Bound.of(operator, num))
 
 
 @rule(Bound, ("done", "finished"))
 def so_far_done(match: Match, bound: Bound) -> Meanings:
     for list_ in match.context.lists if bound.last.unit == "%" else ():
-        yield from (_within(Term.of(column), bound) for column in columns.numbers_about(list_, "progress"))
+        yield from (within(Term.of(column), bound) for column in columns.numbers_about(list_, "progress"))
 
 
 @rule(Bound)
@@ -134,20 +172,22 @@ def bounded_by_rank(match: Match, bound: Bound) -> Meanings:
     for list_ in context.lists if is_plain and is_last else ():
         column = list_.role("rank")
         if column and (column.key == "value" or not num.unit):
-            yield Costly(_within(Term.of(column), bound), 20)
+            yield Costly(within(Term.of(column), bound), 20)
 
 
 @rule(Bound)
 def bounded_by_unit(match: Match, bound: Bound) -> Meanings:
     """Over £100k needs no column, where one alone holds money."""
     num = bound.last
+    if num.unit == "%" and match.context.tags[match.start - 1] & {"highest", "lowest", "worst", "best"}:
+        return  # the top 10%
     for list_ in match.context.lists if num.unit in ("%", "money") or num.is_scaled else ():
         for column in list_.columns_of(NUMBER):
             if column.unit == "%" if num.unit == "%" else columns.is_money(column):
-                yield Costly(_within(Term.of(column), bound), 9)
+                yield Costly(within(Term.of(column), bound), 9)
 
 
-def _within(term: Term, bound: Bound) -> Cond | None:
+def within(term: Term, bound: Bound) -> Cond | None:
     if term.sort != "number" or not all(_is_in(term, num.unit) for _operator, num in bound.limits):
         return None
     tests = tuple(
@@ -188,9 +228,8 @@ def by_rank(match: Match, val: Val) -> Meanings:
 @rule("same", Term, ("and", "as"), Term)
 @rule(Term, (*COMPARISONS, *_OF_DATES), "their", Term)
 def two_columns(match: Match, left: Term, right: Term) -> Meanings:
-    is_a_state = match.typed(0).lower().endswith(PARTICIPLES) and match.gap_has(
-        "copulas"
-    )  # soldées ont dépassé
+    is_a_participle = not match.spans[0].places[1:] and match.typed(0).lower().endswith(PARTICIPLES)
+    is_a_state = is_a_participle and match.gap_has("copulas")  # soldées ont dépassé
     if not is_a_state and (match.tag not in _OF_DATES or left.sort == "date"):
         yield _compared(left, _OPERATORS[match.tag], right)
 
@@ -201,13 +240,18 @@ def two_columns_denied(match: Match, left: Term, right: Term) -> Meanings:
         yield _compared(left, OPPOSITES[_OPERATORS[match.tags[1]]], right)
 
 
+@rule(Term, ("above", "reaches"), "not", Term)
+def does_not_exceed_another(match: Match, left: Term, right: Term) -> Meanings:
+    yield _compared(left, "<=" if match.tag == "above" else "<", right)
+
+
 @rule(Term, "above", Term, Bound)
 @rule(Term, "above", "their", Term, Bound)
 def above_by_so_much(match: Match, left: Term, right: Term, margin: Bound) -> Meanings:
     """Impact exceeds likelihood by at least 3."""
     is_a_margin = match.gap_has("agents", -1) or match.gap_has("of", -1)
     if is_a_margin and left.list is right.list and left != right and left.sort == right.sort == "number":
-        yield _within(Term(left.list, tree.Difference(left.value, right.value)), margin)
+        yield within(Term(left.list, tree.Difference(left.value, right.value)), margin)
 
 
 @rule(Term, Bound, ("above", "below"), Term)
@@ -216,7 +260,7 @@ def so_much_above(match: Match, left: Term, margin: Bound, right: Term) -> Meani
     """Residual is at least 10 points below inherent."""
     if left.list is right.list and left != right and left.sort == right.sort == "number":
         higher, lower = (left, right) if match.tag == "above" else (right, left)
-        yield _within(Term(left.list, tree.Difference(higher.value, lower.value)), margin)
+        yield within(Term(left.list, tree.Difference(higher.value, lower.value)), margin)
 
 
 @rule(Term, ("to", "meets"), Term)

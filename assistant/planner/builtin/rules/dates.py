@@ -45,6 +45,13 @@ def open_ended(match: Match, period: Period) -> Meanings:
         yield When.between(first, last, period.has_year)
 
 
+@rule(Period, "or", ("before", "after"))
+def or_beyond(match: Match, period: Period) -> Meanings:
+    """Le 3 mars ou avant."""
+    if day := (period.last if "before" in match.tags else period.first):
+        yield When((("<=" if "before" in match.tags else ">=", day),), period.has_year)
+
+
 @rule(Period, ("or", "and", "versus"), Period)
 def two_in_a_row(match: Match, first: Period, second: Period) -> Meanings:
     """In 2025 or 2026."""
@@ -79,10 +86,18 @@ def ago(match: Match, duration: Duration) -> Meanings:
         yield When((("<=" if "at_least" in match.tags else "<", today - duration.length),))
 
 
+@rule(("above", "at_least"), Duration, "hence")
+@rule("hence", ("above", "at_least"), Duration)
+def so_far_ahead(match: Match, duration: Duration) -> Meanings:
+    is_in_order = (match.tag == "hence") == (match.context.language == "fr")
+    if is_in_order:
+        yield When(((">" if "above" in match.tags else ">=", match.context.today + duration.length),))
+
+
 @either_way(Term, When)
 def dated(match: Match, term: Term, when: When) -> Meanings:
     if term.sort == "date":
-        is_too_soon = term.column and _is_a_last_time(term.column) and _is_ahead(match, when)
+        is_too_soon = term.column and columns.is_a_last_time(term.column) and _is_ahead(match, when)
         yield Costly(_condition(match, term, when), match.is_turned - 3 + 8 * bool(is_too_soon))
     elif term.column and columns.holds_years(term.column):
         yield _in_years(term.column, when)
@@ -101,16 +116,12 @@ def undated(match: Match, when: When) -> Meanings:
             costs = [11] if column is _own_date(list_, is_ahead) else []
             costs += [6 + (context.columns[column] - WORD) // 2] if column in context.columns else []
             costs += [3] if _was_tested(match, column) else []
-            if costs and not (is_ahead and len(dates) > 1 and _is_a_last_time(column)):
+            if costs and not (is_ahead and len(dates) > 1 and columns.is_a_last_time(column)):
                 yield Costly(_condition(match, Term.of(column), when), min(costs))
 
 
 def _is_ahead(match: Match, when: When) -> bool:
     return when.has_year and all(day >= match.context.today for _operator, day in when.limits)
-
-
-def _is_a_last_time(column: Column) -> bool:
-    return columns.looks_back(column) and column is not column.of.role("event")
 
 
 def _own_date(list_: List, is_ahead: bool) -> Column | None:

@@ -1,6 +1,7 @@
 """What a question is about: a list, several, some records, everything, or a list that goes unsaid."""
 
 from dataclasses import replace
+from string import digits
 
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import (
@@ -15,9 +16,12 @@ from assistant.planner.builtin.items import (
 )
 from assistant.planner.builtin.merging import merged
 from assistant.query import tree
+from assistant.register.access import visible
 from assistant.register.kinds import SHEET
+from assistant.register.text import natural_key
 
 _IMPLIED = 14
+_LONGEST_RUN = 500
 
 
 @rule(Noun)
@@ -107,6 +111,28 @@ def record_by_number(match: Match, noun: Noun, _num: Num) -> Meanings:
 def several_records(match: Match, first: Rec, second: Rec) -> Meanings:
     if first.list is second.list and first != second and not (first.is_vague or second.is_vague):
         yield Rec(first.list, first.references + second.references, first.is_exact and second.is_exact)
+
+
+@either_way(Rec, "both")
+def both_records(match: Match, rec: Rec) -> Meanings:
+    if len(rec.references) == 2 and rec.is_exact:
+        yield rec
+
+
+@rule(Rec, "to", Rec)
+@rule("between", Rec, "to", Rec)
+def run_of_records(match: Match, first: Rec, last: Rec) -> Meanings:
+    """RISK-3 to RISK-8."""
+    is_a_run = "between" in match.tags or "and" not in match.context.tags[match.spans[-2].start]
+    ends = [each.references[0] for each in (first, last) if each.is_one and each.list is first.list]
+    are_typed = all(each.lower() in match.context.text.lower() for each in ends)
+    if not (is_a_run and ends[1:] and are_typed and len({each.rstrip(digits) for each in ends}) == 1):
+        return
+    alike = visible(match.context.person, first.list).filter(reference__startswith=ends[0].rstrip(digits))
+    low, high = map(natural_key, ends)
+    run = [each for each in alike.values_list("reference", flat=True) if low <= natural_key(each) <= high]
+    if 1 < len(run) <= _LONGEST_RUN:
+        yield Costly(Rec(first.list, tuple(sorted(run, key=natural_key))), -4)
 
 
 @rule(Rec)

@@ -141,6 +141,17 @@ def every(match: Match, subject: Subject, cond: Cond) -> Meanings:
             yield Costly(Cond(list_, condition, follows=True), -4)
 
 
+@rule(Subject, "and", "not", Cond, "them")
+@rule(Subject, "and", "none_of_them", Cond)
+def some_but_none_that(match: Match, subject: Subject, cond: Cond) -> Meanings:
+    """Have plans, but no open ones."""
+    if subject == Subject(cond.list) and (match.tags[1] != "not" or match.begins_with("determiners", 2)):
+        for list_, hop in _hops_to(match, subject.list):
+            both = (tree.Linked(hop.name), tree.Linked(hop.name, "none", cond.condition))
+            if hop.is_incoming:
+                yield Costly(Cond(list_, tree.All(both), follows=True), -8)
+
+
 @rule(Num, "only", Subject)
 def a_single(match: Match, num: Num, subject: Subject) -> Meanings:
     """Un seul risque."""
@@ -225,7 +236,11 @@ def implied_link(match: Match, cond: Cond) -> Meanings:
         return
     values = cond.condition.values if isinstance(cond.condition, tree.Among) else ()
     if all(name_key(value) in name_key(match.context.text) for value in values):
+        context = match.context
+        has_a_verb = context.says("perfect") or any(
+            map(context.lexicon.relates, context.words[: match.start])
+        )
         for list_, hop in _hops_to(match, cond.list):
-            is_an_event_of_theirs = list_ in match.context.named and match.context.says("perfect") and values
+            is_an_event_of_theirs = list_ in context.named and has_a_verb and values
             if list_ is not cond.list and (not hop.is_incoming or is_an_event_of_theirs):
                 yield Costly(Cond(list_, tree.Linked(hop.name, "some", cond.condition)), 22)

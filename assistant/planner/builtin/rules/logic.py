@@ -21,9 +21,36 @@ def opposite(cond: Cond | Has) -> tree.Condition:
 
 @rule(("not", "except"), Cond)
 def negation(match: Match, cond: Cond) -> Meanings:
+    context = match.context
     # "No open risks" are not risks that are not open.
     follows = cond.follows or match.begins_with("determiners") or isinstance(cond.condition, tree.Linked)
-    yield Cond(cond.list, opposite(cond), cond.column, follows)
+    # Nor is "not covered by a key control" covered by another.
+    is_of_the_verb = any(map(context.lexicon.relates, match.gap())) and context.begins_a_noun(match.end)
+    cost = 8 * (is_of_the_verb or _has_another_clause(match))
+    yield Costly(Cond(cond.list, opposite(cond), cond.column, follows), cost)
+
+
+@rule(Cond, "excluded")
+def left_out(match: Match, cond: Cond) -> Meanings:
+    """Risks, closed ones excluded."""
+    if match.context.words[match.start - 1 : match.start] == [","]:
+        yield Cond(cond.list, opposite(cond), cond.column)
+
+
+@rule(Cond, "rather_than", Cond)
+def one_and_not_the_other(match: Match, first: Cond, second: Cond) -> Meanings:
+    if first.list is second.list and _tested(first) and _tested(first) is _tested(second):
+        yield Costly(first, -4)
+
+
+def _has_another_clause(match: Match) -> bool:
+    """In "not vetted or with a low score", the denial stops at "or"."""
+    context = match.context
+    after_or = (at + 1 for at in match.spans[1].places if "or" in context.tags[at])
+    return any(
+        context.tags[at] & {"with", "not"} or context.has_at("copulas", at) or context.has_at("relatives", at)
+        for at in after_or
+    )
 
 
 @rule("not", Has)
@@ -88,6 +115,8 @@ def conjunction(match: Match, first: Cond, second: Cond) -> Meanings:
     may_hold_both = first.column and first.column.is_link and not first.column.declared
     if first.list is second.list and (may_hold_both or not contradict(first.list, both)):
         yield Costly(Cond(first.list, tree.All(both), follows=first.follows), 4)
+    elif first.column is second.column and all(isinstance(c, tree.All) and tree.is_range(c) for c in both):
+        yield Cond(first.list, tree.AnyOf(both), first.column)  # due in Q1 and Q3
 
 
 @rule("either", Cond)

@@ -18,7 +18,9 @@ COMPARISONS: dict[str, tree.Operator] = {
     "differs": "!=",
 }
 OPEN_ENDED: dict[str, tree.Operator] = {"or_more": ">=", "or_less": "<="}
+EXTREMES: dict[str, tree.Operator] = {"min": ">=", "max": "<="}
 OPPOSITES: dict[str, tree.Operator] = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "!=", "!=": "="}
+FIRST_YEAR = 1900
 _SCALES = {"thousand": 1e3, "million": 1e6}
 
 
@@ -48,10 +50,35 @@ def bound(match: Match, num: Num) -> Meanings:
     yield Bound.of((COMPARISONS | OPEN_ENDED)[match.tag], num)
 
 
+@rule(("reaches", *EXTREMES), Num)
+def at_the_extreme(match: Match, num: Num) -> Meanings:
+    """Reaches 12; minimum de 12."""
+    if match.gap_is_only("of"):
+        yield Bound.of(EXTREMES.get(match.tag, ">="), num)
+
+
+@rule(Bound, "and", Bound)
+def on_both_sides(match: Match, first: Bound, second: Bound) -> Meanings:
+    """Over 5 but under 12."""
+    limits = first.limits + second.limits
+    if sorted(operator[0] for operator, _num in limits) == ["<", ">"]:
+        yield Costly(Bound(limits), -4)
+
+
 @rule(Num)
 @either_way("only", Num)
 def exactly(match: Match, num: Num) -> Meanings:
-    yield Costly(Bound.of("=", num), 0 if match.tags else 4)
+    """Not where the word before, though it may be passed over, says otherwise: "under", "roughly"."""
+    context, before = match.context, next(span.start for span in match.spans if span.value is num) - 1
+    if not (context.tags[before] & {"below", "since"} or context.has_at("roughly", before)):
+        yield Costly(Bound.of("=", num), 0 if match.tags else 4)
+
+
+@rule("since", Num)
+def upwards_of(match: Match, num: Num) -> Meanings:
+    """A score from 12."""
+    if not match.gap() and not FIRST_YEAR <= num.value < 2 * FIRST_YEAR:
+        yield Costly(Bound.of(">=", num), 6)
 
 
 @rule("several")
@@ -85,9 +112,9 @@ def not_bound(match: Match, bound: Bound) -> Meanings:
             yield Costly(Bound.of(OPPOSITES[operator], num), -2)
 
 
-@rule(("above", "below"), "not", Num)
+@rule(("above", "below", "reaches"), "not", Num)
 def does_not_exceed(match: Match, num: Num) -> Meanings:
-    yield Bound.of(OPPOSITES[COMPARISONS[match.tag]], num)
+    yield Bound.of(OPPOSITES[COMPARISONS.get(match.tag, ">=")], num)
 
 
 @rule(Bound, "times")

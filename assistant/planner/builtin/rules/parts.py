@@ -43,7 +43,10 @@ def mark(match: Match) -> Meanings:
     )
     if match.tag == "how_much" and is_of_a_noun and context.language == "fr":  # "Combien d'incidents" counts.
         return
-    if match.tag == "share" and (_is_a_unit(match) or _ends_a_heading(match)):
+    if "same" in context.tags[match.end - 1] and not context.previous and not match.opens_the_question:
+        return  # "With the same owner as…" sets nothing in another's place.
+    is_of_two = match.typed(0).lower() == "ratio" and "to" in context.words  # Neither is the whole.
+    if match.tag == "share" and (is_of_two or _is_a_unit(match) or _ends_a_heading(match)):
         return
     is_a_noun |= match.end == len(context.words) or match.start == 0
     is_a_noun |= bool(context.tags[match.end] & {"by", "each"}) and match.typed(0).lower() == "rate"

@@ -12,9 +12,8 @@ from assistant.planner.builtin.items import (
 )
 from assistant.planner.builtin.merging import checked, either, merged
 from assistant.planner.builtin.rules.heads import is_introduced
+from assistant.planner.builtin.rules.numbers import FIRST_YEAR
 from assistant.query import tree
-
-_FIRST_YEAR = 1900
 
 
 @rule(Cond, Subject)
@@ -50,7 +49,9 @@ def condition_after(match: Match, subject: Subject, cond: Cond) -> Meanings:
     is_unsaid = subject.head == "none" and not subject.mentions
     if (is_unsaid or is_joined) and not relates and not is_introduced(match, cond):
         return
-    is_bare_link = isinstance(cond.condition, tree.Linked) and not cond.condition.where
+    is_bare_link = isinstance(cond.condition, tree.Linked) and cond.condition == tree.Linked(
+        cond.condition.link
+    )
     if is_bare_link and gap and context.has("agents", gap[-1:]):  # "By asset" groups.
         return
     is_a_compound = context.language == "en" and not gap and context.begins_a_noun(match.spans[-1].start)
@@ -92,8 +93,9 @@ def part_before(match: Match, part: Part, subject: Subject) -> Meanings:
 def part_after(match: Match, subject: Subject, part: Part) -> Meanings:
     context = match.context
     is_a_quantifier = "every" in part.marks and subject.head == "noun" and context.language == "en"
+    is_of_what_they_have = "only" in part.marks and "with" in context.tags[match.spans[-1].start - 1]
     if part.list is subject.list and (context.is_yes_or_no or not is_a_quantifier):
-        yield merged(subject, part)
+        yield Costly(merged(subject, part), 10 * is_of_what_they_have)
 
 
 @rule("and", Subject)
@@ -104,7 +106,7 @@ def following_on(match: Match, subject: Subject) -> Meanings:
 
 @rule(Bound, Subject)
 def more_than_so_many(match: Match, bound: Bound, subject: Subject) -> Meanings:
-    is_a_year = len(match.spans[0].places) == 1 and bound.last.value >= _FIRST_YEAR  # "2027 reviews"
+    is_a_year = len(match.spans[0].places) == 1 and bound.last.value >= FIRST_YEAR  # "2027 reviews"
     is_beside = not match.gap() or match.context.has("of_any", match.gap()[:1])
     if subject.head == "noun" and is_beside and not (subject.threshold or bound.has_a_unit or is_a_year):
         yield replace(subject, threshold=bound)

@@ -11,6 +11,7 @@ from assistant.planner.builtin.tokens import split, word_of
 from assistant.query import tree
 from assistant.query.paths import hops
 from assistant.register.access import visible
+from assistant.register.column_types import DATE
 from assistant.register.lists import List
 from assistant.register.text import name_key
 from assistant.search.thesaurus import has_a_figure
@@ -33,6 +34,8 @@ def about(match: Match, text: Text) -> Meanings:
     if cost and not text.is_quoted and _is_an_idiom(match):
         return
     for list_ in context.lists:
+        if cost and not text.is_quoted and _names_a_date(match, list_):
+            continue
         if condition := _holding(context, list_, text.text, in_titles=False):
             # It stands in where the nearest records will not do, as when they are to be counted.
             yield Costly(Cond(list_, condition, follows=True), cost + is_by_meaning)
@@ -49,6 +52,13 @@ def _is_an_idiom(match: Match) -> bool:
     has_a_head = any(noun.start in before for noun in context.nouns) or bool(context.previous)
     has_a_head = has_a_head or any("everything" in context.tags[at] for at in before)
     return not has_a_head or any(context.tags[at] & _GRAMMAR for at in match.spans[1].places)
+
+
+def _names_a_date(match: Match, list_: List) -> bool:
+    """Beside `Last Inspected`, "overdue for inspection" has no topic."""
+    dates = filter(lambda column: column.heading, list_.columns_of(DATE))
+    places = match.spans[1].places
+    return not places[1:] and any(match.context.places.get(column) in places for column in dates)
 
 
 @rule(Text)

@@ -41,6 +41,15 @@ def how_long(match: Match) -> Meanings:
             yield Costly(Col(column, asks="how_long"), 3)
 
 
+@rule("last_time")
+def the_last_time(match: Match) -> Meanings:
+    """When was it done for the last time, where one date is headed `Last…`?"""
+    for list_ in match.context.lists if match.spans[0].places[1:] else ():
+        dates = [each for each in columns.dates_of(list_) if columns.is_a_last_time(each)]
+        if len(dates) == 1:
+            yield Costly(Col(dates[0], is_loose=True), 9)
+
+
 @rule("where")
 def where(match: Match) -> Meanings:
     for list_ in match.context.lists if match.start == 0 else ():
@@ -179,6 +188,13 @@ def other_values(match: Match, col: Col, val: Val) -> Meanings:
         yield Cond.on(val.column, tree.Not(val.condition))
 
 
+@rule(Val, Col, "not")
+def not_theirs(match: Match, val: Val, col: Col) -> Meanings:
+    """Que Marc ne porte pas."""
+    if val.column is col.column and match.gap()[:1] in (["ne"], ["n"]) and not match.gap(-1):
+        yield Cond.on(val.column, tree.Not(val.condition))
+
+
 @rule(Col, (Text, Num))
 def typed_value(match: Match, col: Col, given: Text | Num) -> Meanings:
     """A text column has no list of values to find it in."""
@@ -216,6 +232,8 @@ def some_of_it(match: Match, col: Col) -> Meanings:
     context = match.context
     if col.is_loose and context.lexicon.relates(match.typed(0)) and context.has_at("agents", match.end):
         return  # "Not found by an audit" denies who found it.
+    if column.type is PERSON and _an_agent_follows(match):
+        return  # "Not covered by a control" lacks no owner.
     if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
     if (
@@ -229,6 +247,14 @@ def some_of_it(match: Match, col: Col) -> Meanings:
         absent = tuple(each.text for each in values if key_of(each.text) in likeness.listed("absence"))
         lacks = tree.any_of(tree.Empty(column.key), *([tree.Among(column.key, absent)] if absent else []))
         yield Costly(Has(col.list, tree.Not(lacks)), 17 if columns.is_naming(column) else 7)
+
+
+def _an_agent_follows(match: Match) -> bool:
+    context = match.context
+    after = next((at + 1 for at in (match.end - 1, match.end) if context.has_at("agents", at)), None)
+    is_a_verb = any(_is_a_participle(match, at) for at in match.spans[0].places) or after == match.end
+    ends = after == len(context.words) or (after and context.tags[after] & {"and", "or", "comma"})
+    return bool(after and is_a_verb and not ends)
 
 
 def _is_a_participle(match: Match, at: int) -> bool:

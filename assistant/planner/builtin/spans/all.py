@@ -13,7 +13,9 @@ from assistant.planner.builtin.spans.names import Namer
 from assistant.planner.builtin.spans.operators import operators
 from assistant.planner.builtin.spans.people import people
 from assistant.planner.builtin.spans.periods import Reader
+from assistant.planner.builtin.spans.ranges import ranges
 from assistant.planner.builtin.spans.removed import removed_records
+from assistant.planner.builtin.spans.years import with_years
 from assistant.planner.builtin.tokens import Token
 from assistant.planner.builtin.vocabulary import vocabulary
 from assistant.register.access import visible
@@ -47,6 +49,7 @@ class Spans:
         self.figures = [
             Span(at, end, value, WORD) for at in range(len(tokens)) for end, value in reader.meanings(at)
         ]
+        self.figures = [*with_years(self.figures, self.operators), *ranges(tokens)]
         self.names += removed_records(context, [*self.operators, *self.figures], self.passable)
         self.verbs = [span for span in self.tagged(RELATING) if len(span.places) > 1]
         self.verbs += [

@@ -35,11 +35,24 @@ class Namer:
 
     def spans(self) -> list[Span]:
         found = [*self._named(self.index.find(self.tokens, self.passable)), *self._other_countries()]
+        denials = {span.places for span in self.operators if span.value == "not"}
+        # "Pas" is not the plural of a `Plan d'actions`.
+        found = [span for span in found if span.places not in denials or isinstance(span.value, Val)]
         return [
             replace(span, cost=span.cost + 10) if _is_in_a_longer_name(span, found) else span
             for span in found
-            if not (isinstance(span.value, Noun) and _is_a_part_of_its_list(span, found))
+            if not isinstance(span.value, Noun)
+            or not (_is_a_part_of_its_list(span, found) or self._is_taken_by_a_kept_list(span, found))
         ]
+
+    def _is_taken_by_a_kept_list(self, noun: Span, others: list[Span]) -> bool:
+        """Beside an `Equipment List`, "equipment" is not the assets, of which there are none."""
+        context = self.context
+        rivals = (each for each in others if isinstance(each.value, Noun) and each.places == noun.places)
+        is_empty = noun.value.list in context.readable and noun.value.list not in context.filled
+        return is_empty and any(
+            each.value.list in context.filled and each.cost <= WORD + 3 for each in rivals
+        )
 
     def affirmed(self, at: int) -> Iterator[Span]:
         """ "Assessed" is any value but `Not assessed`."""
@@ -193,6 +206,8 @@ class Namer:
             self.context.typed(start, end)
         )
         if is_only_a_verb and column is not column.of.role("status"):  # "Spend" is not `Pass`, as "passé" is.
+            doubt = None
+        if self.context.words[start - 1 : start + 1] == ["nombre", "moyen"]:
             doubt = None
         if (is_in_part and self._is_counted(start)) or all(map(self._lacks_its_preposition, matches)):
             doubt = None

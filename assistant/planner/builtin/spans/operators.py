@@ -83,6 +83,9 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         or "untold" in around
         or ("also" in around and span.value in ("every", "each", GLUE) and bool(context.previous))
         or (not around.isdisjoint(("above", "below")) and span.value in ("highest", "lowest"))
+        or (not around.isdisjoint(("at_least", "at_most")) and span.value in ("most", "fewest"))
+        or ("since" in around and span.value == "earliest")
+        or ("not" in around and span.value == "empty" and span.end < len(context.words))
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )

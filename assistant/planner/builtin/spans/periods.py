@@ -124,6 +124,25 @@ class Reader:
         yield from self._calendar(at)
         yield from self._edges(at)
         yield from self._written(at)
+        yield from self._ends_of_a_year(at)
+
+    def _ends_of_a_year(self, at: int) -> Iterator[tuple[int, Period]]:
+        """The first 3 months of 2026; les 3 derniers mois de 2026."""
+        for mid, is_first, length in self._first_or_last(at):
+            for end, year in self._years(mid):
+                first, after = date(year, 1, 1), date(year + 1, 1, 1)
+                ends = (first, first + length - _DAY) if is_first else (after - length, after - _DAY)
+                yield from [(end, Period(*ends))] if end > mid else []
+
+    def _first_or_last(self, at: int) -> Iterator[tuple[int, bool, relativedelta]]:
+        def sides(place: int) -> list[bool]:
+            return [True] * (self._ordinal(place) == 1) + [False] * any(self._word(place, "last"))
+
+        yield from ((end, side, length) for side in sides(at) for end, length in self._durations(at + 1))
+        for mid, count in self._counts(at):
+            yield from (
+                (end, side, _UNITS[unit] * count) for side in sides(mid) for end, unit in self._units(mid + 1)
+            )
 
     def _rolling(self, at: int) -> Iterator[tuple[int, Period]]:
         """The next 90 days, les 6 derniers mois, within a year, 3 weeks ago."""
