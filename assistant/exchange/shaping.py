@@ -174,9 +174,8 @@ class Shaper:
         names_its_rows = type_ is PERSON and not all(
             column_roles.names_something_else(heading, each) for each in nouns
         )
-        return (
-            TEXT if names_its_rows and "name" in heading.lower() and is_unique(self.texts[heading]) else type_
-        )
+        is_a_name = "name" in heading.lower() or not heading.split()[1:]
+        return TEXT if names_its_rows and is_a_name and is_unique(self.texts[heading]) else type_
 
     def _roles(self, types: dict[str, ColumnType]) -> dict[str, str]:
         types = {heading: type_ for heading, type_ in types.items() if not is_translation(heading)}

@@ -20,6 +20,13 @@ W3,Patch roof,K2,Masonry,Ann Lee,Done,2026-12-10,300,100
 W4,Seal flue,K3,Masonry,Bob Ray,In progress,2026-08-10,400,20
 W5,Fit fan,K3,Wiring,Bob Ray,Done,2029-03-10,900,10
 """,
+    "Cases.csv": """\
+Ref,Summary,Kiln No,Sort,Status,Report Filed,Opened,Resolved On,Delay (min),H&S Mark,Last Review,Next Review
+C1,Tripped on a hose,K1,Fall,Resolved,Yes,2025-05-01,2025-05-04,30,80,2026-01-01,2026-06-01
+C2,Flue blocked,K2,Smoke,Resolved,No,2025-06-01,2025-09-01,90,,2026-01-01,2029-06-01
+C3,Slid off a step,K2,Fall,Open,Yes,2026-02-01,,120,60,2026-01-01,2029-06-01
+C4,Soot in the yard,K3,Smoke,Resolved,Yes,2026-03-01,2026-03-20,10,70,2026-01-01,2029-06-01
+""",
     "Plan d'assainissement.csv": """\
 Réf,Chantier,Kiln No,Porteur,Secteur,Budget (€),Dépensé (€),Tonnage évacué (t),Date cible
 A1,Curage,K1,Eva Roux,Nord,100,150,60,2026-03-01
@@ -56,6 +63,20 @@ RECORDS = {
     "repairs due in Q1 and Q3 2026": {"W1", "W4"},
     "repairs due in the first 6 months of 2026": {"W1", "W2"},
     "repairs due more than 3 months from now": {"W5"},
+    "which kilns have an open case against them?": {"K2"},
+    "kilns that have repairs, none of which is overdue": {"K2"},
+    "kilns that had a case in 2025 but none in 2026": {"K1"},
+    "Masonry repairs that have yet to be Done": {"W4"},
+    "repairs that are not due yet": {"W5"},
+    "repairs more than 5 months past their due date": {"W2"},
+    "repairs that are either Masonry and Done, or Plumbing and Not started": {"W1", "W2", "W3"},
+    "repairs that are Wiring, cost under 150, or both": {"W1", "W5"},
+    "cases resolved within a week": {"C1"},
+    "which case took the longest to resolve?": {"C2"},
+    "cases with more than an hour of delay": {"C2", "C3"},
+    "cases with no H&S mark": {"C2"},
+    "when is C1 next due for review?": {"C1"},
+    "chantiers qui dépassent leur budget de plus de 20": {"A1"},
     "kilns qui ne sont couverts par aucun chantier": {"K3", "K4"},
     "kilns qui n'ont qu'un chantier": {"K2"},
     "kilns qui n'ont que des repairs Masonry": {"K2"},
@@ -67,6 +88,8 @@ RECORDS = {
 }
 GROUPS = {
     "which trade has a total cost over 500?": {"Masonry", "Wiring"},
+    "who has more than £1,000 of cost in total?": {"Bob Ray"},
+    "in which works are all the kilns In use?": {"York", "Bath"},
     "trade with at least 2 repairs": {"Masonry"},
     "which trade has no open repairs?": {"Wiring"},
     "which works has only Gas kilns?": {"York"},
@@ -75,6 +98,8 @@ GROUPS = {
 VERDICTS = {
     "is the total cost of repairs above 1,000?": True,
     "is the average cost of repairs below 300?": False,
+    "did we file a report for every fall?": True,
+    "are Smoke cases always resolved?": True,
     "does every kiln have a repair?": False,
     "are W1 and W2 both Masonry?": False,
 }
@@ -87,6 +112,10 @@ DECLINED = (
     "kilns with the same fuel as K1",
     "is K1 the kiln with the most shelves?",
     "who has more repairs than Ann Lee?",
+    "is Ann Lee the only person who owns Masonry repairs?",
+    "repairs at kilns we don't own",
+    "kilns with burners under half their shelves",
+    "kilns with a case in 2025 and again in 2026",
     "billable hours by keeper",
 )
 
@@ -113,6 +142,16 @@ def test_verdicts(ask):
     assert {q: [v for v in values if isinstance(v, bool)] for q, values in figures.items()} == {
         q: [verdict] for q, verdict in VERDICTS.items()
     }
+
+
+def test_two_counts(ask):
+    answer = ask("how many repairs does Bob Ray own, and how many of those are open?")
+
+    assert [result.total for result in answer.results] == [3, 2]
+
+
+def test_a_value_that_could_be_a_verb_is_what_is_counted(ask):
+    assert ask("how many falls happened at Wood kilns?").results[0].total == 1
 
 
 def test_a_total_of_the_first_few(ask):

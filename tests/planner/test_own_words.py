@@ -153,3 +153,11 @@ def test_a_unit_agrees_with_its_number(ask):
     }
 
     assert {question: ask(question).results[0].figures[0].text for question in expected} == expected
+
+
+def test_a_column_that_names_each_row_is_its_title_though_the_names_look_like_peoples(ask):
+    imported(
+        "Partner Code,Partner,Sector\nP1,Amani Health,Food\nP2,Baraka Works,Health\n", name="Vetting.csv"
+    )
+
+    assert [card.title for card in ask("health partners").results[0].records] == ["Baraka Works"]

@@ -101,7 +101,7 @@ def is_a_count(column: Column) -> bool:
     """Of things that a record has: `Extensions`, `No. of Homes`."""
     said = name_key(column.heading).split()
     has_a_plural = any(
-        word.endswith("s") and not word.endswith(("ss", "us")) and len(word) > 4 for word in said
+        word.endswith("s") and not word.endswith(("ss", "us")) and len(word) > 3 for word in said
     )
     is_counted = has_a_plural or said[:1] in (["no"], ["nb"], ["number"], ["nombre"])
     return column.type is NUMBER and is_counted and not column.unit and not time_unit(column)

@@ -26,7 +26,7 @@ from assistant.register.lists import Column, List
 _BY_LINK = 8
 """Counting what each record is linked to beats grouping by the link, which misses those with none."""
 _NOBODY = 9
-"""For a ranking that tells of no person, where the question opens with "who"."""
+"""For a ranking or a total that tells of no person, where the question opens with "who"."""
 _OTHER_RECORDS = 16
 """For the records of another list, where the question opens with "risks" or "which risks"."""
 _NO_VERDICT = 16
@@ -95,7 +95,7 @@ class Parse:
         cost = span.cost + _BY_LINK * _ranks_by_a_link(subject.list, query) * (
             -1 if context.says("identifiers") else 1
         )
-        cost += 2 * is_unsettled + _NOBODY * _ranks_no_one(context, subject, query)
+        cost += 2 * is_unsettled + _NOBODY * _tells_of_no_one(context, subject, query)
         has_no_verdict = context.is_yes_or_no and query.by and not subject.marks & {"compare", "grouped"}
         off_the_point = _NO_VERDICT * bool(has_no_verdict)
         off_the_point += _OTHER_RECORDS * (not is_across and self._gives_other_records(query))
@@ -197,9 +197,9 @@ def _names_only_records(list_: List, where: tree.Condition | None) -> bool:
     )
 
 
-def _ranks_no_one(context: Context, subject: Subject, query: tree.Query) -> bool:
-    asks_who = "who" in context.tags[0] and context.has_operator("most")
-    return bool(asks_who and query.order and not query.by and subject.list.role("owner"))
+def _tells_of_no_one(context: Context, subject: Subject, query: tree.Query) -> bool:
+    is_computed = context.has_operator("most") if query.order else query.measures
+    return bool("who" in context.tags[0] and is_computed and not query.by and subject.list.role("owner"))
 
 
 def _counts_a_topic(subject: Subject, query: tree.Query) -> bool:

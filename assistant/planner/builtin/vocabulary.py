@@ -123,6 +123,8 @@ def _column_names(column: Column, language: str) -> Iterator[Name]:
             Name(column, each)
             for each in dict.fromkeys([said, words_of(text), _spelt_out(said, column.type is NUMBER)])
         )
+        if "&" in text:
+            yield Name(column, tuple(split(_UNIT.sub("", text))), is_fixed=True)
         if column.type is DATE and (in_full := _as_another_date_spells_it(column, said)) != said:
             yield Name(column, in_full)
         if column.type is NUMBER and (bare := words_of(_UNIT.sub("", text))) not in ((), words_of(text)):

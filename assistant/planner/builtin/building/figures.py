@@ -6,6 +6,7 @@ from assistant.planner.builtin import columns
 from assistant.planner.builtin.building.draft import Draft, Unusable
 from assistant.query import tree
 from assistant.register.column_types import DATE, NUMBER
+from assistant.register.lists import Column
 from assistant.tools.compliance import compliance_rate
 
 
@@ -43,6 +44,8 @@ def functions(draft: Draft) -> None:
     if "distinct" in draft.marks or any(each.asks == "distinct" for each in draft.mentions):
         raise Unusable
     numbers = draft.take(lambda column: column.type is NUMBER)
+    if _bounds_each_group(draft, said, numbers):
+        return
     is_a_count = has_a_figure or "count" in draft.marks or subject.threshold
     if not numbers and draft.list.name == "measurements" and not is_a_count:
         numbers = [draft.list.columns["value"]]
@@ -53,6 +56,23 @@ def functions(draft: Draft) -> None:
         raise Unusable
     made = (tree.Aggregate(function, tree.Field(column.key)) for column in numbers for function in said)
     draft.set(measures=(*draft.query.measures, *made))
+
+
+def _bounds_each_group(draft: Draft, said: list[tree.Function], numbers: list[Column]) -> bool:
+    """Who has over £200k in total? The bound is then the group's, and not each record's."""
+    asked = [each.column for each in draft.mentions if each.asks in ("which", "who")]
+    if said[1:] or len(asked) != 1 or not columns.is_groupable(asked[0]) or draft.subject.rank:
+        return False
+    conditions = tree.conjuncts(draft.query.where)
+    match [each for each in conditions if isinstance(each, tree.Compare)]:
+        case [tree.Compare(tree.Field() as field, _, tree.Constant(int() | float())) as bound]:
+            if any(each.key != field.column for each in numbers):
+                return False
+            figure = tree.Aggregate(said[0], field)
+            draft.set(where=tree.all_of(*(each for each in conditions if each != bound)), measures=(figure,))
+            draft.subject = replace(draft.subject, having=replace(bound, left=figure))
+            return True
+    return False
 
 
 def _is_of_an_amount(draft: Draft) -> bool:
@@ -133,7 +153,7 @@ def yes_or_no(draft: Draft) -> None:
     is_of_each = "every" in draft.marks or draft.is_one_record
     # A heading said in two parts gives its test twice, and it must not choose the records that it tests.
     base = tree.all_of(*(each for each in tree.conjuncts(base) if each not in tree.conjuncts(predicate)))
-    if query.order or (is_of_each and not predicate):
+    if query.order or (is_of_each and not predicate) or "only" in draft.marks:
         raise Unusable
     has_some = tree.Compare(tree.COUNT, ">", tree.Constant(0))
     if is_of_each and predicate:

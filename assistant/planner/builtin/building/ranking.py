@@ -24,9 +24,11 @@ def ranking(draft: Draft) -> None:
     by = _summed_if_of_groups(draft, rank, rank.by or _key(draft, rank))
     order = tree.Order(by, _is_descending(draft, rank, by))
     if rank.sort == "next":
-        if draft.is_of_finished:
+        column = column_behind(draft.list, by)
+        if draft.is_of_finished or (column and columns.is_a_last_time(column)):
             raise Unusable
-        draft.set(where=tree.all_of(draft.query.where, tree.Compare(by, ">=", tree.Today())))
+        if not is_of_one:  # Its next review is that, even if it is late.
+            draft.set(where=tree.all_of(draft.query.where, tree.Compare(by, ">=", tree.Today())))
     if tree.is_measure(by):
         _of_groups(draft, rank, order)
     elif rank.sort != "sorted" and _has_keys(draft):

@@ -63,7 +63,11 @@ def days_to_close(match: Match, last: Term) -> Meanings:
 @rule(Term, Bound)
 @rule(Term, "either", Bound)
 def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
-    yield within(term, bound)
+    is_of_a_limit = match.context.has_operator("misses") or (
+        term.column and columns.is_about(term.column, "limit")
+    )
+    if not (is_of_a_limit and match.gap_has("agents")):  # short of its target by more than 5
+        yield within(term, bound)
 
 
 @rule(Term, Bound, "or", Bound)
@@ -97,6 +101,13 @@ def bounded_in_a_unit(match: Match, term: Term, bound: Bound) -> Meanings:
     for sizes in (each for each in _UNITS if unit in each and match.tag in each and not bound.has_a_unit):
         limits = ((op, Num(num.value * sizes[match.tag] / sizes[str(unit)])) for op, num in bound.limits)
         yield within(term, Bound(tuple(limits)))
+
+
+@rule(Bound, ("minute", "hour"), Term)
+def so_long_of(match: Match, bound: Bound, term: Term) -> Meanings:
+    """Over an hour of delay."""
+    if match.gap_is_only("in_quantities", -1):
+        yield from bounded_in_a_unit(match, term, bound)
 
 
 @rule(Bound, ("minute", "hour"))
@@ -326,6 +337,17 @@ def against_a_limit(match: Match, limit: Term) -> Meanings:
     if list_.name == "indicators" and limit.column is list_.role("target"):
         test = tree.Compare(tree.Field("value"), operator, tree.Field("target", ("indicator",)))
         yield Costly(Cond.on(match.context.catalog["measurements"].columns["value"], test), 9)
+
+
+@rule(("above", "below"), Term, Bound)
+@rule(("above", "below"), "their", Term, Bound)
+def beyond_a_limit_by(match: Match, limit: Term, margin: Bound) -> Meanings:
+    """Over budget by more than 500."""
+    is_a_margin = match.gap_has("agents", -1) or match.gap_has("of", -1)
+    actual = limit.column and limit == Term.of(limit.column) and columns.measured_against(limit.column)
+    if actual and is_a_margin and margin.last.unit != "%" and margin.limits[0][0] in (">", ">="):
+        ends = (actual, limit.value) if match.tag == "above" else (limit.value, actual)
+        yield within(Term(limit.list, tree.Difference(*ends), limit.column), margin)
 
 
 @rule("overspent")

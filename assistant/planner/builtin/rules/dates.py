@@ -170,6 +170,13 @@ def so_long_between(match: Match, duration: Duration, first: Term, last: Term) -
     yield _lasting(first, last, match.tag, duration)
 
 
+@rule(Col, tuple(_SPANS), Duration)
+def closed_so_soon(match: Match, col: Col, duration: Duration) -> Meanings:
+    """Resolved within a week."""
+    if match.tag in ("at_most", "below"):
+        yield from so_long_to_close(match, duration, col)
+
+
 @rule(tuple(_SPANS), Duration, "to", Col)
 def so_long_to_close(match: Match, duration: Duration, col: Col) -> Meanings:
     if (event := col.list.role("event")) and col.column is col.list.role("closed"):
@@ -207,6 +214,13 @@ def not_passed(match: Match, col: Col) -> Meanings:
         yield Cond.on(col.column, tree.Compare(tree.Field(col.column.key), ">=", tree.Today()))
 
 
+@rule("not", "due")
+def not_yet_due(match: Match) -> Meanings:
+    if not (match.begins_with("determiners") or match.spans[1].places[1:]) and match.context.language == "en":
+        for due in filter(None, (list_.role("due") for list_ in match.context.lists)):
+            yield Costly(Cond.on(due, tree.Compare(tree.Field(due.key), ">=", tree.Today())), 6)
+
+
 @rule(Cond, Period)
 def as_of_today(match: Match, cond: Cond, period: Period) -> Meanings:
     is_a_state = isinstance(cond.condition, tree.Is) or (
@@ -225,6 +239,14 @@ def long_overdue(match: Match, duration: Duration) -> Meanings:
         if due := list_.role("due"):
             late = tree.Compare(tree.Field(due.key), "<" if "above" in match.tags else "<=", day)
             yield Costly(Cond.on(due, tree.All((tree.Is("overdue"), late))), -2)
+
+
+@rule(("above", "at_least"), Duration, "passed", Col)
+@rule(("above", "at_least"), Duration, "passed", "their", Col)
+@rule("passed", "their", Col, ("above", "at_least"), Duration, turned=True)
+def long_past_its_date(match: Match, duration: Duration, col: Col) -> Meanings:
+    if col.column is col.list.role("due"):
+        yield from long_overdue(match, duration)
 
 
 @rule(Col, "overdue")

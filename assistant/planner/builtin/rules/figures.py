@@ -50,6 +50,14 @@ def several_functions(match: Match, part: Part) -> Meanings:
         yield replace(part, measures=(first, *part.measures))
 
 
+@rule(Part, "and", tuple(_FUNCTIONS))
+def another_function(match: Match, part: Part) -> Meanings:
+    """La note mini et maxi."""
+    if part.is_only("measures") and match.end == len(match.context.words):
+        last = replace(part.measures[-1], function=_FUNCTIONS[match.tags[1]])
+        yield replace(part, measures=(*part.measures, last))
+
+
 @rule(("lowest", "highest"), "and", ("lowest", "highest"), Term)
 def both_extremes(match: Match, term: Term) -> Meanings:
     if term.sort == "number" and match.tags[0] != match.tags[2]:

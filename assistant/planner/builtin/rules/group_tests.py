@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
-from assistant.planner.builtin.items import Bound, Subject, Term
+from assistant.planner.builtin.items import Bound, Subject, Term, Val
 from assistant.planner.builtin.rules.comparisons import within
 from assistant.query import tree
 from assistant.query.paths import column_behind
@@ -24,12 +24,39 @@ def figure_within(match: Match, subject: Subject, bound: Bound) -> Meanings:
 @rule(Subject, ("not", "only"), Subject)
 def with_none_or_only(match: Match, groups: Subject, members: Subject) -> Meanings:
     """Which sites have no open findings? Who has only closed ones?"""
-    is_bare = groups.head == "none" and groups == Subject(groups.list, mentions=groups.mentions, head="none")
-    are_some = members.list is groups.list and members.head == "noun" and members.is_plain()
-    is_had = any("with" in match.context.tags[at] for at in range(match.start, match.spans[1].start))
-    if is_bare and are_some and is_had and _asks_for_groups(groups) and (where := members.where):
-        unwanted = tree.Aggregate(where=where if match.tag == "not" else tree.negation(where))
-        yield Costly(replace(groups, having=tree.Compare(unwanted, "=", tree.Constant(0))), -14)
+    if _are_of(groups, members) and _is_had(match) and (where := members.where):
+        yield _without(groups, where if match.tag == "not" else tree.negation(where))
+
+
+@rule(Subject, "not", Val)
+def with_no_such(match: Match, groups: Subject, val: Val) -> Meanings:
+    """Which sites have had no injuries?"""
+    is_a_noun = match.begins_with("determiners", 1) and not match.gap(-1) and val.doubt is not None
+    if is_a_noun and _is_had(match) and val.list is groups.list:
+        yield _without(groups, val.condition)
+
+
+@rule(Subject, "every", Subject)
+def with_no_exception(match: Match, groups: Subject, members: Subject) -> Meanings:
+    """At which sites are all the findings closed?"""
+    is_a_clause = members.has_verb or match.gap_has("plural_verbs")
+    if _are_of(groups, members) and is_a_clause and (wanted := tree.all_of(*members.predicate)):
+        yield _without(groups, tree.all_of(*members.conditions, tree.negation(wanted)))
+
+
+def _without(groups: Subject, unwanted: tree.Condition | None) -> Costly | None:
+    if not _asks_for_groups(groups) or groups != Subject(groups.list, mentions=groups.mentions, head="none"):
+        return None
+    test = tree.Compare(tree.Aggregate(where=unwanted), "=", tree.Constant(0))
+    return Costly(replace(groups, having=test), -14)
+
+
+def _are_of(groups: Subject, members: Subject) -> bool:
+    return members.list is groups.list and members.head == "noun" and members.is_plain()
+
+
+def _is_had(match: Match) -> bool:
+    return any("with" in match.context.tags[at] for at in range(match.start, match.spans[1].start))
 
 
 def _asks_for_groups(subject: Subject) -> bool:

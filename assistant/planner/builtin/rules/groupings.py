@@ -1,5 +1,6 @@
 """By, per and for each."""
 
+from assistant.planner.builtin import columns
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import Col, Key, Keys, Part, Unit
 from assistant.register.column_types import DATE, PROSE
@@ -56,7 +57,9 @@ def along_an_axis(match: Match, keys: Keys) -> Meanings:
 
 @rule("each", Keys)
 def each(match: Match, keys: Keys) -> Meanings:
-    yield Costly(Part(keys.list, each=keys.keys), -6)
+    is_of_things = any(key.column and columns.is_a_count(key.column) for key in keys.keys)
+    if not (is_of_things and "every" in match.context.tags[match.start]):  # every bed
+        yield Costly(Part(keys.list, each=keys.keys), -6)
 
 
 @rule(("each", "by"), Col)

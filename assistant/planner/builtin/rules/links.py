@@ -143,11 +143,18 @@ def every(match: Match, subject: Subject, cond: Cond) -> Meanings:
 
 @rule(Subject, "and", "not", Cond, "them")
 @rule(Subject, "and", "none_of_them", Cond)
+@rule(Subject, "none_of_them", Cond)
 def some_but_none_that(match: Match, subject: Subject, cond: Cond) -> Meanings:
-    """Have plans, but no open ones."""
-    if subject == Subject(cond.list) and (match.tags[1] != "not" or match.begins_with("determiners", 2)):
+    """Have plans, but no open ones; have plans, none of which is done."""
+    is_some = subject.list is cond.list and subject.head == "noun" and subject.is_plain()
+    is_none = "not" not in match.tags or match.begins_with("determiners", 2)
+    is_joined = "and" in match.tags or match.gap_has("possessives") or "," in match.gap()
+    if is_some and is_none and is_joined:
         for list_, hop in _hops_to(match, subject.list):
-            both = (tree.Linked(hop.name), tree.Linked(hop.name, "none", cond.condition))
+            both = (
+                tree.Linked(hop.name, "some", subject.where),
+                tree.Linked(hop.name, "none", cond.condition),
+            )
             if hop.is_incoming:
                 yield Costly(Cond(list_, tree.All(both), follows=True), -8)
 

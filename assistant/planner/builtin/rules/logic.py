@@ -78,7 +78,7 @@ def either_column(match: Match, first: Has, second: Has) -> Meanings:
 
 @rule(Cond, "or", Cond)
 def disjunction(match: Match, first: Cond, second: Cond) -> Meanings:
-    if first.list is second.list and first.condition != second.condition:
+    if first.list is second.list and second.condition not in (first.condition, opposite(first)):
         # "Not A or B" mostly denies both.
         is_denied = isinstance(first.condition, tree.Not) and first.column is second.column
         column = first.column if first.column is second.column else None
@@ -99,12 +99,25 @@ def _tested(cond: Cond) -> Column | None:
     )
 
 
+@rule(Cond, "or_both")
+def or_both(match: Match, cond: Cond) -> Meanings:
+    yield from either(match, cond)
+
+
+@rule(Cond, "comma", Cond, "or_both")
+def one_the_other_or_both(match: Match, first: Cond, second: Cond) -> Meanings:
+    yield from disjunction(match, first, second)
+
+
 @rule(Cond, Cond, "or", Cond, Cond)
+@rule(Cond, "and", Cond, "or", Cond, "and", Cond)
 def two_pairs(match: Match, first: Cond, second: Cond, third: Cond, fourth: Cond) -> Meanings:
     """Critical with a level below 10, or low with a level above 3."""
-    are_alike = first.column is third.column and second.column is fourth.column
-    are_two = first.column and second.column and first.column is not second.column
-    if are_alike and are_two and first.list is second.list:
+    are_alike = _tested(first) is _tested(third) and (
+        _tested(second) is _tested(fourth) or "and" in match.tags
+    )
+    are_two = _tested(first) and _tested(second) and _tested(first) is not _tested(second)
+    if are_alike and are_two and first.list is second.list is fourth.list:
         pairs = (tree.All((a.condition, b.condition)) for a, b in ((first, second), (third, fourth)))
         yield Costly(Cond(first.list, tree.any_of(*pairs)), -8)
 
@@ -128,7 +141,7 @@ def either(match: Match, cond: Cond) -> Meanings:
 
 @rule("both", Cond)
 def both(match: Match, cond: Cond) -> Meanings:
-    if isinstance(cond.condition, tree.All):
+    if isinstance(cond.condition, tree.All) and not tree.is_range(cond.condition):
         yield cond
 
 

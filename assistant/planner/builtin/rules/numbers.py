@@ -26,7 +26,8 @@ _SCALES = {"thousand": 1e3, "million": 1e6}
 
 @rule(("once", "twice"))
 def once_or_twice(match: Match) -> Meanings:
-    yield Num(1 if match.tag == "once" else 2)
+    if match.tag == "once" or not match.context.has_at("multiples", match.end):  # twice that of…
+        yield Num(1 if match.tag == "once" else 2)
 
 
 @rule(Num, tuple(_SCALES))

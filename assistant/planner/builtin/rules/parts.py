@@ -135,6 +135,15 @@ def among_those(match: Match, cond: Cond) -> Meanings:
         yield Part(cond.list, base=(cond.condition,))
 
 
+@rule("every", Cond)
+def every_such(match: Match, cond: Cond) -> Meanings:
+    """Did we file a report for every incursion?"""
+    context = match.context
+    is_a_noun = isinstance(cond.condition, tree.Among) and match.end == len(context.words) and not match.gap()
+    if context.is_yes_or_no and is_a_noun and context.has_at("prepositions", match.start - 1):
+        yield Costly(Part(cond.list, base=(cond.condition,), marks=frozenset(["every"])), -2)
+
+
 @rule("among", Subject)
 def among(match: Match, subject: Subject) -> Meanings:
     if subject.is_plain("every") and subject.head in ("noun", "them"):

@@ -70,7 +70,11 @@ def rank_alone(match: Match, rank: Rank) -> Meanings:
 
 @rule(Rank, Term)
 def ranked_by(match: Match, rank: Rank, term: Term) -> Meanings:
-    if rank != _RANKS["sorted"] or match.gap():  # "sort names by age" is not by name
+    if term.sort == "date" and rank.sort == "size" and match.context.says("lengths"):
+        event = term.list.role("event")  # the longest to resolve
+        if event and term.column is term.list.role("closed"):
+            yield _by(rank, Term(term.list, tree.Difference(term.value, tree.Field(event.key))))
+    elif rank != _RANKS["sorted"] or match.gap():  # "sort names by age" is not by name
         yield _by(rank, term)
 
 

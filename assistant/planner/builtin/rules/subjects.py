@@ -10,7 +10,7 @@ from assistant.planner.builtin.items import (
     Several,
     Subject,
 )
-from assistant.planner.builtin.merging import checked, either, merged
+from assistant.planner.builtin.merging import checked, contradict, either, merged
 from assistant.planner.builtin.rules.heads import is_introduced
 from assistant.planner.builtin.rules.numbers import FIRST_YEAR
 from assistant.query import tree
@@ -93,7 +93,11 @@ def part_before(match: Match, part: Part, subject: Subject) -> Meanings:
 def part_after(match: Match, subject: Subject, part: Part) -> Meanings:
     context = match.context
     is_a_quantifier = "every" in part.marks and subject.head == "noun" and context.language == "en"
-    is_of_what_they_have = "only" in part.marks and "with" in context.tags[match.spans[-1].start - 1]
+    is_of_what_they_have = "only" in part.marks and any(
+        "with" in context.tags[match.spans[-1].start - back] for back in (1, 2)
+    )
+    if match.tags and "count" in subject.marks & part.marks and not subject.rank:
+        return  # "…and how many are open?" is another count.
     if part.list is subject.list and (context.is_yes_or_no or not is_a_quantifier):
         yield Costly(merged(subject, part), 10 * is_of_what_they_have)
 
@@ -108,7 +112,13 @@ def following_on(match: Match, subject: Subject) -> Meanings:
 def more_than_so_many(match: Match, bound: Bound, subject: Subject) -> Meanings:
     is_a_year = len(match.spans[0].places) == 1 and bound.last.value >= FIRST_YEAR  # "2027 reviews"
     is_beside = not match.gap() or match.context.has("of_any", match.gap()[:1])
-    if subject.head == "noun" and is_beside and not (subject.threshold or bound.has_a_unit or is_a_year):
+    is_of_a_figure = subject.measures or subject.functions  # over 35 days on average to close a case
+    if (
+        subject.head == "noun"
+        and is_beside
+        and not is_of_a_figure
+        and not (subject.threshold or bound.has_a_unit or is_a_year)
+    ):
         yield replace(subject, threshold=bound)
 
 
@@ -163,6 +173,16 @@ def counted_apart(match: Match, first: Subject, second: Subject) -> Meanings:
             if key == other_key and some != others:
                 both = (tree.Among(key, some + others),)
                 yield replace(first, conditions=both, predicate=(), marks=first.marks | {"compare"})
+
+
+@rule(Subject, "and", "count", Cond)
+@rule(Subject, "and", "count", "them", Cond)
+def counted_again(match: Match, first: Subject, cond: Cond) -> Meanings:
+    """How many plans has Ann, and how many of those are open?"""
+    if cond.list is first.list and first.marks == {"count"} and first.is_plain("count"):
+        rivals = [each for each in first.all_conditions if contradict(first.list, (each, cond.condition))]
+        kept = tuple(each for each in first.all_conditions if each not in rivals)
+        yield Several((first, replace(first, conditions=kept, predicate=(cond.condition,))))
 
 
 @either_way(Several, "every")

@@ -23,8 +23,15 @@ from assistant.register.lists import Column
 @rule(tuple(columns.ROLES))
 def column_by_role(match: Match) -> Meanings:
     for list_ in match.context.lists:
-        if column := list_.role(columns.ROLES[match.tag]):
+        if (column := list_.role(columns.ROLES[match.tag])) and not _is_still_valid(match):
             yield Costly(Col(column), 7 if match.tag == "event" else 4)
+
+
+def _is_still_valid(match: Match) -> bool:
+    """ "Encore valide" is a condition, where "valide jusqu'en mai" only names the date."""
+    context = match.context
+    is_still = context.words[match.start - 1] in ("still", "encore", "toujours")
+    return is_still and "valid" in context.tags[match.start] and "until" not in context.tags[match.end]
 
 
 @rule("who")
@@ -232,8 +239,11 @@ def some_of_it(match: Match, col: Col) -> Meanings:
     context = match.context
     if col.is_loose and context.lexicon.relates(match.typed(0)) and context.has_at("agents", match.end):
         return  # "Not found by an audit" denies who found it.
-    if column.type is PERSON and _an_agent_follows(match):
-        return  # "Not covered by a control" lacks no owner.
+    is_ours = match.typed(0).lower() == "own" and context.has("us", context.words[: match.start][-3:])
+    if column.type is PERSON and (is_ours or _an_agent_follows(match)):
+        return  # Neither "not covered by a control" nor "we don't own" lacks an owner.
+    if match.typed(0).lower() == "due" and not context.has_at("determiners", match.start - 1):
+        return  # What is "not due" has a date.
     if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
     if (

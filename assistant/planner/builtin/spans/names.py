@@ -9,7 +9,7 @@ from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
 from assistant.planner.builtin.index import Found
 from assistant.planner.builtin.items import Col, Cond, Noun, Val
-from assistant.planner.builtin.lexicon import stem
+from assistant.planner.builtin.lexicon import RELATING, stem
 from assistant.planner.builtin.spans.initials import spelt_out
 from assistant.planner.builtin.tokens import Keys, key_of, keys_of
 from assistant.planner.builtin.vocabulary import vocabulary
@@ -202,6 +202,8 @@ class Namer:
             doubt += 8 + 8 * self.context.lexicon.relates(self.context.typed(start, end))
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
         best += 15 * self._is_an_average(start, end, column)
+        verbs = (span for span in self.operators if span.value == RELATING and span.start == start)
+        best += 15 * (is_in_part and any(span.end > end for span in verbs))  # accounts for
         is_only_a_verb = best >= likeness.SYNONYM and self.context.lexicon.relates(
             self.context.typed(start, end)
         )
@@ -209,7 +211,12 @@ class Namer:
             doubt = None
         if self.context.words[start - 1 : start + 1] == ["nombre", "moyen"]:
             doubt = None
-        if (is_in_part and self._is_counted(start)) or all(map(self._lacks_its_preposition, matches)):
+        is_done_by_us = self.context.words[start - 1 : start] == ["we"] and column is not column.of.role(
+            "status"
+        )
+        if (is_in_part and (is_done_by_us or self._is_counted(start))) or all(
+            map(self._lacks_its_preposition, matches)
+        ):
             doubt = None
         options = [(name,) for name in self._people(start, end, names)] if column.type is PERSON else [names]
         start -= column.type is PERSON and self.context.has_at("honorifics", start - 1)
@@ -336,5 +343,5 @@ def _is_no_noun(noun: Span, heading: Span) -> bool:
     column = heading.value.column
     is_its_own = column.of is noun.value.list and not (columns.is_naming(column) or column.is_link)
     return (noun.is_inside(heading) and noun.start > heading.start) or (
-        is_its_own and noun.places == heading.places and noun.cost > WORD + 4
+        is_its_own and noun.places == heading.places
     )

@@ -52,6 +52,10 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             yield at, GLUE  # la plus haute jamais relevée
         if word == "personne" and said[at - 1] in ("par", "a") and {"ne", "n"} & set(said[:at]):
             yield at, "empty"
+        if word == "personne" and said[at + 1 : at + 2] in (["ne"], ["n"]):
+            yield at, "untold"  # nobody
+        if word == "soit" and said.count(word) == 1 and {"que", "qu", "qui"} & set(said[:at]):
+            yield at, GLUE
         if word in ("ne", "n"):  # "Ne … plus" is a negation, and "ne … que" is "only".
             reach = range(at + 1, min(at + _FRENCH_NEGATION_REACH, len(said)))
             half = next((p for p in reach if context.has_at("negations", p) or said[p] in ("que", "qu")), at)
@@ -81,6 +85,7 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
     return (
         (GLUE in around and span.value not in (GLUE, "request", "asked_by", "only"))
         or "untold" in around
+        or (span.value == GLUE and any(_is_hidden_by(span, other) for other in others))
         or ("also" in around and span.value in ("every", "each", GLUE) and bool(context.previous))
         or (not around.isdisjoint(("above", "below")) and span.value in ("highest", "lowest"))
         or (not around.isdisjoint(("at_least", "at_most")) and span.value in ("most", "fewest"))
@@ -89,3 +94,8 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )
+
+
+def _is_hidden_by(small: Span, phrase: Span) -> bool:
+    """Word by word, "yet to be" and "toujours été" could be passed over, and their meaning with them."""
+    return phrase.value in ("not", "every") and small.start == phrase.start and small.is_inside(phrase)

@@ -61,10 +61,16 @@ class Reader:
 
     def meanings(self, at: int) -> Iterator[tuple[int, Num | Duration | Period]]:
         yield from ((end, Num(number)) for end, number in self._numbers(at))
-        yield from ((end, Num(50, "%")) for end in self._word(at, "halfway"))
+        yield from ((end, Num(1)) for end in self._word(at, "one") if any(self._word(end, "hour")))
+        halves = (end for end in self._word(at, "halfway") if not self._is_a_multiple(end))
+        yield from ((end, Num(50, "%")) for end in halves)
         yield from ((end, Duration(duration)) for end, duration in self._durations(at))
         with suppress(ValueError, OverflowError):  # 31 February is not a date, so it stays unexplained
             yield from self._periods(at)
+
+    def _is_a_multiple(self, at: int) -> bool:
+        """Half of their budget."""
+        return self._text(at) in words.load(self.language)["cues"]["multiples"]
 
     def _text(self, at: int) -> str:
         return self.words[at] if at < len(self.tokens) else ""

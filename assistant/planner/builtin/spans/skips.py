@@ -33,7 +33,7 @@ def skips_of(spans: Spans) -> list[Span]:
     headings |= {
         s.places for s in spans.names if isinstance(s.value, Val) and s.cost <= WORD + 3 and s.places[1:]
     }
-    headings |= {s.places for s in spans.names if isinstance(s.value, Noun) and s.cost <= WORD + 1}  # cases
+    headings |= {s.places for s in spans.names if isinstance(s.value, Noun) and s.cost <= WORD + 2}  # cases
     small_values = (s for s in spans.names if isinstance(s.value, Val) and s.cost == WORD and s.places[1:])
     headings |= {
         range(s.end - 1, s.end) for s in small_values if all(spans.passable[s.start : s.end])
@@ -101,6 +101,9 @@ def _only_relates(spans: Spans, verb: Span) -> bool:
     if verb.start in places_of(spans.tagged("untold")):
         return False
     context = spans.context
+    is_a_name = any((span.places, span.cost) == (verb.places, WORD) for span in spans.names)
+    if is_a_name and context.language == "en" and any(s.end == verb.start for s in spans.tagged("count")):
+        return False  # how many falls
     is_last = verb.end == len(context.words) and context.words[-1].endswith("s")
     if is_last and any(span.end == verb.start for span in spans.tagged("unowned", "expired", "alive")):
         return False  # orphan accounts
