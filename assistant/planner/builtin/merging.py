@@ -70,10 +70,12 @@ def contradict(list_: List, conditions: tuple[tree.Condition, ...]) -> bool:
         for each in ranges
         if isinstance(each, tree.Compare) and isinstance(each.left, tree.Field)
     ]
+    bounded = [each.left for each in conditions if isinstance(each, tree.Compare)]
     is_open = tree.Is("overdue") in conditions or tree.Is("open") in conditions
     is_unfinished = is_open or any(isinstance(c, tree.Not) and is_finished(list_, c.of) for c in conditions)
     return (
         len(set(keys)) < len(keys)
+        or any(tree.Field(each.column) in bounded for each in conditions if isinstance(each, tree.Empty))
         or (is_open and any(is_finished(list_, each) for each in conditions))
         or (
             is_unfinished

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.building.draft import Draft, Unusable
+from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.query import tree
 from assistant.register.column_types import DATE, NUMBER
 from assistant.register.lists import Column
@@ -52,7 +53,7 @@ def functions(draft: Draft) -> None:
     counts_records = is_a_count or draft.by or draft.each or subject.rank or subject.head == "noun"
     if not numbers and said == ["sum"] and counts_records and not _is_of_an_amount(draft):  # "in total"
         return
-    if not numbers or (numbers[1:] and said[1:]):
+    if not numbers or (numbers[1:] and said[1:]) or _asks_for_a_remainder(draft, numbers):
         raise Unusable
     made = (tree.Aggregate(function, tree.Field(column.key)) for column in numbers for function in said)
     draft.set(measures=(*draft.query.measures, *made))
@@ -73,6 +74,16 @@ def _bounds_each_group(draft: Draft, said: list[tree.Function], numbers: list[Co
             draft.subject = replace(draft.subject, having=replace(bound, left=figure))
             return True
     return False
+
+
+def _asks_for_a_remainder(draft: Draft, numbers: list[Column]) -> bool:
+    """The loss that was not recovered is more than the loss of the cases that recovered nothing."""
+    amounts = (column for column in draft.list.columns_of(NUMBER) if columns.is_money(column))
+    taken = [
+        each for each in amounts if each.label.lower().split()[0].endswith((*PARTICIPLES, "spent", "paid"))
+    ]
+    lacks = {tree.Not(tree.Compare(tree.Field(each.key), ">", tree.Constant(0))) for each in taken}
+    return any(map(columns.is_money, numbers)) and not lacks.isdisjoint(tree.conjuncts(draft.query.where))
 
 
 def _is_of_an_amount(draft: Draft) -> bool:

@@ -192,6 +192,12 @@ def bounded_by_unit(match: Match, bound: Bound) -> Meanings:
     num = bound.last
     if num.unit == "%" and match.context.tags[match.start - 1] & {"highest", "lowest", "worst", "best"}:
         return  # the top 10%
+    if (
+        num.unit == "%"
+        and match.context.has_at("of", match.end)
+        and "their" in match.context.tags[match.end + 1]
+    ):
+        return  # 75% of their budget
     for list_ in match.context.lists if num.unit in ("%", "money") or num.is_scaled else ():
         for column in list_.columns_of(NUMBER):
             if column.unit == "%" if num.unit == "%" else columns.is_money(column):

@@ -249,6 +249,13 @@ def long_past_its_date(match: Match, duration: Duration, col: Col) -> Meanings:
         yield from long_overdue(match, duration)
 
 
+@rule(Col, ("above", "at_least"), Duration, "overdue")
+def done_so_late(match: Match, col: Col, duration: Duration) -> Meanings:
+    """Closed more than three days late."""
+    if (due := col.list.role("due")) and col.column is col.list.role("closed"):
+        yield _lasting(Term.of(due), Term.of(col.column), match.tag, duration)
+
+
 @rule(Col, "overdue")
 def done_late(match: Match, col: Col) -> Meanings:
     """Closed late."""

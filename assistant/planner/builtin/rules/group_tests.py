@@ -39,7 +39,7 @@ def with_no_such(match: Match, groups: Subject, val: Val) -> Meanings:
 @rule(Subject, "every", Subject)
 def with_no_exception(match: Match, groups: Subject, members: Subject) -> Meanings:
     """At which sites are all the findings closed?"""
-    is_a_clause = members.has_verb or match.gap_has("plural_verbs")
+    is_a_clause = members.has_verb or match.gap_has("copulas")
     if _are_of(groups, members) and is_a_clause and (wanted := tree.all_of(*members.predicate)):
         yield _without(groups, tree.all_of(*members.conditions, tree.negation(wanted)))
 

@@ -19,9 +19,11 @@ from assistant.planner.builtin.items import (
     Rank,
     Rec,
     Subject,
+    Term,
 )
+from assistant.planner.builtin.rules.comparisons import within
 from assistant.query import tree
-from assistant.query.paths import Hop, hops
+from assistant.query.paths import Hop, column_behind, hops
 from assistant.register.lists import Column, List
 from assistant.register.text import name_key
 
@@ -85,6 +87,8 @@ def linked_to_a_subject(match: Match, subject: Subject) -> Meanings:
 
 
 def _quantified(subject: Subject, hop: Hop, where: tree.Condition | None) -> tree.Condition | None:
+    if subject.threshold and "distinct" in subject.marks and not hop.is_incoming:
+        return None  # Actions in three different blocks are not each in three.
     if subject.threshold:
         return subject.threshold.on(tree.Aggregate(where=where, over=hop.name))
     if "only" in subject.marks:
@@ -157,6 +161,29 @@ def some_but_none_that(match: Match, subject: Subject, cond: Cond) -> Meanings:
             )
             if hop.is_incoming:
                 yield Costly(Cond(list_, tree.All(both), follows=True), -8)
+
+
+@rule("some_not_all", Subject, Cond)
+@rule("some_not_all", "their", Subject, Cond)
+def some_but_not_all(match: Match, subject: Subject, cond: Cond) -> Meanings:
+    for list_, hop in _hops_to(match, cond.list) if subject == Subject(cond.list) else ():
+        sides = (
+            tree.Linked(hop.name, "some", each) for each in (cond.condition, tree.negation(cond.condition))
+        )
+        yield Costly(Cond(list_, tree.All(tuple(sides)), follows=True), -8)
+
+
+@rule(Subject, Bound)
+def adding_up_to(match: Match, subject: Subject, bound: Bound) -> Meanings:
+    """Suppliers with incidents whose total cost is over 5,000."""
+    if subject.head != "noun" or len(subject.measures) != 1 or not replace(subject, measures=()).is_plain():
+        return
+    [measure] = subject.measures
+    column = measure.of and column_behind(subject.list, measure.of)
+    for list_, hop in _hops_to(match, subject.list):
+        total = Term(list_, replace(measure, where=subject.where, over=hop.name), column)
+        if hop.is_incoming and list_ in match.context.named and (test := within(total, bound)):
+            yield Costly(Cond(list_, test.condition, follows=True), -4)
 
 
 @rule(Num, "only", Subject)

@@ -26,8 +26,17 @@ def negation(match: Match, cond: Cond) -> Meanings:
     follows = cond.follows or match.begins_with("determiners") or isinstance(cond.condition, tree.Linked)
     # Nor is "not covered by a key control" covered by another.
     is_of_the_verb = any(map(context.lexicon.relates, match.gap())) and context.begins_a_noun(match.end)
-    cost = 8 * (is_of_the_verb or _has_another_clause(match))
+    is_a_wait = "until" in context.words[match.start : match.end]  # "Not closed until May" was closed then.
+    cost = 12 * (is_of_the_verb or is_a_wait or _has_another_clause(match))
     yield Costly(Cond(cond.list, opposite(cond), cond.column, follows), cost)
+
+
+@rule("except", Cond, "and", ("everything", "them"), Cond)
+@rule("except", Cond, "them", "and", ("everything", "them"), Cond)
+def two_exceptions(match: Match, first: Cond, second: Cond) -> Meanings:
+    """Leaving out closed ones and anything of Ann's."""
+    if first.list is second.list:
+        yield Costly(Cond(first.list, tree.All((opposite(first), opposite(second)))), -8)
 
 
 @rule(Cond, "excluded")
@@ -55,7 +64,8 @@ def _has_another_clause(match: Match) -> bool:
 
 @rule("not", Has)
 def lacking(match: Match, has: Has) -> Meanings:
-    yield Cond(has.list, opposite(has))
+    if not match.begins_with("otherness"):  # "Other than the owner" lacks none.
+        yield Cond(has.list, opposite(has))
 
 
 @rule("with", Has)

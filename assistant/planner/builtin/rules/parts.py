@@ -51,7 +51,19 @@ def mark(match: Match) -> Meanings:
     is_a_noun |= match.end == len(context.words) or match.start == 0
     is_a_noun |= bool(context.tags[match.end] & {"by", "each"}) and match.typed(0).lower() == "rate"
     if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
-        yield from marked(match, match.tag, 3 if match.tag in _WEAK_MARKS else 1)
+        yield from marked(match, match.tag, (3 if match.tag in _WEAK_MARKS else 1) + 24 * _quantifies(match))
+
+
+def _quantifies(match: Match) -> bool:
+    """In "which blocks have completed every action", the word is a test, and cannot be idle."""
+    context, before = match.context, range(match.start)
+    is_asked_of = any("which" in context.tags[at] or "them" in context.tags[at] for at in before)
+    has_a_verb = context.has("copulas", context.words[match.start - 2 : match.start])
+    has_a_head = any(place in before for place in context.places.values()) or any(
+        noun.stop <= match.start for noun in context.nouns
+    )
+    is_a_test = is_asked_of and has_a_head and has_a_verb and not context.is_yes_or_no
+    return match.tag == "every" and is_a_test and not context.has_at("prepositions", match.start - 1)
 
 
 def _ends_a_heading(match: Match) -> bool:
@@ -192,6 +204,11 @@ def either_way_round(match: Match, cond: Cond) -> Meanings:
         yield cond.column and Part(cond.list, dropped=(cond.column,))
     else:
         yield Part(cond.list)
+
+
+@rule("whether_or_not", Cond)
+def whether_or_not(match: Match, cond: Cond) -> Meanings:
+    yield Costly(Part(cond.list), -8)
 
 
 @rule(("anyone", "everywhere"))

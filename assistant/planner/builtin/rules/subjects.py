@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assistant.planner.builtin.building import narrowed_to
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, either_way, rule
 from assistant.planner.builtin.items import (
     Bound,
@@ -148,10 +149,33 @@ def two_subjects(match: Match, first: Subject, second: Subject) -> Meanings:
     are_said = {first.head, second.head} <= {"noun", "record"}
     if not (are_said and second.is_plain("every") and first.is_plain("count", "every")):
         return
+    is_had = second.head == "noun" and match.gap_has("indefinite", -1)  # …and still have an open action
     if first.where and second.where and first.list is second.list:
         yield Costly(replace(first, conditions=(either(first.where, second.where),), predicate=()), 5)
-    elif first.where and second.where and not match.begins_with("contrasts", 1):
+    elif first.where and second.where and not (is_had or match.begins_with("contrasts", 1)):
         yield Costly(Several((_for_the_same_person(first, second), second)), 4)
+
+
+@rule(Subject, ("and", "or"), "them", Cond)
+def and_those(match: Match, first: Subject, cond: Cond) -> Meanings:
+    """Unapproved systems, and those of the Safety department."""
+    is_a_pronoun = match.typed(2).lower() in ("those", "ceux", "celles") and not match.begins_with(
+        "contrasts", 1
+    )
+    if is_a_pronoun and first.list is cond.list and first.is_plain("count", "every") and first.where:
+        yield replace(first, conditions=(either(first.where, cond.condition),), predicate=())
+
+
+@rule(Subject, ("which", "count"), Cond)
+@rule(Subject, "them", Cond)
+def which_of_the_first(match: Match, top: Subject, cond: Cond) -> Meanings:
+    """Of the five largest risks, which are open? The five are chosen first."""
+    is_said_first = "among" in match.context.tags[0] and "," in match.gap()
+    if not (top.list is cond.list and top.rank and top.limit and is_said_first):
+        return
+    if (first := narrowed_to(match.context, top)) and first.where:
+        marks = frozenset({match.tag} & {"count"})
+        yield Costly(Subject(top.list, (first.where,), (cond.condition,), marks=marks), -16)
 
 
 def _for_the_same_person(first: Subject, second: Subject) -> Subject:

@@ -19,7 +19,7 @@ from assistant.search.words import has_words
 
 _MOST_SYNONYMS = 4
 _MOST_TITLES = 200
-_GRAMMAR = frozenset({"they", "them", "their", "day", "month", "year", "each"})
+_GRAMMAR = frozenset({"they", "them", "their", "day", "month", "year", "each", "every"})
 _TESTS = frozenset(words.load("concepts")["computing"])
 
 

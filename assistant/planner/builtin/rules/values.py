@@ -252,7 +252,7 @@ def some_of_it(match: Match, col: Col) -> Meanings:
         or (is_a_number and columns.is_about(column, "progress"))
     ):
         yield Costly(Has(col.list, tree.Compare(tree.Field(column.key), ">", tree.Constant(0))), 7)
-    else:
+    elif column.declared or not (is_a_number and _is_a_participle(match, match.end - 1)):  # not occupied
         values = match.context.names.values(column) if column.type is CHOICE else ()
         absent = tuple(each.text for each in values if key_of(each.text) in likeness.listed("absence"))
         lacks = tree.any_of(tree.Empty(column.key), *([tree.Among(column.key, absent)] if absent else []))

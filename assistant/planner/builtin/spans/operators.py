@@ -85,7 +85,7 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
     return (
         (GLUE in around and span.value not in (GLUE, "request", "asked_by", "only"))
         or "untold" in around
-        or (span.value == GLUE and any(_is_hidden_by(span, other) for other in others))
+        or (span.value in (GLUE, "and") and any(_is_hidden_by(span, other) for other in others))
         or ("also" in around and span.value in ("every", "each", GLUE) and bool(context.previous))
         or (not around.isdisjoint(("above", "below")) and span.value in ("highest", "lowest"))
         or (not around.isdisjoint(("at_least", "at_most")) and span.value in ("most", "fewest"))

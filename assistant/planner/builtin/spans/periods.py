@@ -154,7 +154,8 @@ class Reader:
         """The next 90 days, les 6 derniers mois, within a year, 3 weeks ago."""
         for names, sign in ((("next", "ahead"), 1), (("last", "behind"), -1)):
             spans = [found for start in self._word(at, *names) for found in self._durations(start)]
-            spans += [(end, span) for mid, span in self._durations(at) for end in self._word(mid, *names)]
+            if self.language == "fr" or sign > 0:  # "100 days past" is no period.
+                spans += [(end, span) for mid, span in self._durations(at) for end in self._word(mid, *names)]
             spans += [
                 (end, _UNITS[unit]) for mid in self._word(at, names[1]) for end, unit in self._units(mid)
             ]

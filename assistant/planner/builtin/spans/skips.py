@@ -102,7 +102,11 @@ def _only_relates(spans: Spans, verb: Span) -> bool:
         return False
     context = spans.context
     is_a_name = any((span.places, span.cost) == (verb.places, WORD) for span in spans.names)
-    if is_a_name and context.language == "en" and any(s.end == verb.start for s in spans.tagged("count")):
+    if (
+        is_a_name
+        and context.language == "en"
+        and any(s.end == verb.start for s in spans.tagged("count", "most", "fewest"))
+    ):
         return False  # how many falls
     is_last = verb.end == len(context.words) and context.words[-1].endswith("s")
     if is_last and any(span.end == verb.start for span in spans.tagged("unowned", "expired", "alive")):
