@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from assistant.planner.builtin import follow_ups, mood, rules  # noqa: F401  (importing rules registers them)
+from assistant.planner.builtin.aim import Aim
 from assistant.planner.builtin.building import query_of
 from assistant.planner.builtin.chart import Chart
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import Span
 from assistant.planner.builtin.items import (
-    Noun,
     Several,
     Subject,
 )
@@ -25,12 +25,6 @@ from assistant.register.lists import Column, List
 
 _BY_LINK = 8
 """Counting what each record is linked to beats grouping by the link, which misses those with none."""
-_NOBODY = 9
-"""For a ranking or a total that tells of no person, where the question opens with "who"."""
-_OTHER_RECORDS = 16
-"""For the records of another list, where the question opens with "risks" or "which risks"."""
-_NO_VERDICT = 16
-"""For a breakdown, where the question asks for a yes or a no."""
 _OWN_QUESTION, _FRAGMENT = 8, -14
 """After an answer, words with no noun are likelier a follow-up than a question of their own."""
 _ACROSS = 14
@@ -57,7 +51,10 @@ class Parse:
     def readings(self, widely: bool) -> list[Reading]:
         skips = skips_of(self.spans)
         chart = Chart(self.context, leaves_of(self.spans, skips, widely), skips)
-        found = sorted(filter(None, map(self._reading, chart.whole(Subject, Several))), key=_cost)
+        aim = Aim(self.spans)
+        found = sorted(
+            filter(None, (self._reading(aim, s) for s in chart.whole(Subject, Several))), key=_cost
+        )
         return sorted([*self._across(found), *(each for each in found if not each.is_across)], key=_cost)
 
     @property
@@ -67,7 +64,7 @@ class Parse:
         runs = ([at for _count, at in run] for _offset, run in neighbours)
         return list(dict.fromkeys(self.context.typed(run[0], run[-1] + 1) for run in runs))
 
-    def _reading(self, span: Span) -> Reading | None:
+    def _reading(self, aim: Aim, span: Span) -> Reading | None:
         context, strain = self.context, span.cost - span.floor
         if isinstance(span.value, Several):
             subjects = span.value.subjects
@@ -77,7 +74,7 @@ class Parse:
         query, follows_on = self._query(subject, span.skips_a_verb)
         if not query or _counts_a_topic(subject, query) or not _uses_one_of_each(query, span.echoes):
             return None
-        if context.is_yes_or_no and query.order and not query.test:  # A ranking says neither.
+        if aim.rules_out(query):
             return None
         if is_unsettled := bool(query.test and has_topic(query)):  # The nearest records settle no yes or no.
             query = tree.Query(query.list, subject.where)
@@ -95,25 +92,14 @@ class Parse:
         cost = span.cost + _BY_LINK * _ranks_by_a_link(subject.list, query) * (
             -1 if context.says("identifiers") else 1
         )
-        cost += 2 * is_unsettled + _NOBODY * _tells_of_no_one(context, subject, query)
-        has_no_verdict = context.is_yes_or_no and query.by and not subject.marks & {"compare", "grouped"}
-        off_the_point = _NO_VERDICT * bool(has_no_verdict)
-        off_the_point += _OTHER_RECORDS * (not is_across and self._gives_other_records(query))
+        cost += 2 * is_unsettled + aim.cost(subject, query)
+        off_the_point = aim.strain(subject, query, is_across)
         cost, strain = cost + off_the_point, strain + off_the_point
         if follows_on:
             cost += _FRAGMENT * (subject.head == "none")
         elif context.previous and subject.head != "noun":
             cost += _OWN_QUESTION
         return Reading((query,), cost, subject, strain, span.asides, follows_on, is_across)
-
-    def _gives_other_records(self, query: tree.Query) -> bool:
-        context = self.context
-        if query != tree.Query(query.list, query.where, show=query.show):
-            return False
-        start = int("which" in context.tags[0])
-        asked = (s.value for s in self.spans.names if s.start == start and s.places in context.plain_nouns)
-        lists = {each.list.name for each in asked if isinstance(each, Noun) and not each.is_singular}
-        return bool(lists) and query.list not in lists
 
     def _query(self, subject: Subject, skips_a_verb: bool) -> tuple[tree.Query | None, bool]:
         """And whether it follows on from the last."""
@@ -195,11 +181,6 @@ def _names_only_records(list_: List, where: tree.Condition | None) -> bool:
     return (
         isinstance(where, tree.Among) and list_.columns[where.column].is_link and list_.name != "measurements"
     )
-
-
-def _tells_of_no_one(context: Context, subject: Subject, query: tree.Query) -> bool:
-    is_computed = context.has_operator("most") if query.order else query.measures
-    return bool("who" in context.tags[0] and is_computed and not query.by and subject.list.role("owner"))
 
 
 def _counts_a_topic(subject: Subject, query: tree.Query) -> bool:

@@ -62,6 +62,7 @@ def functions(draft: Draft) -> None:
 def _bounds_each_group(draft: Draft, said: list[tree.Function], numbers: list[Column]) -> bool:
     """Who has over £200k in total? The bound is then the group's, and not each record's."""
     asked = [each.column for each in draft.mentions if each.asks in ("which", "who")]
+    asked += [key.column for key in draft.by if key.column and key.via and "which" in draft.context.tags[0]]
     if said[1:] or len(asked) != 1 or not columns.is_groupable(asked[0]) or draft.subject.rank:
         return False
     conditions = tree.conjuncts(draft.query.where)
@@ -87,11 +88,14 @@ def _asks_for_a_remainder(draft: Draft, numbers: list[Column]) -> bool:
 
 
 def _is_of_an_amount(draft: Draft) -> bool:
-    """ "Total cost of…" and "a share of the total cost" are not about a number of records."""
+    """ "Total cost of…", "a share of the total cost" and "over 500 in all" count no records."""
     context = draft.context
     places = (at for column, at in context.places.items() if column and column.type is NUMBER)
     totals = [at - 1 for at in places if at and "sum" in context.tags[at - 1]]
-    return context.opening in totals or bool(totals and "share" in draft.marks)
+    bounds = (each for each in tree.walk(draft.query.where) if isinstance(each, tree.Compare))
+    has_a_bound = any(isinstance(getattr(each.right, "value", ""), int | float) for each in bounds)
+    is_loose = has_a_bound and not (totals or draft.marks & {"count", "share"} or draft.query.measures)
+    return context.opening in totals or bool(totals and "share" in draft.marks) or is_loose
 
 
 def _asks_for_one_amount(draft: Draft) -> bool:

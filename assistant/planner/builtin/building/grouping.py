@@ -151,10 +151,10 @@ def threshold(draft: Draft) -> None:
 def having(draft: Draft) -> None:
     if not (test := draft.subject.having):
         return
-    keys = draft.take(columns.is_groupable)
-    if keys[1:] or draft.query.by or draft.subject.threshold or not (keys or draft.is_yes_or_no):
+    by = (*draft.query.by, *(tree.Field(column.key) for column in draft.take(columns.is_groupable)))
+    if by[1:] or draft.subject.threshold or not (by or draft.is_yes_or_no):
         raise Unusable
-    if keys:
-        draft.set(by=(tree.Field(keys[0].key),), having=test)
+    if by:
+        draft.set(by=by, having=test)
     else:
         draft.set(test=test)

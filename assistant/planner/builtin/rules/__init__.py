@@ -1,6 +1,7 @@
 """The grammar, which both languages share. Importing a module adds its rules to the chart."""
 
 from assistant.planner.builtin.rules import (
+    bounds,
     changes,
     comparisons,
     dates,
@@ -21,6 +22,7 @@ from assistant.planner.builtin.rules import (
 )
 
 __all__ = [
+    "bounds",
     "changes",
     "comparisons",
     "dates",

@@ -165,6 +165,14 @@ def so_long_after(match: Match, last: Term, duration: Duration, first: Term) -> 
         yield _lasting(first, last, match.tag, duration)
 
 
+@rule(Term, tuple(_SPANS), Duration, "before", Term)
+@rule(Term, tuple(_SPANS), Duration, "before", "their", Term)
+def so_long_before(match: Match, first: Term, duration: Duration, last: Term) -> Meanings:
+    """Fixed at least 30 days before the deadline. "Within 30 days before" would also take the late ones."""
+    if match.tag in ("above", "at_least"):
+        yield _lasting(first, last, match.tag, duration)
+
+
 @rule(tuple(_SPANS), Duration, "between", Term, "to", Term)
 def so_long_between(match: Match, duration: Duration, first: Term, last: Term) -> Meanings:
     yield _lasting(first, last, match.tag, duration)

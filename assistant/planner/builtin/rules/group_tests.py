@@ -5,7 +5,7 @@ from dataclasses import replace
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Bound, Subject, Term, Val
-from assistant.planner.builtin.rules.comparisons import within
+from assistant.planner.builtin.rules.bounds import within
 from assistant.query import tree
 from assistant.query.paths import column_behind
 
@@ -56,7 +56,8 @@ def _are_of(groups: Subject, members: Subject) -> bool:
 
 
 def _is_had(match: Match) -> bool:
-    return any("with" in match.context.tags[at] for at in range(match.start, match.spans[1].start))
+    context, before = match.context, range(match.start, match.spans[1].start)
+    return any("with" in context.tags[at] or context.lexicon.relates(context.words[at]) for at in before)
 
 
 def _asks_for_groups(subject: Subject) -> bool:

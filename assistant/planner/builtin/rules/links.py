@@ -21,7 +21,7 @@ from assistant.planner.builtin.items import (
     Subject,
     Term,
 )
-from assistant.planner.builtin.rules.comparisons import within
+from assistant.planner.builtin.rules.bounds import within
 from assistant.query import tree
 from assistant.query.paths import Hop, column_behind, hops
 from assistant.register.lists import Column, List
@@ -179,7 +179,7 @@ def adding_up_to(match: Match, subject: Subject, bound: Bound) -> Meanings:
     if subject.head != "noun" or len(subject.measures) != 1 or not replace(subject, measures=()).is_plain():
         return
     [measure] = subject.measures
-    column = measure.of and column_behind(subject.list, measure.of)
+    column = column_behind(subject.list, measure.of) if measure.of else None
     for list_, hop in _hops_to(match, subject.list):
         total = Term(list_, replace(measure, where=subject.where, over=hop.name), column)
         if hop.is_incoming and list_ in match.context.named and (test := within(total, bound)):

@@ -4,6 +4,7 @@ from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Cond, Has
 from assistant.planner.builtin.merging import contradict
 from assistant.query import tree
+from assistant.register.column_types import PERSON
 from assistant.register.lists import Column
 
 
@@ -64,8 +65,14 @@ def _has_another_clause(match: Match) -> bool:
 
 @rule("not", Has)
 def lacking(match: Match, has: Has) -> Meanings:
-    if not match.begins_with("otherness"):  # "Other than the owner" lacks none.
+    names_one = match.gap() in (["the"], ["le"], ["la"])
+    is_someone_else = match.begins_with("otherness") or (names_one and _is_of_a_person(has))
+    if not is_someone_else:  # "Other than the owner" and "not the owner" lack none.
         yield Cond(has.list, opposite(has))
+
+
+def _is_of_a_person(has: Has) -> bool:
+    return any(has.condition == tree.Not(tree.Empty(column.key)) for column in has.list.columns_of(PERSON))
 
 
 @rule("with", Has)

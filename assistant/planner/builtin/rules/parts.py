@@ -8,7 +8,7 @@ from assistant.planner.builtin.lexicon import PARTICIPLES
 from assistant.planner.builtin.merging import limit_of
 from assistant.planner.builtin.tokens import keys_of
 from assistant.query import tree
-from assistant.register.column_types import NUMBER
+from assistant.register.column_types import NUMBER, PERSON
 from assistant.register.text import name_key
 
 _WEAK_MARKS = ("every", "only", "also", "instead")
@@ -117,6 +117,7 @@ def mention(match: Match, col: Col) -> Meanings:
     said = Mention(col.column, bool(col.asks), col.asks, col.is_a_noun)
     is_a_verb = match.typed(0).lower().endswith(PARTICIPLES) and match.start > 0
     names_an_agent = name_key(col.column.heading).endswith((" by", " par"))
+    names_an_agent |= col.column.type is PERSON and match.context.has_at("agents", match.end)
     if not (is_a_verb and names_an_agent) or match.context.has_operator("who"):
         yield Costly(Part(col.list, mentions=(said,)), 3 if col.asks else 6)
 
@@ -126,6 +127,8 @@ def asked_for(match: Match, col: Col) -> Meanings:
     before = match.context.tags[match.start - 1] | match.context.tags[match.spans[1].start - 1]
     if before & {"above", "below"} and col.column.type is NUMBER:
         return  # "Under their target" compares.
+    if match.typed(-1).lower().endswith("ed") and match.context.begins_a_noun(match.end):
+        return  # which approved suppliers
     is_about_its_contents = match.tag == "which" and match.gap()[-1:] == ["in"]  # What's in scope?
     if match.tag != "where" or col.column.type.has_values:
         asked = Mention(col.column, True, match.tag, col.is_a_noun)

@@ -246,11 +246,7 @@ def some_of_it(match: Match, col: Col) -> Meanings:
         return  # What is "not due" has a date.
     if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
-    if (
-        columns.is_additive(column)
-        or columns.is_a_count(column)
-        or (is_a_number and columns.is_about(column, "progress"))
-    ):
+    if columns.adds_up(column) or (is_a_number and columns.is_about(column, "progress")):
         yield Costly(Has(col.list, tree.Compare(tree.Field(column.key), ">", tree.Constant(0))), 7)
     elif column.declared or not (is_a_number and _is_a_participle(match, match.end - 1)):  # not occupied
         values = match.context.names.values(column) if column.type is CHOICE else ()

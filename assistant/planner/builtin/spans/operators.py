@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from assistant.planner.builtin.context import Context
 from assistant.planner.builtin.grammar import WORD, Span
-from assistant.planner.builtin.lexicon import GLUE
+from assistant.planner.builtin.lexicon import GLUE, PARTICIPLES
 
 _FRENCH_NEGATION_REACH = 6
 _NOT_CODES = ("OK", "STP", "SVP")
@@ -54,6 +54,8 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             yield at, "empty"
         if word == "personne" and said[at + 1 : at + 2] in (["ne"], ["n"]):
             yield at, "untold"  # nobody
+        if word == "toujours" and _asks_of_the_past(context, at):
+            yield at, "every"
         if word == "soit" and said.count(word) == 1 and {"que", "qu", "qui"} & set(said[:at]):
             yield at, GLUE
         if word in ("ne", "n"):  # "Ne … plus" is a negation, and "ne … que" is "only".
@@ -61,6 +63,12 @@ def _settled(context: Context) -> Iterator[tuple[int, str]]:
             half = next((p for p in reach if context.has_at("negations", p) or said[p] in ("que", "qu")), at)
             if said[half] in ("plus", "que", "qu"):
                 yield half, "not" if said[half] == "plus" else "only"
+
+
+def _asks_of_the_past(context: Context, at: int) -> bool:
+    """ "Ont-elles toujours entraîné…" means always, where "ont-elles toujours un plan" means still."""
+    is_inverted = at > 1 and context.follows_a_hyphen(at - 1) and {"a", "ont"} & set(context.words[:at])
+    return bool(is_inverted) and any(t.text.endswith(PARTICIPLES) for t in context.tokens[at + 1 : at + 2])
 
 
 def _is_past(context: Context, at: int) -> bool:

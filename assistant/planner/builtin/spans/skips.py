@@ -101,13 +101,8 @@ def _only_relates(spans: Spans, verb: Span) -> bool:
     if verb.start in places_of(spans.tagged("untold")):
         return False
     context = spans.context
-    is_a_name = any((span.places, span.cost) == (verb.places, WORD) for span in spans.names)
-    if (
-        is_a_name
-        and context.language == "en"
-        and any(s.end == verb.start for s in spans.tagged("count", "most", "fewest"))
-    ):
-        return False  # how many falls
+    if _is_a_noun(spans, verb) or _adds_up(spans, verb):
+        return False
     is_last = verb.end == len(context.words) and context.words[-1].endswith("s")
     if is_last and any(span.end == verb.start for span in spans.tagged("unowned", "expired", "alive")):
         return False  # orphan accounts
@@ -123,6 +118,22 @@ def _only_relates(spans: Spans, verb: Span) -> bool:
         or bool(context.previous)
         or spans.context.has("us", spans.context.words[: verb.start])
     )
+
+
+def _is_a_noun(spans: Spans, verb: Span) -> bool:
+    """A fall, how many falls, where `Fall` is a value."""
+    context = spans.context
+    is_a_name = any((span.places, span.cost) == (verb.places, WORD) for span in spans.names)
+    is_counted = any(span.end == verb.start for span in spans.tagged("count", "most", "fewest"))
+    has_an_article = context.has_at("indefinite", verb.start - 1)
+    return is_a_name and context.language == "en" and (is_counted or has_an_article)
+
+
+def _adds_up(spans: Spans, verb: Span) -> bool:
+    """Cumulent plus de 500 €."""
+    is_a_sum = any(span.places == verb.places for span in spans.tagged("sum"))
+    bounds = spans.tagged("above", "below", "at_least", "at_most")
+    return is_a_sum and any(span.start == verb.end for span in bounds)
 
 
 def _is_idle(spans: Spans, pronoun: Span) -> bool:
