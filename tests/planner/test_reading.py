@@ -200,3 +200,9 @@ def test_a_new_record_is_known_at_once_and_captures_no_ordinary_question(ask, re
 
     assert ask("Quokka escape").results[0].records[0].reference == "R-A"
     assert read("open risks") == "risks · Open"
+
+
+def test_a_column_is_not_given_to_a_change_of_a_linked_record(ask):
+    answer = ask("progress of treatment plans for risks that got worse")
+
+    assert (answer.outcome, "No change to the risks" in answer.summary) == ("not_understood", True)
