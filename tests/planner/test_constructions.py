@@ -28,10 +28,10 @@ C3,Slid off a step,K2,Fall,Open,Yes,2026-02-01,,120,60,2026-01-01,2029-06-01
 C4,Soot in the yard,K3,Smoke,Resolved,Yes,2026-03-01,2026-03-20,10,70,2026-01-01,2029-06-01
 """,
     "Plan d'assainissement.csv": """\
-Réf,Chantier,Kiln No,Porteur,Secteur,Budget (€),Dépensé (€),Tonnage évacué (t),Date cible
-A1,Curage,K1,Eva Roux,Nord,100,150,60,2026-03-01
-A2,Drainage,K1,Luc Petit,Nord,200,100,10,2026-06-01
-A3,Pompage,K2,Luc Petit,Sud,300,300,20,2026-09-01
+Réf,Chantier,Kiln No,Porteur,Secteur,Budget (€),Dépensé (€),Tonnage évacué (t),Date cible,Dernière visite
+A1,Curage,K1,Eva Roux,Nord,100,150,60,2026-03-01,2025-04-01
+A2,Drainage,K1,Luc Petit,Nord,200,100,10,2026-06-01,2024-04-01
+A3,Pompage,K2,Luc Petit,Sud,300,300,20,2026-09-01,2025-05-01
 """,
 }
 RECORDS = {
@@ -90,6 +90,7 @@ RECORDS = {
     "repairs due at least 30 days from now": {"W5"},
     "besides Ash, which kilns have had a Smoke case?": {"K2", "K3"},
     "cases opened at least 30 days before their resolved on date": {"C2"},
+    "chantiers qui n'ont pas été visités l'an dernier": {"A2"},
     "kilns qui ne sont couverts par aucun chantier": {"K3", "K4"},
     "kilns qui n'ont qu'un chantier": {"K2"},
     "kilns qui n'ont que des repairs Masonry": {"K2"},

@@ -80,7 +80,8 @@ def _runs(
         if not free:
             if _is("conjunctions", tokens[at].text) and not any(_is("conjunctions", w) for w in name.words):
                 return
-            if (passable[at] and tokens[at].word not in ",;:") or _is("joints", tokens[at].text):
+            is_a_joint = _is("joints", tokens[at].text) and tokens[at].word != "an"  # In French, a year.
+            if (passable[at] and tokens[at].word not in ",;:") or is_a_joint:
                 continue
             return
         position = min(free, key=free.__getitem__)
