@@ -51,10 +51,13 @@ def reference_heading(title: str, texts: Texts, rows: int, is_link: Callable[[st
 
 
 def names_something_else(heading: str, title: str) -> bool:
-    about = tuple(word for word in terms(heading) if (word,) not in listed("keys", "own"))
-    subject = subject_of(title)
-    subject = tuple(word for word in subject if (word,) not in listed("keys", "own")) or subject
+    about, subject = _without_keys(terms(heading)), subject_of(title)
+    subject = _without_keys(subject) or subject
     return bool(about) and subject[-1:] != about[:1] and not set(subject) <= set(about)
+
+
+def _without_keys(said: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for word in said if (word,) not in listed("keys", "own"))
 
 
 def _names_a_thing(title: str) -> bool:

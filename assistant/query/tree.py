@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Discriminator, StringConstraints
 from pydantic import Field as Bounds
 
 MOST_SHOWN = 100
+MOST_VALUES = 500
 LARGEST_NUMBER = 1e18
 
 Name = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
@@ -170,7 +171,7 @@ class Among(Node):
     """The column holds one of these values, people or records. A scope includes those below it."""
 
     column: Name
-    values: Annotated[tuple[Name, ...], Bounds(min_length=1, max_length=500)]
+    values: Annotated[tuple[Name, ...], Bounds(min_length=1, max_length=MOST_VALUES)]
     type: Literal["among"] = "among"
 
 

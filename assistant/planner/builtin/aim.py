@@ -39,12 +39,12 @@ class Aim:
     def _takes_an_agent_for_a_key(self, query: tree.Query) -> bool:
         """ "Which plans are owned by the risk's owner?" asks for no breakdown of them all."""
         context = self.context
-        is_of_all = query.by and query == tree.Query(query.list, by=query.by, show=query.show)
+        if not (query.by and "which" in context.tags[0] and query.list in self._lists):
+            return False
         verbs = (at for at, token in enumerate(context.tokens) if token.text.endswith(PARTICIPLES))
-        is_passive = not context.has_operator("grouped") and any(
-            context.has_at("agents", at + 1) for at in verbs
-        )
-        return bool(is_of_all and is_passive and "which" in context.tags[0] and query.list in self._lists)
+        is_passive = any(context.has_at("agents", at + 1) for at in verbs)
+        is_of_all = query == tree.Query(query.list, by=query.by, show=query.show)
+        return is_of_all and is_passive and not context.has_operator("grouped")
 
     @cached_property
     def _lists(self) -> set[str]:

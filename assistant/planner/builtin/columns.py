@@ -167,3 +167,11 @@ def measured_against(limit: Column) -> tree.Value | None:
         if column.heading and column.unit == limit.unit and not is_about(column, "limit")
     ]
     return tree.Field(actual[0].key) if len(actual) == 1 else None
+
+
+def some_of(column: Column) -> tree.Compare:
+    return tree.Compare(tree.Field(column.key), ">", tree.Constant(0))
+
+
+def not_passed(column: Column) -> tree.Compare:
+    return tree.Compare(tree.Field(column.key), ">=", tree.Today())

@@ -89,7 +89,9 @@ class BuiltInPlanner:
 
     def _guesses(self) -> list[Option]:
         """What the question would mean, were its unknown words the headings that they resemble."""
-        readings = self._glosses.meant and self._parse(self.language, self._glosses).readings(widely=False)
+        if self._glosses.are_translations or not self._glosses.meant:  # Translations were already tried.
+            return []
+        readings = self._parse(self.language, self._glosses).readings(widely=False)
         with suppress(NotUnderstood):
             return _options(candidates(self.names, readings)) if readings else []
         return []

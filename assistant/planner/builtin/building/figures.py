@@ -83,7 +83,7 @@ def _asks_for_a_remainder(draft: Draft, numbers: list[Column]) -> bool:
     taken = [
         each for each in amounts if each.label.lower().split()[0].endswith((*PARTICIPLES, "spent", "paid"))
     ]
-    lacks = {tree.Not(tree.Compare(tree.Field(each.key), ">", tree.Constant(0))) for each in taken}
+    lacks = {tree.Not(columns.some_of(each)) for each in taken}
     return any(map(columns.is_money, numbers)) and not lacks.isdisjoint(tree.conjuncts(draft.query.where))
 
 

@@ -137,8 +137,7 @@ class Timed:
         subject = self.subject
         free = [mention for mention in subject.mentions if self._is_free(mention)]
         links = (node for node in tree.walk(subject.where) if isinstance(node, tree.Linked))
-        is_another_lists = any(timing.changes_in((link,)) for link in links)
-        if len(free) == len(self.changes) == 1 and not is_another_lists:
+        if len(free) == len(self.changes) == 1 and not timing.changes_in(links):
             [mention], [changed] = free, self.changes
             bare = replace(changed, column=changed.column or None)
             if found := timing.with_column(bare, mention.column, is_presumed=not changed.after):

@@ -3,14 +3,14 @@
 from assistant.planner.builtin import columns
 from assistant.planner.builtin.grammar import Costly, Match, Meanings, rule
 from assistant.planner.builtin.items import Bound, Cond, Num, Term, Val
-from assistant.planner.builtin.rules.numbers import COMPARISONS, EXTREMES, OPEN_ENDED, OPPOSITES
+from assistant.planner.builtin.rules.numbers import COMPARISONS, EXTREMES, LIMITS, OPEN_ENDED, OPPOSITES
 from assistant.query import tree
 from assistant.register.column_types import NUMBER
 from assistant.register.lists import Column
 
 OF_DATES: dict[str, tree.Operator] = {"after": ">", "before": "<"}
 DEGREES: dict[str, tree.Operator] = {"more": ">", "less": "<"}
-OPERATORS: dict[str, tree.Operator] = {**COMPARISONS, **OPEN_ENDED, **OF_DATES, **DEGREES, "same": "="}
+OPERATORS: dict[str, tree.Operator] = {**LIMITS, **OF_DATES, **DEGREES, "same": "="}
 INEQUALITIES = ("above", "below", "at_least", "at_most")
 ADJECTIVES: dict[str, tuple[str, tree.Operator]] = {
     "dearer": ("cost", ">"),
@@ -28,10 +28,10 @@ _TOO_LARGE_FOR_THOUSANDS = 10_000
 @rule(Term, Bound)
 @rule(Term, "either", Bound)
 def bounded(match: Match, term: Term, bound: Bound) -> Meanings:
-    is_of_a_limit = match.context.has_operator("misses") or (
-        term.column and columns.is_about(term.column, "limit")
+    is_a_margin = match.gap_has("agents") and (  # short of its target by more than 5
+        match.context.has_operator("misses") or (term.column and columns.is_about(term.column, "limit"))
     )
-    if not (is_of_a_limit and match.gap_has("agents")):  # short of its target by more than 5
+    if not is_a_margin:
         yield within(term, bound)
 
 

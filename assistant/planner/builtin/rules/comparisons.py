@@ -71,7 +71,7 @@ def two_columns_denied(match: Match, left: Term, right: Term) -> Meanings:
 
 @rule(Term, ("above", "reaches"), "not", Term)
 def does_not_exceed_another(match: Match, left: Term, right: Term) -> Meanings:
-    yield _compared(left, "<=" if match.tag == "above" else "<", right)
+    yield _compared(left, OPPOSITES[OPERATORS[match.tag]], right)
 
 
 @rule(Term, "above", Term, Bound)

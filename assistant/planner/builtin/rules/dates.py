@@ -39,17 +39,11 @@ def one_side(match: Match, period: Period) -> Meanings:
 
 
 @rule(Period, ("or_more", "or_less"))
+@rule(Period, "or", ("after", "before"))
 def open_ended(match: Match, period: Period) -> Meanings:
-    first, last = (period.first, None) if match.tag == "or_more" else (None, period.last)
+    first, last = (period.first, None) if match.tags[-1] in ("or_more", "after") else (None, period.last)
     if first or last:
         yield When.between(first, last, period.has_year)
-
-
-@rule(Period, "or", ("before", "after"))
-def or_beyond(match: Match, period: Period) -> Meanings:
-    """Le 3 mars ou avant."""
-    if day := (period.last if "before" in match.tags else period.first):
-        yield When((("<=" if "before" in match.tags else ">=", day),), period.has_year)
 
 
 @rule(Period, ("or", "and", "versus"), Period)
@@ -165,12 +159,11 @@ def so_long_after(match: Match, last: Term, duration: Duration, first: Term) -> 
         yield _lasting(first, last, match.tag, duration)
 
 
-@rule(Term, tuple(_SPANS), Duration, "before", Term)
-@rule(Term, tuple(_SPANS), Duration, "before", "their", Term)
+@rule(Term, ("above", "at_least"), Duration, "before", Term)
+@rule(Term, ("above", "at_least"), Duration, "before", "their", Term)
 def so_long_before(match: Match, first: Term, duration: Duration, last: Term) -> Meanings:
     """Fixed at least 30 days before the deadline. "Within 30 days before" would also take the late ones."""
-    if match.tag in ("above", "at_least"):
-        yield _lasting(first, last, match.tag, duration)
+    yield _lasting(first, last, match.tag, duration)
 
 
 @rule(tuple(_SPANS), Duration, "between", Term, "to", Term)
@@ -178,15 +171,10 @@ def so_long_between(match: Match, duration: Duration, first: Term, last: Term) -
     yield _lasting(first, last, match.tag, duration)
 
 
-@rule(Col, tuple(_SPANS), Duration)
-def closed_so_soon(match: Match, col: Col, duration: Duration) -> Meanings:
-    """Resolved within a week."""
-    if match.tag in ("at_most", "below"):
-        yield from so_long_to_close(match, duration, col)
-
-
 @rule(tuple(_SPANS), Duration, "to", Col)
+@rule(Col, ("at_most", "below"), Duration, turned=True)
 def so_long_to_close(match: Match, duration: Duration, col: Col) -> Meanings:
+    """Took over 30 days to close; resolved within a week."""
     if (event := col.list.role("event")) and col.column is col.list.role("closed"):
         yield _lasting(Term.of(event), Term.of(col.column), match.tag, duration)
 
@@ -219,14 +207,14 @@ def passed(match: Match, col: Col) -> Meanings:
 @rule(Col, "not", "passed")
 def not_passed(match: Match, col: Col) -> Meanings:
     if col.column.type is DATE and not columns.looks_back(col.column):
-        yield Cond.on(col.column, tree.Compare(tree.Field(col.column.key), ">=", tree.Today()))
+        yield Cond.on(col.column, columns.not_passed(col.column))
 
 
 @rule("not", "due")
 def not_yet_due(match: Match) -> Meanings:
     if not (match.begins_with("determiners") or match.spans[1].places[1:]) and match.context.language == "en":
         for due in filter(None, (list_.role("due") for list_ in match.context.lists)):
-            yield Costly(Cond.on(due, tree.Compare(tree.Field(due.key), ">=", tree.Today())), 6)
+            yield Costly(Cond.on(due, columns.not_passed(due)), 6)
 
 
 @rule(Cond, Period)

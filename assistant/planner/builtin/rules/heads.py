@@ -21,7 +21,6 @@ from assistant.register.kinds import SHEET
 from assistant.register.text import natural_key
 
 _IMPLIED = 14
-_LONGEST_RUN = 500
 
 
 @rule(Noun)
@@ -131,7 +130,7 @@ def run_of_records(match: Match, first: Rec, last: Rec) -> Meanings:
     alike = visible(match.context.person, first.list).filter(reference__startswith=ends[0].rstrip(digits))
     low, high = map(natural_key, ends)
     run = [each for each in alike.values_list("reference", flat=True) if low <= natural_key(each) <= high]
-    if 1 < len(run) <= _LONGEST_RUN:
+    if 1 < len(run) <= tree.MOST_VALUES:
         yield Costly(Rec(first.list, tuple(sorted(run, key=natural_key))), -4)
 
 

@@ -94,6 +94,7 @@ def either_column(match: Match, first: Has, second: Has) -> Meanings:
 
 
 @rule(Cond, "or", Cond)
+@rule(Cond, "comma", Cond, "or_both")
 def disjunction(match: Match, first: Cond, second: Cond) -> Meanings:
     if first.list is second.list and second.condition not in (first.condition, opposite(first)):
         # "Not A or B" mostly denies both.
@@ -114,16 +115,6 @@ def _tested(cond: Cond) -> Column | None:
     return (
         cond.list.role("status") if cond.condition in (tree.Is("open"), tree.Is("finished")) else cond.column
     )
-
-
-@rule(Cond, "or_both")
-def or_both(match: Match, cond: Cond) -> Meanings:
-    yield from either(match, cond)
-
-
-@rule(Cond, "comma", Cond, "or_both")
-def one_the_other_or_both(match: Match, first: Cond, second: Cond) -> Meanings:
-    yield from disjunction(match, first, second)
 
 
 @rule(Cond, Cond, "or", Cond, Cond)
@@ -150,6 +141,7 @@ def conjunction(match: Match, first: Cond, second: Cond) -> Meanings:
 
 
 @rule("either", Cond)
+@rule(Cond, "or_both")
 def either(match: Match, cond: Cond) -> Meanings:
     match cond.condition:
         case tree.AnyOf() | tree.Among(_, (_, _, *_)):

@@ -19,6 +19,7 @@ COMPARISONS: dict[str, tree.Operator] = {
 }
 OPEN_ENDED: dict[str, tree.Operator] = {"or_more": ">=", "or_less": "<="}
 EXTREMES: dict[str, tree.Operator] = {"min": ">=", "max": "<="}
+LIMITS: dict[str, tree.Operator] = {**COMPARISONS, **OPEN_ENDED, **EXTREMES, "reaches": ">="}
 OPPOSITES: dict[str, tree.Operator] = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "!=", "!=": "="}
 FIRST_YEAR = 1900
 _SCALES = {"thousand": 1e3, "million": 1e6}
@@ -48,14 +49,14 @@ def with_a_unit(match: Match, num: Num) -> Meanings:
 @rule(tuple(COMPARISONS), Num)
 @rule(Num, tuple(OPEN_ENDED))
 def bound(match: Match, num: Num) -> Meanings:
-    yield Bound.of((COMPARISONS | OPEN_ENDED)[match.tag], num)
+    yield Bound.of(LIMITS[match.tag], num)
 
 
 @rule(("reaches", *EXTREMES), Num)
 def at_the_extreme(match: Match, num: Num) -> Meanings:
     """Reaches 12; minimum de 12."""
     if match.gap_is_only("of"):
-        yield Bound.of(EXTREMES.get(match.tag, ">="), num)
+        yield Bound.of(LIMITS[match.tag], num)
 
 
 @rule(Bound, "and", Bound)
@@ -115,7 +116,7 @@ def not_bound(match: Match, bound: Bound) -> Meanings:
 
 @rule(("above", "below", "reaches"), "not", Num)
 def does_not_exceed(match: Match, num: Num) -> Meanings:
-    yield Bound.of(OPPOSITES[COMPARISONS.get(match.tag, ">=")], num)
+    yield Bound.of(OPPOSITES[LIMITS[match.tag]], num)
 
 
 @rule(Bound, "times")

@@ -51,7 +51,8 @@ def mark(match: Match) -> Meanings:
     is_a_noun |= match.end == len(context.words) or match.start == 0
     is_a_noun |= bool(context.tags[match.end] & {"by", "each"}) and match.typed(0).lower() == "rate"
     if match.tag != "share" or is_a_noun or not match.begins_with("also_verbs"):
-        yield from marked(match, match.tag, (3 if match.tag in _WEAK_MARKS else 1) + 24 * _quantifies(match))
+        is_a_test = match.tag == "every" and _quantifies(match)
+        yield from marked(match, match.tag, (3 if match.tag in _WEAK_MARKS else 1) + 24 * is_a_test)
 
 
 def _quantifies(match: Match) -> bool:
@@ -63,7 +64,7 @@ def _quantifies(match: Match) -> bool:
         noun.stop <= match.start for noun in context.nouns
     )
     is_a_test = is_asked_of and has_a_head and has_a_verb and not context.is_yes_or_no
-    return match.tag == "every" and is_a_test and not context.has_at("prepositions", match.start - 1)
+    return is_a_test and not context.has_at("prepositions", match.start - 1)
 
 
 def _ends_a_heading(match: Match) -> bool:

@@ -45,7 +45,7 @@ def not_expired(match: Match) -> Meanings:
     is_a_verb = match.typed(0).lower().endswith(("é", "és", "ée", "ées"))  # validé
     for list_ in () if is_a_verb else match.context.lists:
         if expiry := list_.role("expiry"):
-            yield Costly(Cond.on(expiry, tree.Compare(tree.Field(expiry.key), ">=", tree.Today())), 12)
+            yield Costly(Cond.on(expiry, columns.not_passed(expiry)), 12)
 
 
 @rule("owing", (Val, Cond))

@@ -22,8 +22,8 @@ from assistant.register.lists import Column
 
 @rule(tuple(columns.ROLES))
 def column_by_role(match: Match) -> Meanings:
-    for list_ in match.context.lists:
-        if (column := list_.role(columns.ROLES[match.tag])) and not _is_still_valid(match):
+    for list_ in () if _is_still_valid(match) else match.context.lists:
+        if column := list_.role(columns.ROLES[match.tag]):
             yield Costly(Col(column), 7 if match.tag == "event" else 4)
 
 
@@ -143,7 +143,7 @@ def future(match: Match, col: Col) -> Meanings:
 def none_of_it(match: Match, col: Col) -> Meanings:
     """Recovered nothing."""
     if columns.is_additive(col.column):
-        yield Cond.on(col.column, tree.Not(tree.Compare(tree.Field(col.column.key), ">", tree.Constant(0))))
+        yield Cond.on(col.column, tree.Not(columns.some_of(col.column)))
 
 
 @rule((Cond, Col), ("yearly", "monthly"))
@@ -247,7 +247,7 @@ def some_of_it(match: Match, col: Col) -> Meanings:
     if is_a_verb and (is_a_number or columns.looks_ahead(column)):  # A next review tells nothing of the last.
         return
     if columns.adds_up(column) or (is_a_number and columns.is_about(column, "progress")):
-        yield Costly(Has(col.list, tree.Compare(tree.Field(column.key), ">", tree.Constant(0))), 7)
+        yield Costly(Has(col.list, columns.some_of(column)), 7)
     elif column.declared or not (is_a_number and _is_a_participle(match, match.end - 1)):  # not occupied
         values = match.context.names.values(column) if column.type is CHOICE else ()
         absent = tuple(each.text for each in values if key_of(each.text) in likeness.listed("absence"))

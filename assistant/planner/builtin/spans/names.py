@@ -49,10 +49,11 @@ class Namer:
         """Beside an `Equipment List`, "equipment" is not the assets, of which there are none."""
         context = self.context
         rivals = (each for each in others if isinstance(each.value, Noun) and each.places == noun.places)
-        is_empty = noun.value.list in context.readable and noun.value.list not in context.filled
-        return is_empty and any(
-            each.value.list in context.filled and each.cost <= WORD + 3 for each in rivals
-        )
+        kept = (each for each in rivals if each.value.list in context.filled)
+        return self._is_empty(noun.value.list) and any(each.cost <= WORD + 3 for each in kept)
+
+    def _is_empty(self, list_: List) -> bool:
+        return list_ in self.context.readable and list_ not in self.context.filled
 
     def affirmed(self, at: int) -> Iterator[Span]:
         """ "Assessed" is any value but `Not assessed`."""
@@ -110,11 +111,10 @@ class Namer:
         return any(said in keys_of(column.heading) for column in dates)
 
     def _noun(self, found: Found, list_: List) -> Span:
-        is_empty = list_ in self.context.readable and list_ not in self.context.filled
         last = self.tokens[found.end - 1]
         is_a_verb = last.text.endswith(("ed", "ing", "é", "és")) and not found.is_whole
         is_a_verb &= last.key != key_of(found.name.words[-1])  # the "training" of `Security Training`
-        cost = WORD + found.cost + _EMPTY_LIST * is_empty + 12 * is_a_verb
+        cost = WORD + found.cost + _EMPTY_LIST * self._is_empty(list_) + 12 * is_a_verb
         cost += 22 * self._only_qualifies(found, list_)
         return Span(found.start, found.end, Noun(list_, not self._is_plural(found)), cost)
 
@@ -197,25 +197,22 @@ class Namer:
         doubt = self._doubt(start, end, column, names)
         is_in_part = all(found.share < 1 for found in matches)
         is_in_part |= self.context.words[start - 1 : start] == ["to"] and not any(f.is_whole for f in matches)
-        if doubt is not None and is_in_part and column is column.of.role("status"):
+        is_status = column is column.of.role("status")
+        may_relate = self.context.lexicon.relates(self.context.typed(start, end))
+        if doubt is not None and is_in_part and is_status:
             # "To fix" is not the status `Fix in hand`, nor "raised" `CAPA raised`.
-            doubt += 8 + 8 * self.context.lexicon.relates(self.context.typed(start, end))
+            doubt += 8 + 8 * may_relate
         best += 8 * all(found.share < 1 and found.cost >= _A_SYNONYM_IN_PART for found in matches)
         best += 15 * self._is_an_average(start, end, column)
         verbs = (span for span in self.operators if span.value == RELATING and span.start == start)
         best += 15 * (is_in_part and any(span.end > end for span in verbs))  # accounts for
-        is_only_a_verb = best >= likeness.SYNONYM and self.context.lexicon.relates(
-            self.context.typed(start, end)
-        )
-        if is_only_a_verb and column is not column.of.role("status"):  # "Spend" is not `Pass`, as "passé" is.
-            doubt = None
-        if self.context.words[start - 1 : start + 1] == ["nombre", "moyen"]:
-            doubt = None
-        is_done_by_us = self.context.words[start - 1 : start] == ["we"] and column is not column.of.role(
-            "status"
-        )
-        if (is_in_part and (is_done_by_us or self._is_counted(start))) or all(
-            map(self._lacks_its_preposition, matches)
+        is_only_a_verb = may_relate and best >= likeness.SYNONYM  # "Spend" is not `Pass`, as "passé" is.
+        is_only_a_verb |= is_in_part and self.context.words[start - 1 : start] == ["we"]
+        if (
+            (is_only_a_verb and not is_status)
+            or (is_in_part and self._is_counted(start))
+            or self.context.words[start - 1 : start + 1] == ["nombre", "moyen"]
+            or all(map(self._lacks_its_preposition, matches))
         ):
             doubt = None
         options = [(name,) for name in self._people(start, end, names)] if column.type is PERSON else [names]

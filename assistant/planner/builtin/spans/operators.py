@@ -89,11 +89,13 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         return True
     if span.value == "except" and context.has_at("us", span.start - 1):  # How many did we lose?
         return True
-    around = {other.value for other in others if span.is_inside(other)}
+    outer = [other for other in others if span.is_inside(other)]
+    around, begun = {each.value for each in outer}, {each.value for each in outer if each.start == span.start}
     return (
         (GLUE in around and span.value not in (GLUE, "request", "asked_by", "only"))
         or "untold" in around
-        or (span.value in (GLUE, "and") and any(_is_hidden_by(span, other) for other in others))
+        # Word by word, "yet to be" and "toujours été" could be passed over, and their meaning with them.
+        or (not begun.isdisjoint(("not", "every")) and span.value in (GLUE, "and"))
         or ("also" in around and span.value in ("every", "each", GLUE) and bool(context.previous))
         or (not around.isdisjoint(("above", "below")) and span.value in ("highest", "lowest"))
         or (not around.isdisjoint(("at_least", "at_most")) and span.value in ("most", "fewest"))
@@ -102,8 +104,3 @@ def _is_overruled(context: Context, span: Span, others: list[Span]) -> bool:
         or ("nearing" in around and span.value == "soonest")
         or ("instead" in around and span.value == "about" and bool(context.previous))
     )
-
-
-def _is_hidden_by(small: Span, phrase: Span) -> bool:
-    """Word by word, "yet to be" and "toujours été" could be passed over, and their meaning with them."""
-    return phrase.value in ("not", "every") and small.start == phrase.start and small.is_inside(phrase)
