@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.imports import imported
+from tests.support.answers import references_found
+from tests.support.imports import import_as_lists, imported
 
 SHEETS = {
     "Depots.csv": """\
@@ -84,14 +85,11 @@ DECLINED = ["overdue fire mishaps", "quel est le cours du thème Humain ?"]
 
 @pytest.fixture(autouse=True)
 def sheets(builtin):
-    for name, content in SHEETS.items():
-        assert not imported(content, "--list", name.removesuffix(".csv"), name=name)["errors"]
+    import_as_lists(SHEETS)
 
 
 def test_records(ask):
-    found = {q: {card.reference for result in ask(q).results for card in result.records} for q in RECORDS}
-
-    assert found == RECORDS
+    assert references_found(ask, RECORDS) == RECORDS
 
 
 def test_figures(ask):

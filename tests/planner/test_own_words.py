@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.answers import references_found
 from tests.support.imports import imported
 
 SHIPS = """Vessel Code,Vessel Name,Flag,Year Built
@@ -42,9 +43,7 @@ def fleet(builtin):
 
 
 def test_records(ask):
-    found = {q: {card.reference for result in ask(q).results for card in result.records} for q in RECORDS}
-
-    assert found == RECORDS
+    assert references_found(ask, RECORDS) == RECORDS
 
 
 CALLS = """Call No,Summary,Source,Opened,Delay (mins),HiPo,Status

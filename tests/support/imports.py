@@ -25,6 +25,12 @@ def imported(content, *flags, name="risks.csv"):
     return json.loads(out.getvalue())
 
 
+def import_as_lists(sheets):
+    """Each file as a list of its own, under the file's name."""
+    for name, content in sheets.items():
+        assert not imported(content, "--list", name.removesuffix(".csv"), name=name)["errors"]
+
+
 def counts(report):
     assert not report["errors"]
     return report["created"], report["updated"], report["unchanged"]
